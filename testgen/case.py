@@ -1,0 +1,161 @@
+"""Operator and Case."""
+
+import hashlib
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, ClassVar, NamedTuple, Self
+
+from testgen.errors import InputError
+from testgen.limits import MAX_NAME_LENGTH
+from testgen.parameters import Parameter
+from testgen.quant.arrays import Array
+from testgen.quant.rounding import Rounding
+from testgen.tensor import Tensor
+
+ROLES = ("input", "input2", "filter", "bias", "output")
+
+# The C library defines these as macros, which would expand inside TEST().
+_LOWER_CASE_MACROS = {"errno", "i386", "linux", "stderr", "stdin", "stdout", "unix"}
+
+
+class Fault(StrEnum):
+    """The classes of kernel bug that a case can be built to expose."""
+
+    ROUNDING = "rounding"
+    REQUANTIZATION_RANGE = "requantization-range"
+    ZERO_POINT = "zero-point"
+    PADDING = "padding"
+    AXES = "axes"
+    TAILS = "tails"
+    DISPATCH = "dispatch"
+    BATCH = "batch"
+    DILATION_GROUPS = "dilation-groups"
+    PER_CHANNEL = "per-channel"
+    ACCUMULATOR = "accumulator"
+    NARROW_INTEGERS = "narrow-integers"
+    CLAMP = "clamp"
+    OPTIONAL_BIAS = "optional-bias"
+    STRAY_WRITE = "stray-write"
+    ALIGNMENT = "alignment"
+
+
+class TfliteOperator(NamedTuple):
+    """A case's operator in a .tflite file. Options are (field slot, 'Int8' or 'Int32', value)."""
+
+    name: str
+    code: int
+    options_type: int
+    options: tuple[tuple[int, str, int], ...]
+    inputs: tuple[str, ...]
+
+
+class Operator(ABC):
+    """An operation with its settings. Subclasses are frozen dataclasses."""
+
+    name: ClassVar[str]
+    params: ClassVar[tuple[Parameter, ...]]
+    """What a kernel is told: the manifest's `params`, and the fields of the C struct."""
+
+    @classmethod
+    @abstractmethod
+    def from_params(cls, params: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> Self:
+        """The operator of a stored case. Refuses params and tensors that do not fit together."""
+
+    @abstractmethod
+    def compute(self, case: "Case") -> Array:
+        """The right output for the case's inputs, params and rounding rule."""
+
+    @abstractmethod
+    def describe(self, case: "Case") -> str:
+        """The case's shapes and settings, in one line."""
+
+    @abstractmethod
+    def operations(self, case: "Case") -> int:
+        """Roughly how many multiplications a kernel needs. Timeouts grow with it."""
+
+    def for_oracle(self, case: "Case") -> "Case":
+        """A case with the same result before its clamp, in the form that frameworks take."""
+        return case
+
+    @abstractmethod
+    def tflite(self, case: "Case") -> TfliteOperator:
+        """Raises UnsupportedError, with the reason, if no .tflite model means this case."""
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One call of a kernel. `tensors["output"]` is what it must return, within `tolerance`."""
+
+    name: str
+    operator: Operator
+    params: Mapping[str, Any]
+    tensors: Mapping[str, Tensor]
+    rounding: Rounding | None
+    tolerance: float = 0
+    aims: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        name = self.name
+        if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_LENGTH:
+            raise InputError(f"A case's name needs 1 to {MAX_NAME_LENGTH} characters: {name!r}.")
+        if re.search("[\0\ud800-\udfff]", name):
+            raise InputError(f"A case's name must be Unicode text without NUL: {name!r}.")
+        object.__setattr__(self, "params", MappingProxyType(dict(self.params)))
+        object.__setattr__(self, "tensors", MappingProxyType(dict(self.tensors)))
+
+    @property
+    def input(self) -> Tensor:
+        return self.tensors["input"]
+
+    @property
+    def output(self) -> Tensor:
+        return self.tensors["output"]
+
+    @property
+    def dtype(self) -> str:
+        """As `--dtype` names it: the input's type, or int4 for int4 weights."""
+        weights = self.tensors.get("filter")
+        return "int4" if weights is not None and weights.dtype == "int4" else self.input.dtype
+
+    @property
+    def nbytes(self) -> int:
+        return sum(tensor.data.nbytes for tensor in self.tensors.values())
+
+    @cached_property
+    def identifier(self) -> str:
+        """The name as C++, CMake and file systems see it: unchanged, unless that is unsafe."""
+        words = re.findall("[A-Za-z0-9]+", self.name)
+        macro_or_number = self.name in _LOWER_CASE_MACROS or not self.name[0].islower()
+        if "_".join(words) == self.name and not macro_or_number:
+            return self.name
+        digest = hashlib.sha256(self.name.encode()).hexdigest()[:8]
+        return "_".join(["case", *words, digest])
+
+    def describe(self) -> str:
+        return self.operator.describe(self)
+
+    def with_rounding(self, rounding: Rounding) -> "Case":
+        """The same inputs, with the output that another rule gives."""
+        if self.rounding is None or rounding is self.rounding:
+            return self
+        return replace(self, rounding=rounding).recomputed()
+
+    def recomputed(self) -> "Case":
+        """This case, with the output that its inputs give."""
+        return self.with_output(self.operator.compute(self))
+
+    def with_output(self, expected: Array) -> "Case":
+        output = Tensor(expected, self.output.quantization)
+        return replace(self, tensors={**self.tensors, "output": output})
+
+
+class Skipped(NamedTuple):
+    """A case that was left out, and why."""
+
+    name: str
+    reason: str

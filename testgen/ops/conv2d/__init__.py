@@ -1,0 +1,1 @@
+"""Conv2D: NHWC images and OHWI filters."""

@@ -1,0 +1,42 @@
+"""Random values that depend only on a seed and a name, on any machine and NumPy version."""
+
+import hashlib
+import math
+
+import numpy as np
+
+from testgen.quant.arrays import Array, Int64Array
+
+Shape = int | tuple[int, ...]
+
+
+class Draw:
+    """A stream of SHAKE-128 output. NumPy's own distributions may change between versions."""
+
+    def __init__(self, seed: int, name: str) -> None:
+        self._key = f"{seed}/{name}/".encode()
+        self._calls = 0
+
+    def integers(self, lowest: Array | int, highest: Array | int, shape: Shape) -> Int64Array:
+        """Uniform from `lowest` to `highest` inclusive, which lie less than 2**31 apart."""
+        values: Int64Array = lowest + ((self._words(shape) * (highest - lowest + 1)) >> 32)
+        return values
+
+    def integer(self, lowest: int, highest: int) -> int:
+        return int(self.integers(lowest, highest, 1)[0])
+
+    def uniform(self, low: Array | float, high: Array | float, shape: Shape) -> Array:
+        values: Array = low + self._words(shape) * ((high - low) / 2.0**32)
+        return values
+
+    def number(self, low: float, high: float) -> float:
+        return float(self.uniform(low, high, 1)[0])
+
+    def signs(self, shape: Shape) -> Int64Array:
+        return self.integers(0, 1, shape) * 2 - 1
+
+    def _words(self, shape: Shape) -> Int64Array:
+        self._calls += 1
+        count = shape if isinstance(shape, int) else math.prod(shape)
+        raw = hashlib.shake_128(self._key + b"%d" % self._calls).digest(4 * count)
+        return np.frombuffer(raw, "<u4").astype(np.int64).reshape(shape)

@@ -1,0 +1,125 @@
+"""Parameter declarations. Options, manifest entries and C structs all follow from them."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from testgen.errors import InputError
+from testgen.quant.arrays import FLOAT32_MAX, INT32_MAX
+
+CType = Literal["int", "pair", "quad", "range", "enum", "array"]
+
+
+class Kind(NamedTuple):
+    """A type of value. `parse` takes typed text or Python values, and raises ValueError."""
+
+    metavar: str
+    expected: str
+    parse: Callable[[Any], Any]
+    c_type: CType | None = None
+    choices: tuple[str, ...] = ()
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Kind
+    help: str
+    default: Any = None
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def parse(self, value: Any) -> Any:
+        if value is None:
+            return self.default
+        try:
+            return self.kind.parse(value)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(
+                f"{self.name.replace('_', '-')} must be {self.kind.expected}, not {value!r}."
+            ) from None
+
+
+def parse_all(declared: Sequence[Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every declared parameter's value, with defaults for those not given."""
+    names = [parameter.name for parameter in declared]
+    for name in given:
+        if name not in names:
+            raise InputError(f"Unknown option '{name}'. The options are {', '.join(names)}.")
+    return {parameter.name: parameter.parse(given.get(parameter.name)) for parameter in declared}
+
+
+def _items(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        return re.split(r"\s*[xX\u00d7,]\s*", value.strip().strip("[]()"))
+    return [value] if isinstance(value, Real) else list(value)
+
+
+def _whole(value: Any, lowest: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, str | Integral):
+        raise TypeError
+    if not lowest <= int(value) <= INT32_MAX:
+        raise ValueError
+    return int(value)
+
+
+def whole_numbers(value: Any, lengths: tuple[int, ...], lowest: int) -> tuple[int, ...]:
+    numbers = tuple(_whole(item, lowest) for item in _items(value))
+    if lengths and len(numbers) not in lengths:
+        raise ValueError
+    return numbers
+
+
+def _pair(value: Any) -> tuple[int, int]:
+    numbers = whole_numbers(value, (1, 2), 1)
+    return numbers[0], numbers[-1]
+
+
+def _range(value: Any) -> tuple[float, float]:
+    low, high = (item if isinstance(item, int) else float(item) for item in _items(value))
+    if not -FLOAT32_MAX <= low <= high <= FLOAT32_MAX:
+        raise ValueError
+    return low, high
+
+
+def _flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError
+    return value
+
+
+def choice(*choices: str, aliases: Mapping[str, str] | None = None) -> Kind:
+    """One of some words, whatever their case, and with '-' and '_' alike."""
+    spellings = {**{word: word for word in choices}, **(aliases or {})}
+    known = {spelling.replace("_", "-"): word for spelling, word in spellings.items()}
+
+    def parse(value: Any) -> str:
+        spelling = str(getattr(value, "value", value)).strip().lower().replace("_", "-")
+        if spelling not in known:
+            raise ValueError
+        return known[spelling]
+
+    return Kind("|".join(choices), "one of " + ", ".join(choices), parse, "enum", choices)
+
+
+COUNT = Kind("N", "a whole number from 1", lambda value: _whole(value, 1), "int")
+PAIR = Kind("HxW", "one or two whole numbers from 1, such as 2 or 3x1", _pair, "pair")
+PADS = Kind("T,B,L,R", "four whole numbers", lambda value: whole_numbers(value, (4,), 0), "quad")
+RANGE = Kind("MIN,MAX", "two finite numbers with MIN <= MAX, such as -20,100", _range, "range")
+INTEGERS = Kind(
+    "N,...", "32-bit integers", lambda value: whole_numbers(value, (), -INT32_MAX), "array"
+)
+IMAGE = Kind(
+    "NxHxWxC",
+    "three or four whole numbers from 1, such as 1x14x14x32",
+    lambda value: (1, *whole_numbers(value, (3, 4), 1))[-4:],
+)
+FLAG = Kind("", "true or false", _flag)
+DATA = Kind(
+    "FILE.npy",
+    "a .npy file or an array",
+    lambda value: Path(value) if isinstance(value, str) else value,
+)

@@ -1,0 +1,1 @@
+"""Quantization conventions and rounding rules, on bare arrays."""

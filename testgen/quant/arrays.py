@@ -1,0 +1,41 @@
+"""Array types, and the small numeric helpers that conventions share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Int64Array: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
+
+INT32_MIN, INT32_MAX = -(1 << 31), (1 << 31) - 1
+FLOAT32_MAX = float(np.finfo(np.float32).max)
+
+
+def round_away(values: Array) -> Array:
+    """To the nearest integer, with ties away from zero."""
+    whole: Array = np.trunc(values)
+    # Adding 0.5 first would round up the float just below one half.
+    whole += np.trunc(2 * (values - whole))
+    return whole
+
+
+def code_range(bits: int, signed: bool = True, narrow_range: bool = False) -> tuple[int, int]:
+    lowest = -(1 << (bits - 1)) if signed else 0
+    return lowest + narrow_range, lowest + (1 << bits) - 1
+
+
+def storage_type(bits: int, signed: bool = True) -> np.dtype[Any]:
+    """The smallest NumPy integer type that holds codes of this width."""
+    width = next(width for width in (8, 16, 32, 64) if bits <= width)
+    return np.dtype(f"{'int' if signed else 'uint'}{width}")
+
+
+def largest_magnitude(values: Array) -> int:
+    return max(-int(values.min()), int(values.max()))
+
+
+def frozen(values: Array) -> Array:
+    """A read-only, C-ordered copy that its source can no longer change."""
+    copy = np.array(values, order="C")
+    copy.flags.writeable = False
+    return copy

@@ -1,0 +1,86 @@
+"""The runtimes. Each module here is one, and says what it supports and how it rounds."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from testgen.case import Case
+from testgen.errors import InputError, UnsupportedError
+from testgen.ops.formats import usual_rounding
+from testgen.quant.rounding import Rounding
+
+
+class Runtime:
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    dtypes: ClassVar[Mapping[str, tuple[str, ...]]]
+    """The dtypes of each operator that it has."""
+    can_round_once: ClassVar[bool] = True
+    needs_model: ClassVar[bool] = False
+    """Whether it takes each case as a one-operator .tflite model."""
+    standalone_template: ClassVar[str] = "standalone_inlined.cpp.j2"
+
+    def bind(self, case: Case, single_rounding: bool = False) -> Case:
+        """The case with the result and tolerance that hold for this runtime."""
+        try:
+            self.check_dtype(case.operator.name, case.dtype)
+            self.check(case)
+            if single_rounding and case.rounding is Rounding.DOUBLE:
+                case = case.with_rounding(Rounding.SINGLE)
+            rules = self.roundings(case)
+            if case.rounding is not None and case.rounding not in rules:
+                raise UnsupportedError(f"no {case.rounding} rounding here; use {rules[0]}")
+        except UnsupportedError as reason:
+            raise UnsupportedError(f"{self.name} has {reason}") from None
+        return self.with_tolerance(case)
+
+    def check_dtype(self, operator: str, dtype: str) -> None:
+        if operator not in self.dtypes:
+            raise UnsupportedError(f"no {operator}; use another runtime")
+        if dtype not in self.dtypes[operator]:
+            raise UnsupportedError(f"no {dtype} {operator}; use {', '.join(self.dtypes[operator])}")
+
+    def check(self, case: Case) -> None:
+        """Raises UnsupportedError("no <what>; <remedy>") for what it refuses or would ignore."""
+
+    def roundings(self, case: Case) -> tuple[Rounding, ...]:
+        """The rules that its builds use for this operator, dtype and bias width, usual first."""
+        bias = case.tensors.get("bias")
+        usual = usual_rounding(case.input.dtype, None if bias is None else bias.dtype)
+        has_variant = usual is Rounding.DOUBLE and self.can_round_once
+        return (usual, Rounding.SINGLE) if has_variant else (usual,)
+
+    def with_tolerance(self, case: Case) -> Case:
+        return case
+
+    def standalone_call(self, case: Case) -> Any:
+        """What the standalone template needs to spell out the call."""
+        return None
+
+
+def check_symmetric(case: Case) -> None:
+    """TensorFlow Lite's scheme has no zero point on weights or on 16-bit values."""
+    for role, tensor in case.tensors.items():
+        must_be_zero = role == "filter" or tensor.dtype == "int16"
+        if must_be_zero and tensor.quantization is not None and tensor.zero_point.any():
+            raise UnsupportedError(
+                f"no zero point for the {tensor.dtype} {role}; use symmetric quantization"
+            )
+
+
+def check_dimensions(case: Case, largest: int) -> None:
+    if max(size for tensor in case.tensors.values() for size in tensor.shape) > largest:
+        raise UnsupportedError(f"no dimension above {largest:,}; use a smaller shape")
+
+
+RUNTIMES = tuple(
+    sorted(path.stem.replace("_", "-") for path in Path(__file__).parent.glob("[!_]*.py"))
+)
+
+
+def runtime_named(name: str) -> Runtime:
+    if name not in RUNTIMES:
+        raise InputError(f"'{name}' is not a runtime. Use {', '.join(RUNTIMES)}.")
+    runtime: Runtime = import_module(f"{__name__}.{name.replace('-', '_')}").RUNTIME
+    return runtime
