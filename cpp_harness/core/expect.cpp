@@ -1,0 +1,17 @@
+// Tells GoogleTest, or the small runner, how a case turned out.
+#include "gtest/gtest.h"
+#include "testgen/check.h"
+
+namespace testgen {
+
+void Expect(Adapter adapter, const Case& test, const char* file, int line) {
+  Message report;
+  const char* name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
+  const Verdict verdict = Check(name, adapter, test, report);
+  if (verdict == Verdict::kUnsupported || verdict == Verdict::kNoMemory) {
+    GTEST_SKIP() << report.c_str();
+  }
+  if (verdict != Verdict::kPassed) ADD_FAILURE_AT(file, line) << report.c_str();
+}
+
+}  // namespace testgen

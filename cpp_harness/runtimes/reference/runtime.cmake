@@ -1,0 +1,1 @@
+set(runtime_standard cxx_std_11)

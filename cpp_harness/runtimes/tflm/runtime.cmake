@@ -1,0 +1,11 @@
+set(runtime_standard cxx_std_17)
+set(runtime_root_variables TESTGEN_TFLM_ROOT)
+set(runtime_header tensorflow/lite/micro/micro_interpreter.h)
+set(runtime_include_folders include .)
+foreach(parent include/third_party third_party tensorflow/lite/micro/tools/make/downloads)
+  list(APPEND runtime_include_folders
+    ${parent}/flatbuffers/include ${parent}/gemmlowp ${parent}/ruy)
+endforeach()
+set(runtime_library_names tensorflow-microlite)
+set(runtime_define TF_LITE_STATIC_MEMORY)
+set(runtime_symbol_without_define TfLiteIntArrayCreate)

@@ -1,0 +1,5 @@
+set(runtime_standard cxx_std_11)
+set(runtime_root_variables TESTGEN_UTENSOR_ROOT)
+set(runtime_header uTensor.h)
+set(runtime_include_folders include src)
+set(runtime_library_names utensor utensor_core)

@@ -1,0 +1,105 @@
+"""C++ literals that read back to exactly the values given."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from testgen.parameters import Parameter
+from testgen.quant.arrays import Array, largest_magnitude
+from testgen.tensor import Tensor
+
+# Nobody reads a longer array, and as a string it compiles some 17 times faster. Expected outputs
+# stay numbers for longer, because people look up and edit those.
+MOST_NUMBERS = 2048
+MOST_EXPECTED_NUMBERS = 16384
+
+_LINE_WIDTH = 96
+_BYTES_IN_LINE = 24
+
+
+def float_literal(value: float) -> str:
+    """The shortest that gives this float32."""
+    # str() changes notation at a size that depends on NumPy's version.
+    plain = value == 0 or 1e-4 <= abs(value) < 1e7
+    notation = np.format_float_positional if plain else np.format_float_scientific
+    return notation(np.float32(value), trim="0") + "f"
+
+
+def braces(values: Sequence[Any]) -> str:
+    return "{" + ", ".join(map(str, values)) + "}"
+
+
+def comment(text: str) -> str:
+    """One line that cannot end a comment or continue it: no line break, backslash or trigraph."""
+    return re.sub(r"[^ -~]|\\|\?(?=\?)|\*(?=/)|/(?=\*)", lambda match: f"<{ord(match[0]):X}>", text)
+
+
+def packed(tensor: Tensor) -> Array:
+    """The tensor as it lies in a kernel's memory: little-endian, and int4 two to a byte."""
+    if tensor.dtype != "int4":
+        return tensor.data.astype(tensor.data.dtype.newbyteorder("<"), copy=False)
+    nibbles = np.append(tensor.data.view(np.uint8) & 15, np.zeros(tensor.data.size % 2, np.uint8))
+    pairs: Array = nibbles[::2] | nibbles[1::2] << 4
+    return pairs
+
+
+def array(name: str, values: Array, most_numbers: int = MOST_NUMBERS) -> str:
+    """The definition of a constant array."""
+    element = "float" if values.dtype.kind == "f" else f"{values.dtype.name}_t"
+    if values.size > most_numbers:
+        return f"// {values.size} values of {element}\n{byte_string(name, values.tobytes())}"
+    return f"const {element} {name}[] = {{{_numbers(values)}}};"
+
+
+def byte_string(name: str, data: bytes) -> str:
+    escapes = _escapes()[np.frombuffer(data, np.uint8)].tobytes().decode()
+    width = 4 * _BYTES_IN_LINE
+    lines = '"\n  "'.join(escapes[start : start + width] for start in range(0, len(escapes), width))
+    return f'alignas(16) const char {name}[] =\n  "{lines}";'
+
+
+def parameter_value(parameter: Parameter, value: Any) -> str:
+    """The initializer of a parameter's fields in its operator's struct."""
+    match parameter.kind.c_type:
+        case "enum":
+            return enumerator(parameter, value)
+        case "array":
+            return "nullptr" if value is None else parameter.name
+        case "range" if isinstance(value[0], float):
+            return "{0, 0}, " + braces([float_literal(bound) for bound in value])
+        case "range":
+            return braces(value) + ", {0, 0}"
+        case "pair" | "quad":
+            return braces(value)
+        case _:
+            return str(value)
+
+
+def enumerator(parameter: Parameter, choice: str) -> str:
+    return f"TESTGEN_{parameter.name}_{choice}".upper()
+
+
+def _numbers(values: Array) -> str:
+    numbers = values.ravel().tolist()
+    if values.dtype.kind == "f":
+        width, item = 16, "% .8ef"  # Nine digits identify a float32.
+    else:
+        width = len(str(largest_magnitude(values))) + 1
+        item = f"%{width}d"
+    in_line = _LINE_WIDTH // (width + 2)
+    if values.size <= in_line - 2:
+        return ", ".join(map(float_literal if values.dtype.kind == "f" else str, numbers))
+    row = values.shape[-1]
+    if row <= in_line:
+        in_line -= in_line % row  # Lines then end where pixels do.
+    lines, rest = divmod(values.size, in_line)
+    layout = ("\n " + f" {item}," * in_line) * lines + ("\n " + f" {item}," * rest) * (rest > 0)
+    return layout % tuple(numbers) + "\n"
+
+
+@cache
+def _escapes() -> Array:
+    return np.frombuffer(b"".join(b"\\x%02x" % byte for byte in range(256)), np.uint32)

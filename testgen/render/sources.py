@@ -1,0 +1,68 @@
+"""The C++ and CMake files of a suite."""
+
+from collections.abc import Iterator, Sequence
+
+from testgen.case import Case
+from testgen.ops import OPERATORS, kit_named
+from testgen.render.environment import render
+from testgen.render.view import CaseView
+from testgen.runtimes import Runtime
+
+# Parts bound a compiler's memory, and let a build use every core.
+_CASES_IN_PART = 250
+_BYTES_IN_PART = 1 << 20
+
+
+def suite_sources(
+    cases: Sequence[Case], runtime: Runtime, standalone: bool
+) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content, one part at a time."""
+    sources, listed = [], []
+    operators = list(dict.fromkeys(case.operator.name.replace("-", "_") for case in cases))
+    for operator in operators:
+        own = [case for case in cases if case.operator.name.replace("-", "_") == operator]
+        parts = [own] if standalone else _parts(own)
+        for number, part in enumerate(parts, 1):
+            stem = operator if len(parts) == 1 else f"{operator}_{number}"
+            views = [CaseView(case, runtime) for case in part]
+            header, source = f"constants_{stem}.hpp", f"test_{stem}.cpp"
+            values = {"cases": views, "header": header, "standalone": standalone}
+            if standalone and runtime.standalone_template == Runtime.standalone_template:
+                from testgen.render.inline import inline_harness
+
+                values["harness"] = inline_harness(runtime.name, operator)
+            template = runtime.standalone_template if standalone else "test.cpp.j2"
+            yield header, render("constants.hpp.j2", **values)
+            yield source, render(template, **values)
+            sources.append(source)
+            listed += [f"{v.suite}.{v.identifier}:{v.flash_bytes}:{v.operations}" for v in views]
+    yield (
+        "CMakeLists.txt",
+        render(
+            "CMakeLists.txt.j2",
+            runtime=runtime.name,
+            operators=operators,
+            standalone=standalone,
+            sources=sources,
+            cases=listed,
+        ),
+    )
+
+
+def operators_header() -> bytes:
+    """testgen/operators.h, which is committed so that CMake needs no Python."""
+    operators = [kit_named(name).operator for name in OPERATORS]
+    enums = {p.name: p for operator in operators for p in operator.params if p.kind.choices}
+    return render("operators.h.j2", operators=operators, enums=enums.values())
+
+
+def _parts(cases: Sequence[Case]) -> list[list[Case]]:
+    parts: list[list[Case]] = [[]]
+    size = 0
+    for case in cases:
+        if len(parts[-1]) == _CASES_IN_PART or size >= _BYTES_IN_PART:
+            parts.append([])
+            size = 0
+        parts[-1].append(case)
+        size += case.nbytes
+    return parts

@@ -1,0 +1,107 @@
+"""A case as the templates see it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from testgen.case import ROLES, Case
+from testgen.render import literals
+from testgen.runtimes import Runtime
+
+if TYPE_CHECKING:
+    from testgen.render.tflite import Model
+
+# A case's structs, test function and table entry, and a model's tables. Both err on the high side.
+_FLASH_OVERHEAD = 480
+_MODEL_OVERHEAD = 700
+
+
+def test_name(case: Case) -> str:
+    """As GoogleTest prints it."""
+    return f"{type(case.operator).__name__}.{case.identifier}"
+
+
+class CaseView:
+    def __init__(self, case: Case, runtime: Runtime) -> None:
+        self.case = case
+        self.tensors = case.tensors
+        self._runtime = runtime
+        self.suite, self.identifier = test_name(case).split(".")
+        self.namespace = f"{self.identifier}_case"
+        self.operator = case.operator.name.replace("-", "_")
+        self.operations = case.operator.operations(case)
+        self.rounding = f"TESTGEN_ROUNDING_{(case.rounding or 'none').upper()}"
+        self.tolerance = literals.float_literal(case.tolerance)
+
+    @cached_property
+    def summary(self) -> str:
+        case = self.case
+        name = "" if case.name == case.identifier else f'"{case.name}": '
+        aims = f"; aims at {', '.join(case.aims)}" if case.aims else ""
+        return literals.comment(f"{name}{case.describe()}{aims}.")
+
+    @property
+    def call(self) -> Any:
+        return self._runtime.standalone_call(self.case)
+
+    @cached_property
+    def model(self) -> "Model | None":
+        if not self._runtime.needs_model:
+            return None
+        from testgen.render.tflite import one_operator_model
+
+        return one_operator_model(self.case)
+
+    @property
+    def flash_bytes(self) -> int:
+        """An estimate, from which CMake starts when it splits a suite into images."""
+        scales = sum(t.scale.size for t in self.tensors.values() if t.quantization is not None)
+        data = sum(-(-tensor.data.size * tensor.bits // 8) for tensor in self.tensors.values())
+        params = sum(4 * len(values) for _, values in self._array_params())
+        model = _MODEL_OVERHEAD + 12 * scales if self._runtime.needs_model else 0
+        return data + 8 * scales + params + model + len(self.identifier) + _FLASH_OVERHEAD
+
+    def arrays(self) -> Iterator[str]:
+        """The definitions of every array that the case has."""
+        if self.model is not None:
+            yield literals.byte_string("model", self.model.data)
+        for role, tensor in self.tensors.items():
+            if self.model is not None and role in self.model.offsets:
+                yield f"constexpr const char* {role} = model + {self.model.offsets[role]};"
+            elif role == "output":
+                yield literals.array("expected", tensor.data, literals.MOST_EXPECTED_NUMBERS)
+            else:
+                yield literals.array(role, literals.packed(tensor))
+            if tensor.quantization is not None:
+                yield literals.array(f"{role}_scale", tensor.scale, tensor.scale.size)
+                yield literals.array(f"{role}_zero_point", tensor.zero_point, tensor.scale.size)
+        for name, values in self._array_params():
+            yield literals.array(name, np.array(values, np.int32), len(values))
+
+    def param_fields(self) -> str:
+        return ", ".join(
+            literals.parameter_value(parameter, self.case.params.get(parameter.name))
+            for parameter in self.case.operator.params
+        )
+
+    def tensor_fields(self) -> Iterator[str]:
+        """An initializer of testgen_tensor for each role."""
+        for role in ROLES:
+            tensor = self.tensors.get(role)
+            if tensor is None:
+                yield "{}"
+                continue
+            scales = "0, nullptr, nullptr"
+            if tensor.quantization is not None:
+                scales = f"{tensor.scale.size}, {role}_scale, {role}_zero_point"
+            yield (
+                f"{{{'expected' if role == 'output' else role}, TESTGEN_{tensor.dtype.upper()}, "
+                f"{tensor.data.ndim}, {literals.braces(tensor.shape)}, {scales}}}"
+            )
+
+    def _array_params(self) -> Iterator[tuple[str, tuple[int, ...]]]:
+        for parameter in self.case.operator.params:
+            if parameter.kind.c_type == "array" and parameter.name in self.case.params:
+                yield parameter.name, self.case.params[parameter.name]

@@ -1,0 +1,57 @@
+"""Reads a user's array."""
+
+import math
+import os
+import warnings
+from pathlib import Path
+from tokenize import TokenError
+from typing import IO, Any
+
+import numpy as np
+
+from testgen.errors import InputError
+from testgen.limits import check_size
+from testgen.quant.arrays import Array
+from testgen.tensor import Tensor
+
+_REMEDY = "Save one array with numpy.save."
+
+
+def user_array(source: Any, flag: str) -> Array:
+    """The finite numbers in a .npy file or an array. Errors name the option and the file."""
+    where = f"{flag} {source}" if isinstance(source, Path) else flag
+    try:
+        if isinstance(source, Path):
+            with source.open("rb") as file:
+                source = read_npy(file, os.fstat(file.fileno()).st_size)
+        return Tensor(source.data if isinstance(source, Tensor) else source).data
+    except OSError as error:
+        raise InputError(f"{where}: {error.strerror}. Check the path.") from None
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def read_npy(file: IO[bytes], size: int) -> Array:
+    """Checks the header's claims before allocating, and never unpickles."""
+    start = file.read(8)
+    if start.startswith(b"PK"):
+        raise InputError(f"This is a .npz or other zip archive, not a .npy file. {_REMEDY}")
+    if len(start) < 8 or not start.startswith(b"\x93NUMPY"):
+        raise InputError(f"This is not a .npy file. {_REMEDY}")
+    formats: Any = np.lib.format
+    read_header = formats.read_array_header_1_0 if start[6] == 1 else formats.read_array_header_2_0
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            shape, fortran_order, dtype = read_header(file)
+    except (ValueError, SyntaxError, TypeError, TokenError, IndexError):
+        raise InputError(f"The .npy header is damaged. {_REMEDY}") from None
+    if dtype.kind not in "fiu":
+        raise InputError(f"It holds {dtype}, not real numbers. Convert it to float32.")
+    if min(shape, default=1) < 1:
+        raise InputError(f"The array is empty: its shape is {shape}.")
+    check_size("The array", shape)
+    length = math.prod(shape) * dtype.itemsize
+    if size - file.tell() < length:
+        raise InputError(f"The file is cut short: its header promises {length:,} bytes. {_REMEDY}")
+    values = np.frombuffer(file.read(length), dtype)
+    return values.reshape(shape, order="F" if fortran_order else "C")

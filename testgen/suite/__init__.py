@@ -1,0 +1,19 @@
+"""Writes and reads a suite folder."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from testgen.case import Case, Skipped
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+VECTORS = "vectors.npz"
+
+
+class Suite(NamedTuple):
+    folder: Path
+    runtime: str
+    seed: int
+    cases: list[Case]
+    skipped: list[Skipped]
+    standalone: bool

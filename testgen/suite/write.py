@@ -1,0 +1,101 @@
+"""Writes a suite's files."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from testgen.case import Case
+from testgen.render import MARKER
+from testgen.render.sources import suite_sources
+from testgen.runtimes import runtime_named
+from testgen.suite import FORMAT, MANIFEST, VECTORS, Suite
+from testgen.suite.folder import replace_files
+from testgen.tensor import Tensor
+
+
+def write(suite: Suite, modelled: list[Case]) -> None:
+    """`modelled` are the cases to write as .tflite files too."""
+    replace_files(suite.folder, _files(suite, modelled))
+
+
+def _files(suite: Suite, modelled: list[Case]) -> Iterator[tuple[str, bytes]]:
+    names = []
+    sources = suite_sources(suite.cases, runtime_named(suite.runtime), suite.standalone)
+    for name, content in chain(sources, map(_model_file, modelled)):
+        names.append(name)
+        yield name, content
+    yield VECTORS, _vectors(suite.cases)
+    yield MANIFEST, _manifest(suite, [*names, VECTORS, MANIFEST])
+
+
+def _model_file(case: Case) -> tuple[str, bytes]:
+    from testgen.render.tflite import one_operator_model
+
+    return f"models/{case.identifier}.tflite", one_operator_model(case).data
+
+
+def _vectors(cases: list[Case]) -> bytes:
+    """As numpy.savez, but the same bytes on every platform and NumPy version."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = MARKER.encode()
+        for case in cases:
+            for role, tensor in case.tensors.items():
+                entry = zipfile.ZipInfo(f"{case.name}/{role}.npy")
+                entry.create_system, entry.external_attr = 3, 0o644 << 16
+                archive.writestr(entry, _npy(tensor))
+    return buffer.getvalue()
+
+
+def _npy(tensor: Tensor) -> bytes:
+    dtype = np.dtype(tensor.data.dtype).newbyteorder("<")
+    header = f"{{'descr': '{dtype.str}', 'fortran_order': False, 'shape': {tensor.shape}, }}"
+    header += " " * (-(len(header) + 11) % 64) + "\n"
+    start = b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header.encode()
+    return start + tensor.data.astype(dtype, copy=False).tobytes()
+
+
+def _manifest(suite: Suite, files: list[str]) -> bytes:
+    """One line for each case, so that a change to a committed suite reads well in a diff."""
+    head = {
+        "format": FORMAT,
+        "notice": MARKER,
+        "runtime": suite.runtime,
+        "seed": suite.seed,
+        "standalone": suite.standalone,
+    }
+    lists: dict[str, list[Any]] = {
+        "files": files,
+        "cases": [_case_entry(case) for case in suite.cases],
+        "skipped": [skipped._asdict() for skipped in suite.skipped],
+    }
+    text = json.dumps(head)[:-1]
+    for key, items in lists.items():
+        text += f',\n "{key}": [' + ",".join(f"\n  {json.dumps(item)}" for item in items) + "]"
+    return (text + "}\n").encode()
+
+
+def _case_entry(case: Case) -> dict[str, Any]:
+    return {
+        "name": case.name,
+        "operator": case.operator.name,
+        "rounding": case.rounding or "none",
+        "tolerance": case.tolerance,
+        "aims": case.aims,
+        "params": dict(case.params),
+        "tensors": {role: _tensor_entry(tensor) for role, tensor in case.tensors.items()},
+    }
+
+
+def _tensor_entry(tensor: Tensor) -> dict[str, Any]:
+    entry: dict[str, Any] = {"dtype": tensor.dtype, "shape": tensor.shape}
+    if tensor.quantization is not None:
+        entry.update(scale=tensor.scale.tolist(), zero_point=tensor.zero_point.tolist())
+        if tensor.quantization.axis is not None:
+            entry["axis"] = tensor.quantization.axis
+    return entry
