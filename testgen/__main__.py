@@ -1,0 +1,3 @@
+from testgen.cli import main
+
+main()

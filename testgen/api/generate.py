@@ -1,0 +1,152 @@
+"""Making suites."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from testgen.case import Case, Skipped
+from testgen.errors import InputError, UnsupportedError
+from testgen.limits import MAX_CASES
+from testgen.ops import LEVELS, kit_named
+from testgen.ops.formats import DTYPES, Format
+from testgen.parameters import COUNT, DATA, Parameter, choice, parse_all
+from testgen.runtimes import Runtime, runtime_named
+from testgen.suite import Suite
+from testgen.suite.write import write
+
+_DTYPE = Parameter("dtype", choice(*DTYPES), "")
+_BIAS_BITS = Parameter("bias_bits", choice("64", "32"), "")
+_ROUNDING = Parameter("rounding", choice("double", "single"), "", "double")
+_LEVEL = Parameter("level", choice(*LEVELS), "", "default")
+_COUNT = Parameter("count", COUNT, "", 1)
+
+
+def generate(
+    operator: str,
+    out: str | PathLike[str] | None = None,
+    *,
+    runtime: str = "reference",
+    seed: int = 0,
+    dtype: str | Sequence[str] | None = None,
+    bias_bits: int | None = None,
+    rounding: str | None = None,
+    level: str | None = None,
+    count: int | None = None,
+    emit_tflite: bool = False,
+    standalone: bool = False,
+    **options: Any,
+) -> Suite:
+    """Writes what `testgen <operator>` writes. The arguments are that command's options."""
+    kit, chosen = kit_named(operator), runtime_named(runtime)
+    values = parse_all(kit.options, options)
+    given = [option for option in kit.options if options.get(option.name) is not None]
+    requested = count is not None or any(values[option.name] is not False for option in given)
+    formats = _formats(operator, chosen, dtype, bias_bits, requested)
+    if rounding is not None and all(number_format.is_float for number_format in formats):
+        raise InputError("float32 has no rounding rule. Drop --rounding.")
+
+    if not requested:
+        depth = _LEVEL.parse(level)
+        cases: Iterable[Case] = (
+            case for each in formats for case in kit.default_cases(each, depth, seed)
+        )
+    elif level is not None:
+        raise InputError("--level chooses a default suite. Drop it, or drop the shape options.")
+    else:
+        for option in given:
+            if option.kind is DATA:
+                from testgen.sources.npy import user_array
+
+                values[option.name] = user_array(values[option.name], option.flag)
+        cases = kit.requested_cases(values, formats, seed, _COUNT.parse(count))
+    return write_suite(
+        cases,
+        Path("generated", f"{operator}-{runtime}") if out is None else out,
+        runtime,
+        seed=seed,
+        rounding=rounding,
+        emit_tflite=emit_tflite,
+        standalone=standalone,
+        skip_unsupported=not requested,
+    )
+
+
+def write_suite(
+    cases: Iterable[Case],
+    out: str | PathLike[str],
+    runtime: str = "reference",
+    *,
+    seed: int = 0,
+    rounding: str | None = None,
+    emit_tflite: bool = False,
+    standalone: bool = False,
+    skip_unsupported: bool = False,
+) -> Suite:
+    """Writes the cases as a suite, with the results and tolerances that hold for this runtime.
+
+    A case that the runtime cannot take is an error or, with `skip_unsupported`, listed as skipped.
+    """
+    chosen = runtime_named(runtime)
+    single = _ROUNDING.parse(rounding) == "single"
+    if single and not chosen.can_round_once:
+        raise UnsupportedError(f"{runtime} has no build with single rounding. Drop --rounding.")
+    bound, skipped, identifiers = [], [], set()
+    for case in cases:
+        if case.identifier in identifiers:
+            raise InputError(f"Two cases are named {case.name!r}. Give each its own name.")
+        identifiers.add(case.identifier)
+        if len(identifiers) > MAX_CASES:
+            raise InputError(f"A suite holds at most {MAX_CASES:,} cases. Split it.")
+        try:
+            bound.append(chosen.bind(case, single))
+        except UnsupportedError as reason:
+            if not skip_unsupported:
+                raise UnsupportedError(
+                    f"{reason}, or another runtime (case {case.name})."
+                ) from None
+            skipped.append(Skipped(case.name, str(reason).partition(";")[0]))
+    if not bound:
+        raise InputError(f"There is no case that {runtime} can take, so nothing was written.")
+    suite = Suite(Path(out), runtime, seed, bound, skipped, standalone)
+    write(suite, _with_models(bound, skip_unsupported) if emit_tflite else [])
+    return suite
+
+
+def _with_models(cases: list[Case], skip_unsupported: bool) -> list[Case]:
+    modelled = []
+    for case in cases:
+        try:
+            case.operator.tflite(case)
+            modelled.append(case)
+        except UnsupportedError as reason:
+            if not skip_unsupported:
+                raise UnsupportedError(
+                    f"A .tflite model has {reason}, or drop --emit-tflite."
+                ) from None
+    return modelled
+
+
+def _formats(
+    operator: str,
+    runtime: Runtime,
+    dtype: str | Sequence[str] | None,
+    bias_bits: int | None,
+    requested: bool,
+) -> list[Format]:
+    if dtype is None:
+        dtypes = ["int8"] if requested else list(runtime.dtypes.get(operator, ["int8"]))
+    else:
+        names = dtype.split(",") if isinstance(dtype, str) else dtype
+        dtypes = list(dict.fromkeys(map(_DTYPE.parse, names)))
+    for name in dtypes:
+        try:
+            runtime.check_dtype(operator, name)
+        except UnsupportedError as reason:
+            raise UnsupportedError(f"{runtime.name} has {reason}.") from None
+    widths = [64] if requested else [64, 32]
+    if bias_bits is not None:
+        widths = [int(_BIAS_BITS.parse(bias_bits))]
+        if "int16" not in dtypes:
+            raise InputError("--bias-bits is for 16x8. Add --dtype int16, or drop it.")
+    return [Format(name, bits) for name in dtypes for bits in (widths if name == "int16" else [32])]

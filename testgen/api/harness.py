@@ -1,0 +1,32 @@
+"""Giving the C++ harness to a project that builds without Python."""
+
+from os import PathLike
+from pathlib import Path
+
+from testgen.errors import InputError
+from testgen.render import MARKER
+from testgen.resources import HARNESS
+
+_RECEIPT = "testgen-files.txt"
+
+
+def copy_harness(folder: str | PathLike[str]) -> None:
+    """Copies it, or updates an earlier copy. Refuses to overwrite any other file."""
+    folder = Path(folder)
+    names = sorted(str(path.relative_to(HARNESS)) for path in HARNESS.rglob("*") if path.is_file())
+    receipt = folder / _RECEIPT
+    try:
+        lines = receipt.read_text(errors="replace").splitlines() if receipt.is_file() else []
+        ours = {_RECEIPT, *lines} if lines[:1] == [MARKER] else set()
+        for name in (*names, _RECEIPT):
+            if (folder / name).exists() and name not in ours:
+                raise InputError(
+                    f"{folder / name} exists and testgen did not write it. Choose another folder."
+                )
+        folder.mkdir(parents=True, exist_ok=True)
+        receipt.write_text("\n".join([MARKER, *names, ""]))
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes((HARNESS / name).read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None

@@ -1,0 +1,66 @@
+"""The command line. Each command's module is imported only when that command is used."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from testgen import __version__
+from testgen.errors import TestgenError, ToolError
+
+_MODULES = {
+    "doctor": "about",
+    "harness": "about",
+    "list": "about",
+    "run": "run",
+    "verify": "verify",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        from testgen.ops import OPERATORS
+
+        return [*OPERATORS, *_MODULES]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _MODULES:
+            module = import_module(f"{__name__}.{_MODULES[cmd_name]}")
+            command: click.Command = getattr(module, f"{cmd_name}_command")
+            return command
+        if cmd_name in self.list_commands(ctx):
+            from testgen.cli.generate import operator_command
+
+            return operator_command(cmd_name)
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except MemoryError:
+            error: TestgenError = ToolError("Out of memory. Use smaller shapes or fewer cases.")
+        except OSError as failure:
+            error = ToolError(f"{failure.filename or 'A system call'}: {failure.strerror}.")
+        except TestgenError as failure:
+            error = failure
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(error.exit_status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="testgen")
+def main() -> None:
+    """Test vectors and GoogleTest cases for quantized microcontroller kernels.
+
+    Exit status: 0 all is well, 1 a case failed, 2 bad usage or input, 3 a tool, build or board
+    failed or output was lost.
+
+    \b
+    Example:
+      testgen conv2d --run
+    """

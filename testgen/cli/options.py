@@ -1,0 +1,61 @@
+"""The options that say how to build and run, which several commands share."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+PATH = click.Path(path_type=Path)
+
+
+def option(*declarations: str, **attributes: Any) -> click.Option:
+    return click.Option(declarations, **attributes)
+
+
+def run_options() -> list[click.Option]:
+    return [
+        option(
+            "--runtime-root",
+            type=PATH,
+            metavar="ROOT",
+            help="The built runtime: a folder with include/ and lib/, or its checkout.",
+        ),
+        option("--include", "includes", type=PATH, multiple=True, help="A folder of headers."),
+        option("--library", "libraries", type=PATH, multiple=True, help="A library to link."),
+        option("--define", "defines", metavar="NAME[=VALUE]", multiple=True, help="A macro."),
+        option(
+            "--only",
+            metavar="PATTERN",
+            multiple=True,
+            help="Run only these cases: a name, part of one, or a glob.",
+        ),
+        option("--junit", type=PATH, metavar="FILE", help="Write a JUnit XML report."),
+        option(
+            "--known-failures",
+            type=PATH,
+            metavar="FILE",
+            help="Cases that must fail, one name or glob on each line.",
+        ),
+        option("--fail-on-skip", is_flag=True, help="Count a skipped case as a failure."),
+        option(
+            "--runner",
+            metavar="auto|gtest|small",
+            help="By default GoogleTest on a host that has it, and else the small runner.",
+        ),
+        option(
+            "--timeout",
+            type=float,
+            metavar="SECONDS",
+            help="When a small case counts as hung; large ones get longer.  [default: 10]",
+        ),
+        option("--build-dir", type=PATH, help="[default: .testgen-build in the suite]"),
+    ]
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """Without the options that were left out, so that the defaults are the API's."""
+    return {
+        name: value
+        for name, value in values.items()
+        if value is not None and value is not False and value != ()
+    }

@@ -1,0 +1,33 @@
+"""Printing that respects NO_COLOR and pipes."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+import click
+
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str = "", colour: str | None = None, err: bool = False) -> None:
+    text = _CONTROL.sub("?", text)  # Names and a kernel's own output must not steer the terminal.
+    plain = colour is None or os.environ.get("NO_COLOR")
+    click.echo(text if plain else click.style(text, fg=colour), err=err)
+
+
+def some(names: list[str], most: int = 3) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def say_by_reason(label: str, entries: Iterable[tuple[str, str]]) -> None:
+    """One line for each reason among these (name, reason) pairs."""
+    groups = defaultdict(list)
+    for name, reason in entries:
+        groups[re.sub(r"\b\d+\b(?=[ )])", "N", reason) if "bytes" in reason else reason].append(
+            (name, reason)
+        )
+    for group in groups.values():
+        names = [name for name, _ in group]
+        say(f"{label} {some(names)}: {group[0][1].rstrip('.')}.", "yellow")

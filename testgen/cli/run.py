@@ -1,0 +1,47 @@
+"""`testgen run`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from testgen.api.run import Progress, run_suite
+from testgen.cli.options import PATH, given, run_options
+from testgen.cli.report import report
+
+
+@click.command("run", params=[*run_options()])
+@click.argument("folder", metavar="DIR", type=PATH)
+def run_command(folder: Path, **values: Any) -> None:
+    """Build a suite and run it.
+
+    \b
+    Example:
+      testgen run generated/conv2d-tflm --runtime-root ~/tflite-micro --junit report.xml
+    """
+    run_and_report(folder, given(values))
+
+
+def run_and_report(folder: Path, values: dict[str, Any]) -> NoReturn:
+    with progress_bar() as progress:
+        run = run_suite(folder, progress=progress, **values)
+    report(run)
+    sys.exit(run.exit_status)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    columns = "{task.description}", progress.BarColumn(), progress.MofNCompleteColumn()
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Building", total=None)
+        yield lambda done, total: bar.update(
+            task, description="Running", completed=done, total=total
+        )

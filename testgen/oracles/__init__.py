@@ -1,0 +1,85 @@
+"""Frameworks that recompute expected outputs. Each is imported only when it is asked for."""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import NamedTuple
+
+import numpy as np
+
+from testgen.case import Case, Skipped
+from testgen.errors import InputError, ToolError, UnsupportedError
+from testgen.ops.formats import usual_rounding
+from testgen.quant.arrays import Array
+
+_EXTRAS = {"tensorflow": "tensorflow", "tflite-micro": "tflm"}
+ORACLES = tuple(_EXTRAS)
+
+
+class Verification(NamedTuple):
+    agreed: list[str]
+    disagreed: dict[str, str]
+    """How each such case differs."""
+    unjudged: list[Skipped]
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.disagreed or not self.agreed else 0
+
+
+def verify(cases: Iterable[Case], oracle: str) -> Verification:
+    compute = _load(oracle)
+    verification = Verification([], {}, [])
+    for case in cases:
+        try:
+            _check_rounding(case)
+            result = compute(case.operator.for_oracle(case))
+        except UnsupportedError as reason:
+            verification.unjudged.append(Skipped(case.name, f"{oracle} has {reason}"))
+            continue
+        except (RuntimeError, ValueError) as error:
+            verification.disagreed[case.name] = f"{oracle} refused it: {error}"
+            continue
+        if getattr(case.operator, "clamp", None) is not None:
+            result = np.clip(result, *case.params["clamp"])
+        if difference := _difference(case, result):
+            verification.disagreed[case.name] = difference
+        else:
+            verification.agreed.append(case.name)
+    return verification
+
+
+def _load(oracle: str) -> Callable[[Case], Array]:
+    if oracle not in ORACLES:
+        raise InputError(f"'{oracle}' is not an oracle. Use {' or '.join(ORACLES)}.")
+    try:
+        module = import_module(f"{__name__}.{oracle.replace('-', '_')}")
+    except ImportError as error:
+        raise ToolError(
+            f"The {oracle} oracle cannot be imported ({error}). "
+            f"In testgen's checkout, run: pip install '.[{_EXTRAS[oracle]}]'"
+        ) from None
+    compute: Callable[[Case], Array] = module.compute
+    return compute
+
+
+def _check_rounding(case: Case) -> None:
+    bias = case.tensors.get("bias")
+    usual = usual_rounding(case.input.dtype, None if bias is None else bias.dtype)
+    if case.rounding not in (None, usual):
+        raise UnsupportedError(f"no {case.rounding} rounding here, only {usual}")
+
+
+def _difference(case: Case, result: Array) -> str | None:
+    expected = case.output.data
+    if result.shape != expected.shape:
+        return f"the oracle's output is {result.shape}, and the suite's is {expected.shape}"
+    # An integer tolerance is for a runtime's sake. The expected codes themselves are exact.
+    tolerance = case.tolerance if case.rounding is None else 0
+    wrong = ~(np.abs(result.astype(np.float64) - expected) <= tolerance)
+    if not wrong.any():
+        return None
+    first = tuple(np.argwhere(wrong)[0].tolist())
+    return (
+        f"{wrong.sum()} of {wrong.size} values differ; at {list(first)} the suite has "
+        f"{expected[first]} and the oracle {result[first]}"
+    )

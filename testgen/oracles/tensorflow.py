@@ -1,0 +1,65 @@
+"""TensorFlow: tf.nn for floats, and TensorFlow Lite's reference kernels for integers."""
+
+import os
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from testgen.case import Case
+from testgen.errors import UnsupportedError
+from testgen.ops import weighted
+from testgen.ops.activation import BOUNDS
+from testgen.quant.arrays import Array
+from testgen.render.tflite import one_operator_model
+from testgen.runtimes import check_symmetric
+from testgen.tensor import Tensor
+
+# Both are read on import. oneDNN may compute in less than float32.
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
+import tensorflow as tf
+
+
+def compute(case: Case) -> Array:
+    return _float_conv2d(case) if case.rounding is None else _reference_kernel(case)
+
+
+def _float_conv2d(case: Case) -> Array:
+    params = case.params
+    images = np.split(case.input.data, params["groups"], axis=3)
+    filters = np.split(case.tensors["filter"].data.transpose(1, 2, 3, 0), params["groups"], axis=3)
+    settings = {
+        "strides": list(params["stride"]),
+        "padding": params["padding"].upper(),
+        "dilations": list(params["dilation"]),
+    }
+    groups = [tf.nn.conv2d(*pair, **settings) for pair in zip(images, filters, strict=True)]
+    result = tf.concat(groups, axis=3)
+    if "bias" in case.tensors:
+        result = tf.nn.bias_add(result, case.tensors["bias"].data)
+    return np.array(tf.clip_by_value(result, *BOUNDS[params["activation"]]))
+
+
+def _reference_kernel(case: Case) -> Array:
+    weights = case.tensors["filter"]
+    if case.dtype != "uint8":
+        check_symmetric(case)
+    elif weights.scale.size > 1:
+        raise UnsupportedError("no per-channel uint8 weights")
+    if "bias" not in case.tensors:
+        # It insists on a bias, and zeros add nothing.
+        zeros = np.zeros(len(weights.data), np.int64 if case.dtype == "int16" else np.int32)
+        bias = Tensor(zeros, weighted.bias_quantization(case.input, weights))
+        case = replace(case, tensors={**case.tensors, "bias": bias})
+    with warnings.catch_warnings(action="ignore"):
+        # The default resolver picks optimized kernels, which round otherwise.
+        interpreter = tf.lite.Interpreter(
+            model_content=one_operator_model(case).data,
+            experimental_op_resolver_type=tf.lite.experimental.OpResolverType.BUILTIN_REF,
+        )
+    interpreter.allocate_tensors()
+    interpreter.set_tensor(interpreter.get_input_details()[0]["index"], case.input.data)
+    interpreter.invoke()
+    return np.array(interpreter.get_tensor(interpreter.get_output_details()[0]["index"]))

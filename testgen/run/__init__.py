@@ -1,0 +1,1 @@
+"""Builds a suite with CMake, launches it, and collects the results."""

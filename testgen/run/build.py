@@ -1,0 +1,143 @@
+"""Configures and builds a suite with CMake, doing only what has changed."""
+
+import json
+import math
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from testgen.errors import InputError, ToolError
+from testgen.resources import HARNESS
+from testgen.run import tools
+from testgen.run.settings import PathName, Settings
+from testgen.suite.folder import locked
+
+_STAMP = "testgen-configured.json"
+_ENVIRONMENT = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH", "GTEST_ROOT")
+_ERROR_LINE = re.compile(r"\berror:|undefined reference|multiple definition|cannot find", re.I)
+_MOST_ERROR_LINES = 8
+
+
+class Build:
+    """`toolchain` holds the CMake variables that a build folder cannot change."""
+
+    def __init__(
+        self, suite: Path, settings: Settings, target_name: str, toolchain: dict[str, str]
+    ) -> None:
+        self.suite = suite.resolve()
+        self.settings = settings
+        self.toolchain = toolchain
+        root = Path(settings.build_dir or self.suite / ".testgen-build").resolve()
+        self.folder = root / target_name
+        self.executable = self.folder / "testgen_suite"
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Keeps other runs out of the build folder."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot make {self.folder}: {error.strerror}. Choose another --build-dir."
+            ) from None
+        with locked(self.folder):
+            if not (self.folder / _STAMP).exists():
+                if any(self.folder.iterdir()):
+                    raise InputError(
+                        f"{self.folder} holds files that testgen did not write. "
+                        "Choose another --build-dir."
+                    )
+                (self.folder / _STAMP).write_text("{}")
+            yield
+
+    def configure(self, runtime: str, variables: dict[str, str]) -> None:
+        builder = tools.BUILDER.require()
+        generator = "Ninja" if Path(builder).name == "ninja" else "Unix Makefiles"
+        fixed = [
+            *(tools.CMAKE.require(), "-S", str(self.suite), "-B", str(self.folder)),
+            *("-G", generator, f"-DTESTGEN_HARNESS={HARNESS}", "--no-warn-unused-cli"),
+            *(f"-D{name}={value}" for name, value in self.toolchain.items()),
+        ]
+        changing = [f"-D{k}={v}" for k, v in {**self._variables(runtime), **variables}.items()]
+        wanted = {
+            "fixed": [*fixed, *(os.environ.get(name, "") for name in _ENVIRONMENT)],
+            "changing": changing,
+            "roots": {k: v for k, v in os.environ.items() if re.fullmatch("TESTGEN_.*_ROOT", k)},
+        }
+        try:
+            stamp = json.loads((self.folder / _STAMP).read_text())
+        except ValueError:
+            stamp = {}
+        if stamp == {**wanted, "libraries": self._library_states()}:
+            return
+        if stamp.get("fixed") != wanted["fixed"]:
+            self._empty()
+        # Until it succeeds, the next run must configure again.
+        (self.folder / _STAMP).write_text(json.dumps({"fixed": wanted["fixed"]}))
+        self.executable.unlink(missing_ok=True)
+        self._run([*fixed, *changing], "CMake could not configure the suite")
+        (self.folder / _STAMP).write_text(
+            json.dumps({**wanted, "libraries": self._library_states()})
+        )
+
+    def make(self) -> None:
+        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
+        command = [tools.CMAKE.require(), "--build", str(self.folder), "--parallel", jobs]
+        self._run(command, "The build failed")
+
+    def _variables(self, runtime: str) -> dict[str, str]:
+        settings = self.settings
+        roots = [] if settings.runtime_root is None else [settings.runtime_root]
+        return {
+            "TESTGEN_SUITE_NAME": "suite",
+            "TESTGEN_RECORDS": "ON",
+            f"TESTGEN_{runtime.upper().replace('-', '_')}_ROOT": path_list(roots),
+            "TESTGEN_INCLUDES": path_list(settings.includes),
+            "TESTGEN_LIBRARIES": path_list(settings.libraries),
+            "TESTGEN_DEFINES": ";".join(settings.defines),
+            "TESTGEN_RUNNER": settings.runner,
+            "TESTGEN_TIMEOUT": str(math.ceil(settings.timeout)),
+        }
+
+    def _library_states(self) -> list[list[int]]:
+        listing = self.folder / "testgen_suite.libraries"
+        paths = map(Path, listing.read_text().splitlines() if listing.exists() else [])
+        states = [path.stat() for path in paths if path.exists()]
+        return [[state.st_size, state.st_mtime_ns, state.st_ctime_ns] for state in states]
+
+    def _empty(self) -> None:
+        for path in self.folder.iterdir():
+            if path.is_dir():
+                shutil.rmtree(path)
+            elif path.name != _STAMP:
+                path.unlink()
+        (self.folder / ".gitignore").write_text("*\n")
+
+    def _run(self, command: list[str], failure: str) -> None:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+        output = done.stdout.decode(errors="replace")
+        log = self.folder / "build.log"
+        log.write_text(output)
+        if done.returncode == 0:
+            return
+        if ours := re.search(r"^\s+testgen:\s(.*?)(\n\s*\n|\nCall Stack|\Z)", output, re.S | re.M):
+            raise ToolError(" ".join(ours[1].split()))
+        raise ToolError(f"{failure}. The whole log is {log}\n{_error_lines(output)}")
+
+
+def path_list(paths: Sequence[PathName]) -> str:
+    return ";".join(str(Path(path).absolute()) for path in paths)
+
+
+def _error_lines(output: str) -> str:
+    lines = [line.rstrip()[:300] for line in output.splitlines() if line.strip()]
+    starts = [index for index, line in enumerate(lines) if line.startswith("CMake Error")]
+    errors = lines[starts[0] :] if starts else list(filter(_ERROR_LINE.search, lines))
+    shown = list(dict.fromkeys(errors))[:_MOST_ERROR_LINES] or lines[-_MOST_ERROR_LINES:]
+    return "\n".join(f"  {line}" for line in shown)

@@ -1,0 +1,55 @@
+"""Runs a suite on this machine."""
+
+import os
+from collections.abc import Sequence
+
+from testgen.case import Case
+from testgen.render.view import test_name
+from testgen.run import tools
+from testgen.run.build import Build
+from testgen.run.link import Link, ProcessLink
+from testgen.run.platform import Image, Platform
+from testgen.run.results import CaseResult
+from testgen.run.settings import Settings
+from testgen.suite import Suite
+
+# Their names must fit in one command-line argument.
+_CASES_IN_PROCESS = 400
+# Far slower than any kernel, even an unoptimized one under a sanitizer.
+_SLOWEST_OPERATIONS_A_SECOND = 1e5
+# The user's GTEST_* variables could drop, repeat or recolour cases.
+_GTEST_DEFAULTS = {"COLOR": "no", "BRIEF": "0", "REPEAT": "1", "FAIL_FAST": "0"}
+
+
+class Host(Platform):
+    def __init__(self, suite: Suite, settings: Settings) -> None:
+        self._suite = suite
+        self._settings = settings
+        self._built = False
+        self.build = Build(suite.folder, settings, "host", {})
+
+    def configure(self) -> None:
+        for tool in (tools.CMAKE, tools.CXX, tools.CC):
+            tool.require()
+        self.build.configure(self._suite.runtime, {})
+
+    def images(self, cases: Sequence[Case]) -> tuple[list[Image], list[CaseResult]]:
+        if not self._built:
+            self.build.make()
+            self._built = True
+        starts = range(0, len(cases), _CASES_IN_PROCESS)
+        batches = [list(cases[start : start + _CASES_IN_PROCESS]) for start in starts]
+        return [Image(self.build.executable, batch) for batch in batches], []
+
+    def launch(self, image: Image) -> Link:
+        environment = {f"GTEST_{name}": value for name, value in _GTEST_DEFAULTS.items()}
+        environment["TESTGEN_RECORDS"] = "1"
+        environment["ASAN_OPTIONS"] = "detect_leaks=0:" + os.environ.get("ASAN_OPTIONS", "")
+        selection = "--gtest_filter=" + ":".join(map(test_name, image.cases))
+        return ProcessLink([str(image.path), selection], environment)
+
+    def patience(self, case: Case | None) -> float:
+        if case is None:
+            return max(self._settings.timeout, 10)
+        operations = case.operator.operations(case)
+        return self._settings.timeout + operations / _SLOWEST_OPERATIONS_A_SECOND

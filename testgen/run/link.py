@@ -1,0 +1,85 @@
+"""The line to a running image: a process, a probe or a serial port."""
+
+import os
+import select
+import signal
+import subprocess
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from testgen.errors import ToolError
+
+_LONGEST_LINE = 4096
+
+
+class Link(ABC):
+    def __init__(self) -> None:
+        self._lines: list[bytes] = []
+        self._rest = b""
+
+    def read_line(self, deadline: float) -> str | None:
+        """None at the end of the output. Raises TimeoutError at the time.monotonic() deadline."""
+        while not self._lines:
+            if (seconds := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            chunk = self.receive(min(seconds, 1))
+            if chunk is None and not self._rest:
+                return None
+            *lines, rest = (self._rest + (b"\n" if chunk is None else chunk)).split(b"\n")
+            self._lines, self._rest = lines[::-1], rest[-_LONGEST_LINE:]
+        return self._lines.pop().decode(errors="replace").rstrip("\r")
+
+    @abstractmethod
+    def receive(self, seconds: float) -> bytes | None:
+        """What arrives in this time, or None at the end. Raises ToolError if the link breaks."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def exit_status(self) -> int | None:
+        """After the end of the output, if the image has one. A signal's number is negative."""
+        return None
+
+
+class ProcessLink(Link):
+    def __init__(self, command: Sequence[str], environment: Mapping[str, str] = {}) -> None:
+        super().__init__()
+        try:
+            self.process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                env={**os.environ, **environment},
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise ToolError(f"Could not start {command[0]}: {error.strerror}.") from None
+
+    def receive(self, seconds: float) -> bytes | None:
+        assert self.process.stdout is not None
+        if not select.select([self.process.stdout], [], [], seconds)[0]:
+            return b""
+        return os.read(self.process.stdout.fileno(), 1 << 16) or None
+
+    def exit_status(self) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            return self.process.wait(5)
+        return None
+
+    def close(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        assert self.process.stdout is not None
+        self.process.stdout.close()
+
+
+def describe_exit(status: int | None) -> str:
+    if status is None:
+        return "ended"
+    if status >= 0:
+        return f"exited with status {status}"
+    return f"died of signal {-status} ({signal.strsignal(-status)})"

@@ -1,0 +1,47 @@
+"""Chooses cases by name: --only and --known-failures."""
+
+import difflib
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from testgen.errors import InputError
+from testgen.run.results import RunResult, Status
+from testgen.sources.text import read_text
+
+
+def select(names: Sequence[str], patterns: Sequence[str]) -> set[str]:
+    """A pattern is a whole name, a glob, or else any part of a name."""
+    chosen: set[str] = set()
+    for pattern in patterns:
+        found = _matching(names, pattern) or [name for name in names if pattern in name]
+        if not found:
+            near = difflib.get_close_matches(pattern, names, 1)
+            hint = f"Did you mean '{near[0]}'?" if near else "The names are in manifest.json."
+            raise InputError(f"--only '{pattern}' matches no case. {hint}")
+        chosen.update(found)
+    return chosen if patterns else set(names)
+
+
+def read_known_failures(path: Path) -> list[str]:
+    """One name or glob on each line. '#' starts a comment."""
+    lines = (line.partition("#")[0].strip() for line in read_text(path).splitlines())
+    return [line for line in lines if line]
+
+
+def apply_known_failures(run: RunResult, patterns: Sequence[str], names: Sequence[str]) -> None:
+    listed: set[str] = set()
+    for pattern in patterns:
+        if not (found := _matching(names, pattern)):
+            run.notes.append(f"The known failure '{pattern}' matches no case in this suite.")
+        listed.update(found)
+    for result in run.results:
+        if result.name in listed and result.status is Status.FAILED:
+            result.status = Status.KNOWN_FAILURE
+        elif result.name in listed and result.status is Status.PASSED:
+            result.status, result.kind = Status.FAILED, "unexpected-pass"
+            result.message = "It passes now. Take it off the list of known failures."
+
+
+def _matching(names: Sequence[str], pattern: str) -> list[str]:
+    return [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]

@@ -1,0 +1,129 @@
+"""Turns an image's output into results.
+
+A verdict counts only in a record whose checksum holds, so damaged output is never a pass.
+For standalone suites, which need not write records, GoogleTest's own lines stand in.
+"""
+
+import re
+import time
+import zlib
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from testgen.case import Case
+from testgen.errors import ToolError
+from testgen.run.results import CaseResult, Status
+
+_RECORD = re.compile(r"@tg (\w+ .*) \*([0-9a-f]{8})$")
+_GTEST_LINE = re.compile(r"\[ +(RUN|OK|FAILED|SKIPPED) +\] \w+\.(\w+)")
+_LAST_LINE = re.compile(r"\[  PASSED  \] \d+ test")
+_GTEST_VERDICTS = {"OK": "passed", "FAILED": "failed", "SKIPPED": "unsupported"}
+_STATUSES = {"passed": Status.PASSED, "unsupported": Status.SKIPPED, "no-memory": Status.SKIPPED}
+_MOST_LOG_LINES = 12
+
+
+class Transcript:
+    """`cases` are those in the image, by identifier. `locate` names the source at an address."""
+
+    def __init__(
+        self,
+        cases: Mapping[str, Case],
+        standalone: bool,
+        locate: Callable[[int, int], str],
+    ) -> None:
+        self._waiting = dict(cases)
+        self._standalone = standalone
+        self._locate = locate
+        self.finished = False
+        self.restarted = False
+        self.current: Case | None = None
+        self._begun: set[str] = set()
+        self._reset()
+
+    def feed(self, line: str) -> CaseResult | None:
+        """The result that this line completes, if any."""
+        if record := _RECORD.search(line, max(line.rfind("@tg "), 0)):
+            intact = zlib.crc32(record[1].encode()) == int(record[2], 16)
+            if intact and not (self._standalone and record[1].startswith(("begin", "end", "note"))):
+                return self._record(*record[1].split(" ", 1))
+        elif _LAST_LINE.search(line):
+            self.finished = True
+        elif gtest := _GTEST_LINE.search(line):
+            if self._standalone and gtest[1] == "RUN":
+                self._begin(gtest[2])
+            elif self._standalone:
+                return self._end(gtest[2], _GTEST_VERDICTS[gtest[1]])
+        elif line.strip() and len(self.log) < _MOST_LOG_LINES and "@tg " not in line:
+            self.log.append(line[:300])
+        return None
+
+    def cut_short(self, kind: str, message: str) -> CaseResult:
+        """The result of the current case, which will never report one."""
+        assert self.current is not None
+        self._note = self._fault or message
+        result = self._end(self.current.identifier, self._fault_kind or kind)
+        assert result is not None
+        return result
+
+    def _reset(self) -> None:
+        self.log: list[str] = []
+        self._note: str = ""
+        self._fault: str = ""
+        self._fault_kind: str = ""
+        self._output = bytearray()
+        self._started = time.monotonic()
+
+    def _begin(self, identifier: str) -> None:
+        if identifier in self._begun:
+            self.restarted = True
+            return
+        self._begun.add(identifier)
+        self.current = self._waiting.get(identifier)
+        self._reset()
+
+    def _record(self, kind: str, words: str) -> CaseResult | None:
+        if kind == "begin":
+            self._begin(words)
+        elif kind == "note":
+            self._note = words.replace("\t", "\n").strip()
+        elif kind == "output":
+            offset, digits = words.split()
+            if int(offset) == len(self._output):
+                self._output += bytes.fromhex(digits)
+        elif kind == "fault":
+            self._fault_kind, pc, lr, cause = words.split(" ", 3)
+            self._fault = f"{cause}{self._locate(int(pc), int(lr))}."
+            if self.current is None:
+                self.log.append(self._fault)
+        elif kind == "end":
+            identifier, verdict, layout, cost, unit = words.split()
+            result = self._end(identifier, verdict)
+            if result is not None:
+                result.layout = layout
+                if unit != "-" and verdict == "passed":
+                    result.cost, result.cost_unit = int(cost), unit
+            return result
+        return None
+
+    def _end(self, identifier: str, verdict: str) -> CaseResult | None:
+        case = self._waiting.pop(identifier, None)
+        if case is None:
+            return None
+        if case is not self.current:
+            self._reset()  # Its first record was lost, so the details may be another case's.
+        lines = [self._fault or self._note, *self.log]
+        message = "\n".join(filter(None, lines))
+        if misconfigured := re.search("The build is misconfigured.*", message):
+            raise ToolError(misconfigured[0])
+        status = _STATUSES.get(verdict, Status.FAILED)
+        result = CaseResult(case.name, status, seconds=time.monotonic() - self._started)
+        if status is not Status.PASSED:
+            result.kind, result.message = verdict, message
+        expected = case.output.data
+        if len(self._output) == expected.nbytes:
+            little_endian = expected.dtype.newbyteorder("<")
+            result.observed = np.frombuffer(self._output, little_endian).reshape(expected.shape)
+        self.current = None
+        self._reset()
+        return result

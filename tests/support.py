@@ -1,0 +1,91 @@
+"""What several test modules share."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from testgen import Conv2D, Quantization, Tensor
+from testgen.cli import main
+
+ROOT = Path(__file__).resolve().parent.parent
+WARNINGS = "-Wall -Wextra -Wpedantic -Werror"
+MAIN_JOB = "--input 1x14x14x32 --filters 64 --kernel 3x3 --padding valid --dtype float32,int8"
+SMALL = "--input 1x4x5x3 --filters 4"
+
+
+def cli(line, *arguments, status=0):
+    """Runs `testgen <line> <arguments>` and returns what it printed. A traceback is a failure."""
+    words = [*line.split(), *map(str, arguments)]
+    result = CliRunner().invoke(main, words, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def shell(*command, cwd=None, status=0, env=None):
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=env, capture_output=True, text=True, errors="replace"
+    )
+    assert status is None or done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def manifest(folder):
+    return json.loads(Path(folder, "manifest.json").read_text())
+
+
+def contents(folder):
+    """Every file of a folder, but for its builds."""
+    paths = (path for path in Path(folder).rglob("*") if ".testgen-build" not in path.parts)
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths if path.is_file()}
+
+
+def codes(values, scale=1.0, zero_point=0, dtype=np.int8, **more):
+    return Tensor(np.array(values, dtype), Quantization(scale, zero_point, **more))
+
+
+def tiny_case(name, value=3):
+    """One product, at scale 1."""
+    image, weights = codes([[[[value]]]]), codes([[[[2]]]])
+    return Conv2D().case(name, image, weights, output=Quantization(1.0))
+
+
+def move_expected(folder, name):
+    """Moves the first expected value of a case just past its tolerance, in the header."""
+    tolerance = next(c["tolerance"] for c in manifest(folder)["cases"] if c["name"] == name)
+    pattern = rf"(namespace {name}_case \{{.*? expected\[\] = \{{\s*)([^,f]+)"
+
+    def moved(match):
+        if "." in match[2]:
+            return f"{match[1]}{float(match[2]) + 2.01 * tolerance:.8e}"
+        step = 2 * tolerance + 1  # The kernel may already be a tolerance away.
+        return f"{match[1]}{int(match[2]) + (step if int(match[2]) < 0 else -step)}"
+
+    changes = 0
+    for header in Path(folder).glob("constants_*.hpp"):
+        text, count = re.subn(pattern, moved, header.read_text(), count=1, flags=re.S)
+        if count:
+            header.write_text(text)
+        changes += count
+    assert changes == 1
+
+
+def shared_file(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"{name} is other people's data, and is not beside this checkout")
+    return path
+
+
+def runtime_root(runtime, target="host"):
+    """A built runtime under TESTGEN_RUNTIMES, which holds <runtime>/<target>/ prefixes."""
+    runtime = runtime.removesuffix("-symquant")
+    root = Path(os.environ.get("TESTGEN_RUNTIMES", "missing"), runtime, target)
+    if not root.is_dir():
+        pytest.skip(f"needs a built {runtime} in $TESTGEN_RUNTIMES/{runtime}/{target}")
+    return root

@@ -1,0 +1,102 @@
+"""The NumPy reference against TensorFlow and TFLite Micro."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tflite
+
+from support import SMALL, cli, manifest
+from testgen import InputError, generate, read_suite, write_suite
+from testgen.ops import kit_named
+from testgen.ops.formats import Format
+from testgen.oracles import ORACLES, verify
+from testgen.parameters import parse_all
+
+FORMATS = [
+    Format("int8"),
+    Format("int4"),
+    Format("int16", 64),
+    Format("int16", 32),
+    Format("float32"),
+]
+
+
+def random_cases(count):
+    kit, rng, made = kit_named("conv2d"), random.Random(2), 0
+    while made < count:
+        groups = rng.choice([1, 1, 1, 2, 3])
+        options = {
+            "input": [rng.randint(1, top) for top in (3, 9, 9)] + [groups * rng.randint(1, 9)],
+            "filters": groups * rng.randint(1, 6),
+            "kernel": [rng.randint(1, 4), rng.randint(1, 4)],
+            "stride": [rng.randint(1, 4), rng.randint(1, 4)],
+            "dilation": [rng.choice([1, 1, 2, 3]), rng.choice([1, 1, 2, 3])],
+            "padding": rng.choice(["same", "valid", [rng.randint(0, 3) for _ in range(4)]]),
+            "groups": groups,
+            "activation": rng.choice(["none", "relu", "relu6", "relu_n1_to_1"]),
+            "no_bias": rng.random() < 0.2,
+        }
+        formats = [FORMATS[made % len(FORMATS)]]
+        try:
+            yield from kit.requested_cases(parse_all(kit.options, options), formats, made, 1)
+            made += 1
+        except InputError as error:
+            assert "is larger than" in str(error)
+
+
+@pytest.mark.parametrize("oracle", ORACLES)
+def test_no_mismatch_on_random_cases(oracle):
+    result = verify(random_cases(1500), oracle)
+    assert (result.disagreed, result.unjudged, len(result.agreed)) == ({}, [], 1500)
+
+
+@pytest.mark.parametrize("oracle", ORACLES)
+def test_no_mismatch_on_the_thorough_suite(oracle):
+    cases = generate("conv2d", level="thorough", seed=3).cases
+    result = verify(cases, oracle)
+    lacking = [case.name for case in cases if case.dtype == "uint8" and oracle == "tflite-micro"]
+    assert result.disagreed == {}
+    assert [name for name, _ in result.unjudged] == lacking
+
+
+@pytest.mark.parametrize("oracle", ORACLES)
+@pytest.mark.parametrize(("runtime", "dtype"), [("utensor", "int8"), ("reference", "float32")])
+def test_verify_fails_on_one_moved_value(oracle, runtime, dtype):
+    case = generate("conv2d", "s", input="1x4x4x2", dtype=dtype, runtime=runtime).cases[0]
+    assert "1 agree, 0 differ" in cli(f"verify s --oracle {oracle}")
+    moved = case.output.data.copy()
+    moved[0, 1, 0, 2] += 1 if dtype == "int8" else 3 * case.tolerance
+    write_suite([case.with_output(moved)], "s", runtime)
+    assert "at [0, 1, 0, 2]" in cli(f"verify s --oracle {oracle}", status=1)
+
+
+def test_verify_lists_what_it_cannot_judge_and_fails_if_that_is_all():
+    cli(f"conv2d {SMALL} --out s --rounding single --dtype int8,float32")
+    assert "Not judged random_0_int8" in cli("verify s --oracle tflite-micro")
+    cli(f"conv2d {SMALL} --out s --rounding single")
+    assert "could judge no case" in cli("verify s --oracle tflite-micro", status=1)
+
+
+def test_emitted_models_read_back_through_the_schema():
+    cli(f"conv2d {SMALL} --out s --emit-tflite --stride 1x2 --dilation 2x1 --padding same")
+    case = read_suite("s").cases[0]
+    data = Path("s/models/random_0_int8.tflite").read_bytes()
+    model = tflite.Model.GetRootAs(data)
+    graph, options = model.Subgraphs(0), tflite.Conv2DOptions()
+    options.Init(data, graph.Operators(0).BuiltinOptions().Pos)
+    assert model.OperatorCodes(0).BuiltinCode() == tflite.BuiltinOperator.CONV_2D
+    assert (options.StrideH(), options.StrideW(), options.DilationHFactor()) == (1, 2, 2)
+    assert options.Padding() == tflite.Padding.SAME
+    weights = graph.Tensors(1)
+    stored = model.Buffers(weights.Buffer()).DataAsNumpy()
+    assert np.array_equal(stored.view(np.int8), case.tensors["filter"].data.ravel())
+    assert np.array_equal(weights.Quantization().ScaleAsNumpy(), case.tensors["filter"].scale)
+    assert data.index(stored.tobytes()) % 16 == 0
+
+
+def test_a_default_suite_has_a_model_for_every_case_with_named_padding():
+    assert "No model for" in cli("conv2d --out s --dtype int8 --emit-tflite")
+    named = {c["name"] for c in manifest("s")["cases"] if c["params"]["padding"] != "explicit"}
+    assert named <= {path.stem for path in Path("s/models").iterdir()}

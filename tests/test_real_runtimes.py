@@ -1,0 +1,120 @@
+"""The adapters and templates against built runtimes, found through TESTGEN_RUNTIMES."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import MAIN_JOB, SMALL, WARNINGS, cli, codes, move_expected, runtime_root, shell
+from testgen import Conv2D, Quantization, Tensor, generate, run_suite, write_suite
+from testgen.resources import HARNESS
+
+
+@pytest.mark.parametrize("options", ["", "--standalone"])
+@pytest.mark.parametrize("runtime", ["utensor", "tflm"])
+def test_the_main_job_passes_and_one_moved_value_fails_it(runtime, options):
+    root = runtime_root(runtime)
+    cli(f"conv2d {MAIN_JOB} --count 2 --runtime {runtime} --out s {options}")
+    assert "4 passed, 0 failed" in cli("run s --runtime-root", root)
+    move_expected("s", "random_1_int8")
+    move_expected("s", "random_0_float32")
+    assert "2 passed, 2 failed" in cli("run s --runtime-root", root, status=1)
+
+
+@pytest.mark.parametrize(
+    ("runtime", "flags"),
+    [
+        ("utensor", "-std=c++11 -lutensor -lutensor_core"),
+        ("tflm", "-std=c++17 -DTF_LITE_STATIC_MEMORY -ltensorflow-microlite"),
+    ],
+)
+def test_standalone_files_need_only_the_runtime_and_googletest(runtime, flags):
+    root = runtime_root(runtime)
+    cli(f"conv2d {SMALL} --dtype int8,float32 --runtime {runtime} --out s --standalone")
+    flags = f"-O2 -fno-rtti {WARNINGS} {flags} -lgtest -lgtest_main -pthread".split()
+    shell("g++", "s/test_conv2d.cpp", "-isystem", root / "include", f"-L{root}/lib", *flags)
+    assert "[  PASSED  ] 2 tests" in shell("./a.out")
+
+
+def test_the_thorough_suite_passes_on_tflm():
+    root = runtime_root("tflm")
+    suite = generate("conv2d", "s", runtime="tflm", level="thorough")
+    run = run_suite("s", runtime_root=root)
+    assert (run.exit_status, run.counts["passed"]) == (0, len(suite.cases))
+
+
+def test_single_rounding_matches_only_a_tflm_built_for_it():
+    single, usual = runtime_root("tflm", "host-single-rounding"), runtime_root("tflm")
+    generate("conv2d", "s", runtime="tflm", rounding="single")
+    assert run_suite("s", runtime_root=single).exit_status == 0
+    assert run_suite("s", runtime_root=usual).exit_status == 1
+
+
+@pytest.mark.parametrize("options", ["", "--standalone"])
+@pytest.mark.parametrize("build", ["host", "host-dynamic-memory"])
+def test_a_static_memory_mismatch_is_named(build, options):
+    root = runtime_root("tflm", build)
+    cli(f"conv2d {SMALL} --runtime tflm --out s {options}")
+    assert "1 passed" in cli("run s --runner small --runtime-root", root)
+    wrong = [] if build == "host" else ["--define", "TF_LITE_STATIC_MEMORY"]
+    paths = ["--include", root / "include", "--library", root / "lib/libtensorflow-microlite.a"]
+    assert "TF_LITE_STATIC_MEMORY" in cli("run s --runner small", *paths, *wrong, status=3)
+
+
+def shifts_its_window(case):
+    """uTensor's padding formula, which has no floor at zero."""
+    rounding = 1 if case.params["padding"] == "valid" else 0
+    for axis in (1, 2):
+        needed = (case.output.shape[axis] - 1) * case.params["stride"][axis - 1]
+        needed += case.tensors["filter"].shape[axis] - case.input.shape[axis]
+        if int((needed + rounding) / 2) < 0:
+            return True
+    return False
+
+
+def test_utensor_fails_exactly_where_its_padding_goes_negative():
+    root = runtime_root("utensor")
+    suite = generate("conv2d", "s", runtime="utensor")
+    failed = {result.name for result in run_suite("s", runtime_root=root).failures}
+    assert failed == {case.name for case in suite.cases if shifts_its_window(case)} != set()
+
+
+@pytest.mark.parametrize(
+    ("runtime", "image", "operator", "right", "wrong"),
+    [
+        ("utensor", [1, 9, 3], Conv2D(stride=(1, 3), padding="same"), [1, 1], [9, 9]),
+        ("utensor-symquant", [1, 2], Conv2D(), [1, 1, 2, 2], [0, 0, 1, 1]),
+    ],
+)
+def test_the_smallest_cases_of_utensors_defects(runtime, image, operator, right, wrong):
+    root = runtime_root(runtime)
+    weights = codes(np.ones((2, 1, 1, 1)), scale=[1, 1], axis=0)
+    image = codes(np.reshape(image, (1, 1, -1, 1)))
+    case = operator.case("defect", image, weights, Tensor([0, 0]), output=Quantization(1.0))
+    write_suite([case], "s", runtime)
+    (result,) = run_suite("s", runtime_root=root, runner="small").results
+    assert (case.output.data.ravel().tolist(), result.observed.ravel().tolist()) == (right, wrong)
+
+
+def test_a_users_own_runtime_target_and_a_built_checkout():
+    root = runtime_root("utensor")
+    shutil.copytree(root / "include", "checkout/src")
+    shutil.copytree(root / "lib", "checkout/build/src/uTensor")
+    assert "1 passed" in cli(
+        f"conv2d {SMALL} --runtime utensor --out s --run --runtime-root checkout"
+    )
+
+    Path("CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.21)
+        project(mine C CXX)
+        enable_testing()
+        add_library(runtime INTERFACE)
+        target_include_directories(runtime SYSTEM INTERFACE {root}/include)
+        target_link_libraries(runtime INTERFACE
+          {root}/lib/libutensor.a {root}/lib/libutensor_core.a)
+        include({HARNESS}/cmake/Testgen.cmake)
+        testgen_add_suite(s RUNTIME_TARGET runtime)""")
+    shell("cmake", "-B", "build")
+    shell("cmake", "--build", "build")
+    assert "   Passed" in shell("ctest", "--test-dir", "build")
