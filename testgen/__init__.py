@@ -18,9 +18,11 @@ _HOMES = {
     "TestgenError": "errors",
     "ToolError": "errors",
     "UnsupportedError": "errors",
+    "flash_suite": "api.run",
     "generate": "api.generate",
     "read_suite": "suite.read",
     "run_suite": "api.run",
+    "score_suite": "api.score",
     "verify_suite": "api.verify",
     "write_suite": "api.generate",
 }
@@ -29,7 +31,9 @@ __all__ = list(_HOMES)
 if TYPE_CHECKING:
     from testgen.api.generate import generate as generate
     from testgen.api.generate import write_suite as write_suite
+    from testgen.api.run import flash_suite as flash_suite
     from testgen.api.run import run_suite as run_suite
+    from testgen.api.score import score_suite as score_suite
     from testgen.api.verify import verify_suite as verify_suite
     from testgen.case import Case as Case
     from testgen.case import Operator as Operator

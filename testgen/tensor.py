@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from testgen.errors import InputError
 from testgen.limits import MAX_RANK, shape_text
-from testgen.quant.arrays import Array, code_range, frozen
+from testgen.quant.arrays import Array, all_within, code_range, frozen
 from testgen.quant.conventions import convention_named
 from testgen.quant.scheme import Quantization, Scheme
 
@@ -66,7 +67,7 @@ class Tensor:
             return self.quantization.bits
         return int(self.data.itemsize) * 8
 
-    @property
+    @cached_property
     def dtype(self) -> str:
         """Such as float32, int8, uint8 or int4."""
         return {"f": "float", "i": "int", "u": "uint"}[self.data.dtype.kind] + str(self.bits)
@@ -153,8 +154,9 @@ class Tensor:
         if not 1 < self.bits <= self.data.itemsize * 8:
             raise InputError(f"{self.data.dtype} cannot hold codes of {self.bits} bits.")
         lowest, highest = self.code_range
-        for what, values in (("code", self.data), ("zero point", self.zero_point)):
-            if int(values.min()) < lowest or int(values.max()) > highest:
+        narrower = [("code", self.data)] * (self.bits < self.data.itemsize * 8)
+        for what, values in (*narrower, ("zero point", self.zero_point)):
+            if not all_within(values, lowest, highest):
                 raise InputError(f"A {what} lies outside {self.dtype}'s {lowest}..{highest}.")
 
 

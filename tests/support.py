@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from testgen import Conv2D, Quantization, Tensor
+from testgen import Conv2D, Quantization, Tensor, write_suite
 from testgen.cli import main
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -89,3 +89,19 @@ def runtime_root(runtime, target="host"):
     if not root.is_dir():
         pytest.skip(f"needs a built {runtime} in $TESTGEN_RUNTIMES/{runtime}/{target}")
     return root
+
+
+MISBEHAVING = ROOT / "tests/data/misbehaving_kernel.c"
+MISBEHAVIOURS = {"faults": 1, "overflows": 2, "hangs": 3, "aborts": 4, "locks_up": 5, "fine": 9}
+
+
+def misbehaving_suite(folder, *names):
+    """Returns the options that run it."""
+    write_suite([tiny_case(name, MISBEHAVIOURS[name]) for name in names], folder)
+    return {"kernel_sources": [MISBEHAVING], "defines": ["TURNS=1"], "timeout": 1}
+
+
+def misbehaving_line(comment):
+    lines = MISBEHAVING.read_text().splitlines()
+    number = next(n for n, line in enumerate(lines, 1) if f"/* {comment} */" in line)
+    return f"misbehaving_kernel.c:{number} in testgen_conv2d()"

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from junitparser import JUnitXml
 
@@ -84,7 +85,7 @@ def test_a_mismatch_takes_a_dozen_lines_at_most():
     direct = shell("s/.testgen-build/host/testgen_suite", status=1)
     report = direct.partition("[ RUN      ]")[2].partition("[  FAILED  ]")[0]
     assert "of 9216 values differ; the largest difference is" in report
-    assert report.count("expected") == 5
+    assert report.count("expected") == 4
     assert report.count("\n") <= 12
 
 
@@ -173,3 +174,20 @@ def test_what_is_missing_gets_one_line(options, environment, status, message, mo
 def test_a_suite_stored_in_format_1_still_runs():
     shutil.copytree(ROOT / "tests/data/format-1", "s")
     assert "4 passed, 0 failed" in cli("run s --runner small")
+
+
+def test_the_harness_prints_floats_that_read_back_exactly():
+    Path("print.cpp").write_text("""
+        #include <string.h>
+        #include "testgen/text.h"
+        int main() {
+          for (uint64_t bits = 0; bits >> 32 == 0; bits += 65537 * 3) {
+            float value;
+            memcpy(&value, &bits, 4);
+            testgen::Console() << value << ' ';
+          }
+        }""")
+    sources = [HARNESS / "core/text.cpp", HARNESS / "host/platform.cpp"]
+    shell("g++", f"-I{HARNESS}/core", "print.cpp", *sources)
+    expected = np.arange(0, 2**32, 65537 * 3).astype(np.uint32).view(np.float32)
+    assert np.array_equal(np.array(shell("./a.out").split(), "f4"), expected, equal_nan=True)

@@ -30,7 +30,7 @@ OUTPUT = "".join(
 
 
 def read(text):
-    transcript = Transcript(CASES, False, lambda pc, lr: "")
+    transcript = Transcript(CASES, False, None, lambda pc, lr: "")
     return {result.name: result for result in map(transcript.feed, text.split("\n")) if result}
 
 

@@ -1,14 +1,20 @@
-# testgen_add_suite(<folder> [NAME <name>] [RUNTIME_TARGET <target>...] [KERNEL_SOURCES <file>...])
+# testgen_add_suite(<folder> [NAME <name>] [RUNTIME_TARGET <target>...] [KERNEL_SOURCES <file>...]
+#                   [OWN_MAIN [WORKSPACE_BYTES <bytes>]])
 #
 # Adds the executable testgen_<name> and a ctest test <name>.<case> for each case. The name defaults
-# to the folder's. docs/cmake.md lists the variables that it reads.
+# to the folder's. With OWN_MAIN, testgen_<name> is a library for your own firmware instead.
+# docs/cmake.md lists the variables that it reads.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.21)
 
+include("${CMAKE_CURRENT_LIST_DIR}/BareMetal.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/FindRuntime.cmake")
+if((CMAKE_CROSSCOMPILING AND TESTGEN_TARGET) OR TESTGEN_KERNEL_SOURCES MATCHES "\\.[sS](;|$)")
+  enable_language(ASM)
+endif()
 
 function(testgen_add_suite folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME" "RUNTIME_TARGET;KERNEL_SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "NAME;WORKSPACE_BYTES" "RUNTIME_TARGET;KERNEL_SOURCES")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "testgen: testgen_add_suite() does not take ${arg_UNPARSED_ARGUMENTS}.")
   endif()
@@ -41,7 +47,11 @@ function(testgen_add_suite folder)
   endif()
 
   list(TRANSFORM testgen_suite_sources PREPEND "${folder}/")
-  add_executable(${target} ${testgen_suite_sources})
+  if(arg_OWN_MAIN)
+    add_library(${target} OBJECT ${testgen_suite_sources})
+  else()
+    add_executable(${target} ${testgen_suite_sources})
+  endif()
   target_include_directories(${target} PRIVATE "${harness}/core")
   target_include_directories(${target} SYSTEM PRIVATE ${TESTGEN_INCLUDES} ${runtime_includes})
   target_compile_definitions(${target} PRIVATE ${runtime_defines} ${TESTGEN_DEFINES})
@@ -52,7 +62,13 @@ function(testgen_add_suite folder)
   _testgen_add_kernel()
   _testgen_add_code(core/buffers.cpp core/check.cpp core/compare.cpp core/text.cpp)
   _testgen_add_code(runner/registry.cpp)
-  _testgen_for_host()
+  if(arg_OWN_MAIN)
+    _testgen_for_own_main()
+  elseif(TESTGEN_TARGET AND NOT TESTGEN_TARGET STREQUAL "host")
+    _testgen_for_cortex_m()
+  else()
+    _testgen_for_host()
+  endif()
 
   # `testgen run` watches these, because make misses a library replaced by an older file.
   string(JOIN "\n" linked ${TESTGEN_LIBRARIES} ${runtime_libraries})
@@ -157,7 +173,7 @@ function(_testgen_add_tests operations_a_second)
 endfunction()
 
 function(_testgen_skip_suite reason)
-  if(TESTGEN_RECORDS)
+  if(TESTGEN_RECORDS OR arg_OWN_MAIN)
     message(FATAL_ERROR "testgen: ${reason}")
   endif()
   message(STATUS "testgen: ${name} is skipped. ${reason}")

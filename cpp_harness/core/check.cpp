@@ -36,6 +36,7 @@ static struct {
   const char* reason;
   bool counted;
   uint64_t cost;
+  uint64_t idle_cost;  // Of counting itself.
 } run;
 
 [[noreturn]] static void Escape(Verdict verdict) {
@@ -67,6 +68,10 @@ static Verdict CallWatched(Adapter adapter, const Case& test, const testgen_call
   run.in_kernel = true;
   platform::Watch(test.operations);
   if (setjmp(run.escape) == 0) {
+    run.idle_cost = 0;
+    testgen_cost_begin();
+    testgen_cost_end();
+    run.idle_cost = run.cost;
     testgen_cost_begin();
     const testgen_status status = adapter(&call, test.params);
     testgen_cost_end();
@@ -161,6 +166,9 @@ Verdict Check(const char* name, Adapter adapter, const Case& test, Message& repo
     }
   }
   const char* unit = platform::CountUnit();
+  if (verdict == Verdict::kPassed && unit != nullptr && !platform::WantsRecords()) {
+    Console() << "Cost: " << cost << ' ' << unit << '\n';
+  }
   Record("end") << name << ' ' << kVerdictNames[static_cast<int>(verdict)] << ' ' << last_layout
                 << ' ' << cost << ' ' << (unit != nullptr ? unit : "-");
   return verdict;
@@ -170,7 +178,10 @@ void Interrupt(Verdict verdict, const char* cause, uint32_t pc, uint32_t lr) {
   Record("fault") << kVerdictNames[static_cast<int>(verdict)] << ' ' << pc << ' ' << lr << ' '
                   << cause;
   platform::Flush();
-  if (!run.in_kernel) return;
+  if (!run.in_kernel) {
+    if (!platform::WantsRecords()) Console() << cause << " at pc 0x" << Hex{pc, 8} << ".\n";
+    return;
+  }
   run.in_kernel = false;
   *run.report << cause;
   if (pc != 0) *run.report << " at pc 0x" << Hex{pc, 8};
@@ -183,7 +194,8 @@ void Interrupt(Verdict verdict, const char* cause, uint32_t pc, uint32_t lr) {
 TESTGEN_API void* testgen_scratch(size_t bytes) {
   using namespace testgen;
   if (run.buffers.full()) {
-    Escape(FromStatus(testgen_because(TESTGEN_MISCONFIGURED, "more than five scratch buffers")));
+    Escape(FromStatus(testgen_because(TESTGEN_MISCONFIGURED,
+                                      "too many scratch buffers; ask for one and divide it")));
   }
   void* scratch = run.buffers.Add("scratch buffer", bytes);
   if (scratch == nullptr) Escape(Verdict::kNoMemory);
@@ -201,13 +213,15 @@ TESTGEN_API testgen_status testgen_because(testgen_status status, const char* re
   return status;
 }
 
-TESTGEN_API void testgen_cost_begin(void) {
+// Never inlined, so that counting costs the same here as in an adapter.
+TESTGEN_API __attribute__((noinline)) void testgen_cost_begin(void) {
   testgen::run.counted = false;
   testgen::platform::StartCounting();
 }
 
-TESTGEN_API void testgen_cost_end(void) {
+TESTGEN_API __attribute__((noinline)) void testgen_cost_end(void) {
   const uint64_t count = testgen::platform::Count();
-  if (!testgen::run.counted) testgen::run.cost = count;
-  testgen::run.counted = true;
+  using testgen::run;
+  if (!run.counted) run.cost = count > run.idle_cost ? count - run.idle_cost : 0;
+  run.counted = true;
 }

@@ -5,13 +5,13 @@
 namespace testgen {
 
 template <typename T>
-static double Load(const void* data, size_t index) {
+static float Load(const void* data, size_t index) {
   T value;
   memcpy(&value, static_cast<const char*>(data) + index * sizeof(T), sizeof(T));
-  return value;
+  return static_cast<float>(value);
 }
 
-static double ValueAt(testgen_dtype dtype, const void* data, size_t index) {
+static float ValueAt(testgen_dtype dtype, const void* data, size_t index) {
   switch (dtype) {
     case TESTGEN_FLOAT32:
       return Load<float>(data, index);
@@ -19,16 +19,14 @@ static double ValueAt(testgen_dtype dtype, const void* data, size_t index) {
       return Load<uint8_t>(data, index);
     case TESTGEN_INT16:
       return Load<int16_t>(data, index);
-    case TESTGEN_INT32:
-      return Load<int32_t>(data, index);
     default:
       return Load<int8_t>(data, index);
   }
 }
 
-static double Difference(const testgen_tensor& expected, const void* actual, size_t index) {
-  const double wanted = ValueAt(expected.dtype, expected.data, index);
-  const double got = ValueAt(expected.dtype, actual, index);
+static float Difference(const testgen_tensor& expected, const void* actual, size_t index) {
+  const float wanted = ValueAt(expected.dtype, expected.data, index);
+  const float got = ValueAt(expected.dtype, actual, index);
   return got < wanted ? wanted - got : got - wanted;
 }
 
@@ -47,13 +45,13 @@ bool FindMismatch(const testgen_tensor& expected, const void* actual, float tole
                   Text& report) {
   if (memcmp(expected.data, actual, testgen_bytes(&expected)) == 0) return false;
 
-  const size_t kMostShown = 5;
+  const size_t kMostShown = 4;
   const size_t count = testgen_elements(&expected);
   size_t shown[kMostShown];
   size_t wrong = 0;
-  double largest = 0;
+  float largest = 0;
   for (size_t i = 0; i < count; ++i) {
-    const double difference = Difference(expected, actual, i);
+    const float difference = Difference(expected, actual, i);
     if (difference <= tolerance) continue;  // Written so that NaN is wrong.
     if (wrong < kMostShown) shown[wrong] = i;
     ++wrong;

@@ -1,6 +1,6 @@
 #include "testgen/text.h"
 
-#include <float.h>
+#include <string.h>
 
 #include "testgen/platform.h"
 
@@ -32,16 +32,31 @@ Text& Text::operator<<(long long number) {
   return number < 0 ? *this << '-' << (0 - bits) : *this << bits;
 }
 
-// Nine digits, which tell any two float32 values apart.
-Text& Text::operator<<(double number) {
-  if (number < 0) return *this << '-' << -number;
-  if (number == 0) return *this << '0';
-  if (!(number <= DBL_MAX)) return *this << (number > 0 ? "inf" : "nan");
+// Nine digits, which tell any two floats apart. In integers, as double costs a Cortex-M0 6 KB.
+Text& Text::operator<<(float number) {
+  uint32_t bits;
+  memcpy(&bits, &number, sizeof(bits));
+  const int biased = static_cast<int>(bits >> 23 & 0xFF);
+  uint64_t value = (bits & 0x7FFFFF) | (biased != 0 && biased != 0xFF ? 0x800000 : 0);
+  if (biased == 0xFF && value != 0) return *this << "nan";
+  if (bits >> 31 != 0) Put('-');
+  if (value == 0) return *this << (biased == 0 ? "0" : "inf");
+
+  // The number is value * 2^twos * 10^(exponent - 8) throughout.
   int exponent = 8;
-  for (; number >= 999999999.5; ++exponent) number *= 0.1;
-  for (; number < 99999999.5; --exponent) number *= 10;
-  uint32_t digits = static_cast<uint32_t>(static_cast<int32_t>(number + 0.5));
-  if (digits > 999999999) digits = 999999999;
+  for (int twos = (biased != 0 ? biased : 1) - 150; twos != 0;) {
+    const bool has_room = value >> 60 == 0;
+    if (has_room == (twos > 0)) {
+      value = has_room ? value << 1 : value >> 1;
+      twos += has_room ? -1 : 1;
+    } else {
+      value = has_room ? value * 10 : value / 10;
+      exponent += has_room ? -1 : 1;
+    }
+  }
+  for (; value < 100000000; --exponent) value *= 10;
+  for (; value > 999999999; ++exponent) value = (value + (value < 10000000000 ? 5 : 0)) / 10;
+  uint32_t digits = static_cast<uint32_t>(value);
 
   const bool plain = exponent >= -4 && exponent < 9;
   int before_point = plain ? exponent + 1 : 1;
@@ -54,6 +69,8 @@ Text& Text::operator<<(double number) {
   }
   return plain ? *this : *this << 'e' << exponent;
 }
+
+void Console::Put(char character) { platform::Write(&character, 1); }
 
 void Message::Put(char character) {
   if (length_ + 1 == sizeof(text_)) return;

@@ -24,7 +24,8 @@ def junit_xml(run: RunResult, suite_name: str) -> bytes:
             properties = _add(case, "properties")
             _add(properties, "property", name=str(result.cost_unit), value=str(result.cost))
         if result.status in tags:
-            text = result.message or run.error or ""
+            cause = [] if result.finding is None else result.finding.lines()
+            text = "\n".join([result.explanation or run.error or "", *cause])
             if result.status is Status.KNOWN_FAILURE:
                 text = f"Known failure: {text}"
             kind = result.kind or result.status

@@ -1,9 +1,10 @@
-"""Giving the C++ harness to a project that builds without Python."""
+"""Giving the user parts of the C++ harness: all of it, or an adapter to start from."""
 
 from os import PathLike
 from pathlib import Path
 
 from testgen.errors import InputError
+from testgen.ops import kit_named
 from testgen.render import MARKER
 from testgen.resources import HARNESS
 
@@ -30,3 +31,15 @@ def copy_harness(folder: str | PathLike[str]) -> None:
             (folder / name).write_bytes((HARNESS / name).read_bytes())
     except OSError as error:
         raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None
+
+
+def write_adapter(operator: str, out: str | PathLike[str] | None = None) -> Path:
+    """Writes a working C adapter, unless the file exists."""
+    (starter,) = (HARNESS / "starters" / kit_named(operator).operator.name).iterdir()
+    path = Path(out or starter.name)
+    try:
+        with path.open("xb") as file:
+            file.write(starter.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from None
+    return path

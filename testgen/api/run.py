@@ -1,73 +1,140 @@
-"""Running suites."""
+"""Running suites: on the host, under an emulator, or on a board."""
 
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from testgen.analysis.junit import junit_xml
+from testgen.api.reports import Reports
+from testgen.case import Case
 from testgen.errors import InputError
+from testgen.run.boards import Connection
+from testgen.run.boards.board import Board
+from testgen.run.emulator import Emulator
 from testgen.run.host import Host
+from testgen.run.platform import Platform
 from testgen.run.results import CaseResult, RunResult, Status
-from testgen.run.selection import apply_known_failures, read_known_failures, select
-from testgen.run.session import Session
+from testgen.run.selection import select
+from testgen.run.session import Progress, Session
 from testgen.run.settings import PathName, Settings
+from testgen.suite import Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
+from testgen.targets.load import load_target
 
-Progress = Callable[[int, int], None]
-"""Takes how many cases are done, and how many there are."""
+Say = Callable[[str], None]
+T = TypeVar("T", Reports, Connection)
 
 
 def run_suite(
     folder: PathName,
+    target: PathName = "host",
     *,
     only: str | Sequence[str] = (),
-    junit: PathName | None = None,
-    known_failures: PathName | None = None,
-    fail_on_skip: bool = False,
     progress: Progress | None = None,
-    **settings: Any,
+    say: Say = print,
+    **options: Any,
 ) -> RunResult:
     """Builds and runs a suite. The arguments are the options of `testgen run`."""
-    chosen = Settings(**settings)
-    known = [] if known_failures is None else read_known_failures(Path(known_failures))
-    if junit is not None:
-        _write_report(Path(junit), b"")  # Fails early, and leaves no earlier run's passes behind.
+    if target == "host" and (options.get("baseline") or options.get("save_baseline")):
+        raise InputError("The host counts no cost to compare. Add --target, such as mps2-an386.")
+    reports, settings = _take(Reports, options), Settings(**options)
+    with _chosen(folder, only) as (suite, names):
+        if target == "host":
+            platform: Platform = Host(suite, settings)
+        else:
+            loaded = load_target(Path(target) if not isinstance(target, str) else target)
+            console = settings.console or loaded.console
+            platform = Emulator(suite, settings, replace(loaded, console=console))
+        return _run(platform, suite, names, reports, progress, say)
+
+
+def flash_suite(
+    folder: PathName,
+    board: PathName,
+    *,
+    only: str | Sequence[str] = (),
+    build_only: bool = False,
+    cpu: str | None = None,
+    fpu: str | None = None,
+    progress: Progress | None = None,
+    say: Say = print,
+    **options: Any,
+) -> RunResult:
+    """Builds, flashes and runs a suite. The arguments are the options of `testgen flash`."""
+    reports, connection = _take(Reports, options), _take(Connection, options)
+    settings = Settings(**options)
+    with _chosen(folder, only) as (suite, names), ExitStack() as stack:
+        platform = Board(suite, settings, str(board), connection, cpu, fpu, say)
+        if build_only:
+            return _build_only(platform, [c for c in suite.cases if c.name in names], say)
+        platform.connect(stack)
+        return _run(platform, suite, names, reports, progress, say)
+
+
+def _take(kind: type[T], options: dict[str, Any]) -> T:
+    return kind(**{f.name: options.pop(f.name) for f in fields(kind) if f.name in options})
+
+
+@contextmanager
+def _chosen(folder: PathName, only: str | Sequence[str]) -> Iterator[tuple[Suite, set[str]]]:
     with opened(Path(folder)):
         suite = read_suite(folder)
-        names = [case.name for case in suite.cases] + [name for name, _ in suite.skipped]
-        selected = select(names, [only] if isinstance(only, str) else only)
-        cases = [case for case in suite.cases if case.name in selected]
-        done: list[CaseResult] = []
+        yield suite, select(suite.names, [only] if isinstance(only, str) else only)
 
-        def on_result(result: CaseResult) -> None:
-            done.append(result)
-            if progress is not None:
-                progress(len(done), len(cases))
 
-        run = RunResult([])
-        if cases:
-            platform = Host(suite, chosen)
-            with platform.build.opened():
-                platform.configure()
-                run = Session(platform, suite.standalone, on_result).run(cases)
+def _run(
+    platform: Platform,
+    suite: Suite,
+    names: set[str],
+    reports: Reports,
+    progress: Progress | None,
+    say: Say,
+) -> RunResult:
+    cases = [case for case in suite.cases if case.name in names]
+    if platform.settings.debug:
+        return _debug(platform, cases, say)
+    run = RunResult([])
+    if cases:
+        with platform.build.opened():
+            platform.configure()
+            run = Session(platform, suite.standalone, progress).run(cases)
     run.results += [
         CaseResult(name, Status.SKIPPED, "unsupported", reason)
         for name, reason in suite.skipped
-        if name in selected
+        if name in names
     ]
-    run.fail_on_skip = fail_on_skip
-    apply_known_failures(run, known, names)
-    if junit is not None:
-        _write_report(Path(junit), junit_xml(run, suite.folder.resolve().name))
+    reports.finish(run, suite, platform.name)
     return run
 
 
-def _write_report(path: Path, content: bytes) -> None:
-    try:
-        if path.is_file() and path.stat().st_size and b"<testsuite" not in path.read_bytes()[:400]:
-            raise InputError(f"{path} exists and is not a JUnit report. Choose another name.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+def _debug(platform: Platform, cases: list[Case], say: Say) -> RunResult:
+    if len(cases) != 1:
+        raise InputError(f"--debug takes one case, not {len(cases)}. Name it with --only.")
+    with platform.build.opened():
+        platform.configure()
+        images, skipped = platform.images(cases)
+        if skipped:
+            raise InputError(f"{cases[0].name} does not fit. {skipped[0].message}")
+        platform.debug(images[0], say)
+    return RunResult([], built_only=True)
+
+
+def _build_only(board: Board, cases: list[Case], say: Say) -> RunResult:
+    if not cases:
+        raise InputError("Every chosen case is skipped, so there is nothing to build.")
+    if not board.knows_cpu:
+        say("Built for cortex-m0, whose code runs on any Cortex-M. --cpu and --fpu choose another.")
+    with board.build.opened():
+        board.configure()
+        images, skipped = board.images(cases)
+        out = board.build.folder / "images"
+        shutil.rmtree(out, ignore_errors=True)
+        out.mkdir()
+        for number, image in enumerate(images, 1):
+            for suffix in (".elf", ".hex", ".bin"):
+                shutil.copy(board.convert(image, suffix), out / f"image_{number}{suffix}")
+            say(f"Wrote {out}/image_{number}.elf, .hex and .bin: {len(image.cases)} case(s)")
+    return RunResult(skipped, built_only=bool(images))

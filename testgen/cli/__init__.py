@@ -10,10 +10,13 @@ from testgen import __version__
 from testgen.errors import TestgenError, ToolError
 
 _MODULES = {
+    "adapter": "adapter",
     "doctor": "about",
+    "flash": "flash",
     "harness": "about",
     "list": "about",
     "run": "run",
+    "score": "score",
     "verify": "verify",
 }
 

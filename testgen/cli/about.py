@@ -11,16 +11,20 @@ from testgen.cli.options import PATH
 from testgen.cli.output import say
 from testgen.resources import HARNESS
 from testgen.run.tools import TOOLS
+from testgen.targets import TARGETS
+from testgen.targets.load import load_target
 
 _EXTRAS = (
     ("tensorflow", "tensorflow", "verify --oracle tensorflow"),
     ("tflite_micro", "tflm", "verify --oracle tflite-micro"),
+    ("pyocd", "boards", "flash"),
+    ("serial", "boards", "flash --port"),
 )
 
 
 @click.command("list")
 def list_command() -> None:
-    """Show the runtimes, operators and conventions.
+    """Show the runtimes, operators, targets and conventions.
 
     \b
     Example:
@@ -34,6 +38,13 @@ def list_command() -> None:
         say(f"  {runtime.name:<18}{runtime.summary}")
         for operator, dtypes in runtime.dtypes.items():
             say(f"    {operator:<16}{', '.join(dtypes)}")
+    targets = list(map(load_target, TARGETS))
+    for title, key in (("Targets of `run`", "qemu"), ("Boards of `flash`", "pyocd")):
+        say(title)
+        for target in targets:
+            if getattr(target, key):
+                memory = f"{target.flash_size >> 10}K flash, {target.ram_size >> 10}K RAM"
+                say(f"  {target.name:<18}{target.description}; {memory}")
     say(f"Conventions\n  {', '.join(CONVENTIONS)}")
 
 
@@ -65,7 +76,8 @@ def doctor_command() -> None:
 
 @click.command("harness")
 @click.option("--copy", type=PATH, metavar="DIR", help="Copy it there, to build without Python.")
-def harness_command(copy: Path | None) -> None:
+@click.option("--target", metavar="FILE", help="Print a target file as CMake instead.")
+def harness_command(copy: Path | None, target: str | None) -> None:
     """Print the folder of the C++ harness, for CMake.
 
     \b
@@ -74,4 +86,9 @@ def harness_command(copy: Path | None) -> None:
     """
     if copy is not None:
         copy_harness(copy)
-    click.echo(copy or HARNESS)
+    if target is None:
+        click.echo(copy or HARNESS)
+    else:
+        from testgen.render.target import target_cmake
+
+        click.echo(target_cmake(load_target(target)), nl=False)

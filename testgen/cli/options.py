@@ -12,8 +12,10 @@ def option(*declarations: str, **attributes: Any) -> click.Option:
     return click.Option(declarations, **attributes)
 
 
-def run_options() -> list[click.Option]:
+def run_options(target: bool = True) -> list[click.Option]:
+    where = "host, a QEMU machine of `testgen list`, or a target file.  [default: host]"
     return [
+        *([option("--target", metavar="T", help=where)] if target else []),
         option(
             "--runtime-root",
             type=PATH,
@@ -23,6 +25,16 @@ def run_options() -> list[click.Option]:
         option("--include", "includes", type=PATH, multiple=True, help="A folder of headers."),
         option("--library", "libraries", type=PATH, multiple=True, help="A library to link."),
         option("--define", "defines", metavar="NAME[=VALUE]", multiple=True, help="A macro."),
+        option(
+            "--kernel-source",
+            "kernel_sources",
+            type=PATH,
+            metavar="FILE",
+            multiple=True,
+            help="Your own adapter or kernel, in place of the runtime's.",
+        ),
+        option("--cflag", "cflags", metavar="FLAG", multiple=True, help="For the kernel's files."),
+        option("--sanitize", is_flag=True, help="AddressSanitizer and UBSan, on the host."),
         option(
             "--only",
             metavar="PATTERN",
@@ -36,6 +48,16 @@ def run_options() -> list[click.Option]:
             metavar="FILE",
             help="Cases that must fail, one name or glob on each line.",
         ),
+        option(
+            "--baseline",
+            type=PATH,
+            metavar="FILE",
+            help="Compare costs with this earlier run. If there is no such file, write it.",
+        ),
+        option("--save-baseline", type=PATH, metavar="FILE", help="Write this run's costs."),
+        option("--debug", is_flag=True, help="Halt before the kernel of one case, for gdb."),
+        option("--console", metavar="semihosting|uart", help="[default: the target's]"),
+        option("--verbose", is_flag=True, help="Show every case, with its cost or its failure."),
         option("--fail-on-skip", is_flag=True, help="Count a skipped case as a failure."),
         option(
             "--runner",

@@ -3,18 +3,17 @@
 from textwrap import indent
 
 from testgen.cli.output import say, say_by_reason, some
-from testgen.run.results import RunResult, Status
+from testgen.run.results import CaseResult, RunResult, Status
 
-_FAILURES_IN_FULL = 5
+_COSTS_IN_FULL = 12
 
 
-def report(run: RunResult) -> None:
-    failures = run.failures
-    for result in failures[:_FAILURES_IN_FULL]:
-        say(f"FAILED {result.name} ({result.kind})", "red")
-        say(indent(result.message, "  "))
-    if rest := [result.name for result in failures[_FAILURES_IN_FULL:]]:
-        say(f"FAILED {some(rest, 10)}. See one with --only NAME, or all with --junit FILE.", "red")
+def report(run: RunResult, verbose: bool) -> None:
+    if verbose or len(run.measured) <= _COSTS_IN_FULL:
+        for result in run.results:
+            if result.status is Status.PASSED and (verbose or result.cost is not None):
+                say(f"passed {result.name}{'' if result.cost is None else ': ' + _cost([result])}")
+    _report_failures(run, verbose)
     skipped = (result for result in run.results if result.status is Status.SKIPPED)
     say_by_reason("Skipped", ((result.name, result.message) for result in skipped))
     for note in run.notes:
@@ -24,7 +23,60 @@ def report(run: RunResult) -> None:
     elif run.none_ran:
         say("No case ran, so the run fails.", "red")
 
+    if run.built_only:
+        return
+    if run.measured:
+        _report_costs(run)
     counts = run.counts
     usual = (Status.PASSED, Status.FAILED)
     summary = ", ".join(f"{counts[s]} {s}" for s in Status if counts[s] or s in usual)
     say(summary, "red" if run.exit_status else "green")
+
+
+def _report_failures(run: RunResult, verbose: bool) -> None:
+    """Each finding once, with its smallest case."""
+    failures = {result.name: result for result in run.failures}
+    for number, finding in enumerate(run.findings, 1):
+        say(f"Finding {number} of {len(run.findings)}: {len(finding.cases)} failing case(s)", "red")
+        say(indent("\n".join(finding.lines()), "  "))
+        in_full = len(finding.cases) if verbose else 1
+        for name in finding.cases[:in_full]:
+            result = failures[name]
+            say(f"  FAILED {name} ({result.kind})", "red")
+            say(indent(result.explanation, "    "))
+        if rest := finding.cases[in_full:]:
+            say(f"  FAILED too: {some(rest)}. --verbose shows each.", "red")
+    for result in run.failures:
+        if result.finding is None:
+            say(f"FAILED {result.name}: {result.message}", "red")
+
+
+def _report_costs(run: RunResult) -> None:
+    compared = [result for result in run.measured if result.baseline_cost is not None]
+    if not compared:
+        say(f"Cost of {len(run.measured)} passing case(s): {_cost(run.measured)}")
+        return
+    opening = "Still right" if run.exit_status == 0 else "Where it is still right"
+    say(f"{opening}, and {_change(compared)} ({len(compared)} case(s), {_total(compared):,} now)")
+    worst = max(compared, key=lambda result: _total([result]) / (result.baseline_cost or 1))
+    if len(compared) > _COSTS_IN_FULL and _total([worst]) > (worst.baseline_cost or 0):
+        say(f"  The largest rise is {worst.name}: {_cost([worst])}")
+
+
+def _total(results: list[CaseResult]) -> int:
+    return sum(result.cost or 0 for result in results)
+
+
+def _cost(results: list[CaseResult]) -> str:
+    change = "" if results[0].baseline_cost is None else f", {_change(results)}"
+    return f"{_total(results):,} {results[0].cost_unit}{change}"
+
+
+def _change(results: list[CaseResult]) -> str:
+    now, before = _total(results), sum(result.baseline_cost or 0 for result in results)
+    unit = results[0].cost_unit
+    if now == before:
+        return f"as many {unit} as the baseline"
+    percent = 100 * abs(now - before) / max(before, 1)
+    amount = f"{percent:.2g}" if percent < 10 else f"{percent:.0f}"
+    return f"{amount}% {'fewer' if now < before else 'more'} {unit} than the baseline"

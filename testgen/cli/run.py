@@ -1,16 +1,19 @@
 """`testgen run`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
-from testgen.api.run import Progress, run_suite
+from testgen.api.run import run_suite
 from testgen.cli.options import PATH, given, run_options
+from testgen.cli.output import say
 from testgen.cli.report import report
+from testgen.run.results import RunResult
+from testgen.run.session import Progress
 
 
 @click.command("run", params=[*run_options()])
@@ -25,16 +28,19 @@ def run_command(folder: Path, **values: Any) -> None:
     run_and_report(folder, given(values))
 
 
-def run_and_report(folder: Path, values: dict[str, Any]) -> NoReturn:
-    with progress_bar() as progress:
-        run = run_suite(folder, progress=progress, **values)
-    report(run)
+def run_and_report(
+    folder: Path, values: dict[str, Any], job: Callable[..., RunResult] = run_suite
+) -> NoReturn:
+    verbose = values.pop("verbose", False)
+    with progress_bar(wanted="debug" not in values) as progress:
+        run = job(folder, progress=progress, say=say, **values)
+    report(run, verbose)
     sys.exit(run.exit_status)
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress | None]:
-    if not sys.stderr.isatty():
+def progress_bar(wanted: bool) -> Iterator[Progress | None]:
+    if not (wanted and sys.stderr.isatty()):
         yield None
         return
     from rich import console, progress

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from testgen.case import Case, Operator
 from testgen.errors import InputError
 from testgen.ops.formats import Format
 from testgen.parameters import Parameter
+
+if TYPE_CHECKING:
+    from testgen.ops.mutants import Faults
 
 LEVELS = ("smoke", "default", "thorough")
 
@@ -23,6 +26,7 @@ class Kit(NamedTuple):
     """(options, formats, seed, count): cases of the shape or data that the options give."""
     default_cases: Callable[[Format, str, int], Iterator[Case]]
     """(format, level, seed): the default suite."""
+    faults: Callable[[], "Faults"]
 
 
 OPERATORS = tuple(

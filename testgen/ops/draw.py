@@ -9,13 +9,16 @@ from testgen.quant.arrays import Array, Int64Array
 
 Shape = int | tuple[int, ...]
 
+_SPARE_WORDS = 256  # Most draws are tiny, and one hash serves many.
+
 
 class Draw:
     """A stream of SHAKE-128 output. NumPy's own distributions may change between versions."""
 
     def __init__(self, seed: int, name: str) -> None:
         self._key = f"{seed}/{name}/".encode()
-        self._calls = 0
+        self._blocks = 0
+        self._unused: Int64Array = np.empty(0, np.int64)
 
     def integers(self, lowest: Array | int, highest: Array | int, shape: Shape) -> Int64Array:
         """Uniform from `lowest` to `highest` inclusive, which lie less than 2**31 apart."""
@@ -36,7 +39,11 @@ class Draw:
         return self.integers(0, 1, shape) * 2 - 1
 
     def _words(self, shape: Shape) -> Int64Array:
-        self._calls += 1
         count = shape if isinstance(shape, int) else math.prod(shape)
-        raw = hashlib.shake_128(self._key + b"%d" % self._calls).digest(4 * count)
-        return np.frombuffer(raw, "<u4").astype(np.int64).reshape(shape)
+        if count > len(self._unused):
+            self._blocks += 1
+            block = hashlib.shake_128(self._key + b"%d" % self._blocks)
+            raw = block.digest(4 * (count + _SPARE_WORDS))
+            self._unused = np.frombuffer(raw, "<u4").astype(np.int64)
+        words, self._unused = self._unused[:count], self._unused[count:]
+        return words.reshape(shape)

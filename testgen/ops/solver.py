@@ -18,8 +18,12 @@ from testgen.tensor import Tensor
 ZeroPoint = Literal["inside", "lowest", "highest", "zero"]
 Data = Literal["full", "small", "same_sign", "opposite_sign", "peak", "ends", "ramp"]
 
-_ATTEMPTS = 200
-_LARGEST_FACTOR = 100  # reduced rounding takes factors below 128
+# Attempts start with results past both bounds in every channel. They go on with one bound in a few
+# channels, which suits lumpy sums, and at last leave the bounds alone.
+_BOLD_ATTEMPTS, _BOUNDED_ATTEMPTS, _ATTEMPTS = 2, 40, 200
+# Reduced rounding takes factors below 128. Under a whole number, a sum that wrapped at 32 bits
+# would wrap back when it is scaled.
+_LARGEST_FACTOR = 97.31
 
 
 class Values(NamedTuple):
@@ -81,7 +85,9 @@ class Solver:
         self.rounding = usual_rounding(number_format.dtype, bias_dtype)
 
     def solve(self, input_shape: tuple[int, ...], filter_shape: tuple[int, ...]) -> Solution:
-        for _ in range(_ATTEMPTS):
+        for attempt in range(_ATTEMPTS):
+            self.bold = attempt < _BOLD_ATTEMPTS
+            self.past_bounds = self.values.limit != "none" and attempt < _BOUNDED_ATTEMPTS
             if solution := self._attempt(input_shape, filter_shape):
                 return solution
         raise AssertionError(f"only degenerate data for {input_shape} {filter_shape} {self.values}")
@@ -229,12 +235,12 @@ class Solver:
             given = np.array(values.factors)
             return given if self.per_channel else given[[filters // 2]]
         least, most = sums.min(axis=0), sums.max(axis=0)
-        if values.limit == "none":
+        if not self.past_bounds:
             share = self.draw.uniform(0.5, 0.92, filters)
-        elif pixels >= 6 or filters == 1:
-            share = self.draw.uniform(1.2, 1.6, filters)
+        elif self._spans_both_bounds(pixels, filters):
+            share = self.draw.uniform(1.1, 1.4, filters)
         else:
-            share = self.draw.uniform(0.4, 0.9 if values.bias else 1.7, filters)
+            share = self.draw.uniform(0.5, 0.9 if values.bias else 1.5, filters)
         if values.bias:
             spread = most - least
             if pixels < 4 and values.data != "peak":
@@ -244,10 +250,14 @@ class Solver:
             # At a bound of zero, as under ReLU, no factor brings that side's results inside.
             up, down = (high or -low) / np.maximum(most, 1), (-low or high) / np.maximum(-least, 1)
             factor = share * np.minimum(up, down)
-        factor = np.minimum(factor, _LARGEST_FACTOR)
+        factor = np.minimum(factor, _LARGEST_FACTOR * share / 1.5)
         if not self.per_channel:
-            factor = np.sort(factor)[[0 if values.limit == "none" else (filters - 1) // 2]]
-        return _keep_bits(factor, 2) if values.dyadic else factor
+            factor = np.sort(factor)[[(filters - 1) // 2 * (self.past_bounds and self.bold)]]
+        # Rounding down must not undo the reach past the bounds.
+        return _keep_bits(factor * (1.2 if self.past_bounds else 1), 2) if values.dyadic else factor
+
+    def _spans_both_bounds(self, pixels: int, filters: int) -> bool:
+        return filters == 1 or (pixels >= 8 and self.bold)
 
     def _bias(
         self, sums: Int64Array, multiplier: Int64Array, shift: Int64Array, low: float, high: float
@@ -263,9 +273,11 @@ class Solver:
         least, most = sums.min(axis=0), sums.max(axis=0)
         slack = (high - low) - (most - least) * factor
         start = low + self.draw.uniform(0.1, 0.9, filters) * slack
-        if self.values.limit != "none" and pixels < 6 and filters > 1:
+        if self.past_bounds and not self._spans_both_bounds(pixels, filters):
             beyond = (high - low) * self.draw.uniform(0.02, 0.1, filters)
-            turn = (channel + self.draw.integer(0, 3)) % (2 if pixels > 1 else 4)
+            turn = (channel + self.draw.integer(0, 3)) % min(
+                2 if pixels > 2 and self.bold else 5, filters
+            )
             start = np.select([turn == 0, turn == 1], [low + slack + beyond, low - beyond], start)
         bias: Int64Array = np.rint(start / factor).astype(np.int64) - least
 
@@ -305,9 +317,9 @@ class Solver:
     def _is_telling(self, scaled: Int64Array, low: float, high: float) -> bool:
         """Whether results vary, mostly escape the clamp, and pass its bounds where they should."""
         inside = scaled[(scaled >= low) & (scaled <= high)]
-        if 2 * inside.size < scaled.size or len(set(inside[:64].tolist())) < min(inside.size, 3):
+        if 2 * inside.size < scaled.size or len(set(inside.tolist())) < min(inside.size, 3):
             return False
-        if self.values.limit == "none" or scaled.size < 6:
+        if not self.past_bounds or scaled.size < 6:
             return True
         return bool(scaled.min() < low and scaled.max() > high)
 

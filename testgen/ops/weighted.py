@@ -6,7 +6,7 @@ import numpy as np
 
 from testgen.errors import InputError
 from testgen.ops.activation import range_to_show
-from testgen.quant.arrays import Array, Int64Array
+from testgen.quant.arrays import Array, Int64Array, all_within, code_range
 from testgen.quant.conventions.tflite import quantize_bias
 from testgen.quant.rounding import quantize_multiplier
 from testgen.quant.scheme import Quantization
@@ -59,7 +59,7 @@ def quantized_bias(bias: Tensor, image: Tensor, weights: Tensor, bits: int | Non
     quantization = bias_quantization(image, weights)
     if bias.quantization is not None:
         sizes_fit = bias.scale.size in (1, len(weights.data))
-        if not sizes_fit or not np.allclose(bias.scale, quantization.scale, rtol=1e-5, atol=0):
+        if not sizes_fit or np.abs(bias.scale / quantization.scale - 1).max() > 1e-5:
             raise InputError(
                 "The bias's scale must be input scale x weight scale, which kernels assume. "
                 "Pass the bias as floats."
@@ -71,7 +71,7 @@ def quantized_bias(bias: Tensor, image: Tensor, weights: Tensor, bits: int | Non
         bits = bits or (64 if image.dtype == "int16" else 32)
         return Tensor(quantize_bias(bias.data, quantization.scale, bits), quantization)
     bits = bits or (64 if image.dtype == "int16" and bias.bits == 64 else 32)
-    if int(bias.data.min()) < -(1 << (bits - 1)) or int(bias.data.max()) >= 1 << (bits - 1):
+    if not all_within(bias.data, *code_range(bits)):
         raise InputError(f"The bias does not fit {bits} bits. Use a smaller bias.")
     return Tensor(bias.data.astype(f"int{bits}"), quantization)
 

@@ -1,5 +1,6 @@
 """Array types, and the small numeric helpers that conventions share."""
 
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,14 +25,29 @@ def code_range(bits: int, signed: bool = True, narrow_range: bool = False) -> tu
     return lowest + narrow_range, lowest + (1 << bits) - 1
 
 
+@cache
 def storage_type(bits: int, signed: bool = True) -> np.dtype[Any]:
     """The smallest NumPy integer type that holds codes of this width."""
     width = next(width for width in (8, 16, 32, 64) if bits <= width)
     return np.dtype(f"{'int' if signed else 'uint'}{width}")
 
 
+def extremes(values: Array) -> tuple[int, int]:
+    """The least and greatest of some integers."""
+    if values.size > 48:
+        return int(values.min()), int(values.max())
+    few = values.ravel().tolist()  # A suite has thousands of tiny arrays, where NumPy is slower.
+    return min(few), max(few)
+
+
 def largest_magnitude(values: Array) -> int:
-    return max(-int(values.min()), int(values.max()))
+    least, greatest = extremes(values)
+    return max(-least, greatest)
+
+
+def all_within(values: Array, lowest: int, highest: int) -> bool:
+    least, greatest = extremes(values)
+    return lowest <= least and greatest <= highest
 
 
 def frozen(values: Array) -> Array:

@@ -8,7 +8,15 @@ from enum import StrEnum
 import numpy as np
 
 from testgen.errors import InputError
-from testgen.quant.arrays import INT32_MAX, INT32_MIN, Array, Int64Array, largest_magnitude
+from testgen.quant.arrays import (
+    INT32_MAX,
+    INT32_MIN,
+    Array,
+    Int64Array,
+    all_within,
+    code_range,
+    largest_magnitude,
+)
 
 MIN_SHIFT = -31
 
@@ -98,9 +106,9 @@ def requantize(
     zero_point: int = 0,
 ) -> Int64Array:
     """Scales the sums and adds the zero point, refusing whatever a kernel would wrap."""
-    if multiplier.min() < 0 or multiplier.max() > INT32_MAX:
+    if not all_within(multiplier, 0, INT32_MAX):
         raise InputError(f"Multipliers must lie in 0..{INT32_MAX}.")
-    if shift.min() < MIN_SHIFT or shift.max() > rounding.max_shift:
+    if not all_within(shift, MIN_SHIFT, rounding.max_shift):
         raise InputError(
             f"{rounding} rounding takes shifts from {MIN_SHIFT} to {rounding.max_shift}, and "
             f"these run from {shift.min()} to {shift.max()}. Use a larger output scale."
@@ -109,14 +117,14 @@ def requantize(
     if rounding is Rounding.DOUBLE and shift.max() > 0:
         _check_int32(sums << np.maximum(shift, 0), "A left-shifted accumulator")
     codes = RULES[rounding](sums, multiplier, shift)
-    _check_int32(codes, "A scaled accumulator")
-    codes += zero_point
-    _check_int32(codes, "A scaled accumulator plus the zero point")
-    return codes
+    if not all_within(codes, INT32_MIN - min(zero_point, 0), INT32_MAX - max(zero_point, 0)):
+        _check_int32(codes, "A scaled accumulator")
+        _check_int32(codes + zero_point, "A scaled accumulator plus the zero point")
+    return codes + zero_point
 
 
 def check_accumulator(sums: Int64Array, bits: int) -> None:
-    if sums.min() < -(1 << (bits - 1)) or sums.max() >= 1 << (bits - 1):
+    if not all_within(sums, *code_range(bits)):
         raise InputError(
             f"An accumulator reaches {largest_magnitude(sums):,}, which does not fit {bits} bits. "
             "Use a smaller depth, smaller values or, for 16x8, a 64-bit bias."
@@ -124,7 +132,7 @@ def check_accumulator(sums: Int64Array, bits: int) -> None:
 
 
 def _check_int32(values: Int64Array, what: str) -> None:
-    if values.min() < INT32_MIN or values.max() > INT32_MAX:
+    if not all_within(values, INT32_MIN, INT32_MAX):
         raise InputError(
             f"{what} reaches {largest_magnitude(values):,}, which does not fit 32 bits. "
             "Use a larger output scale."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from testgen.errors import InputError
-from testgen.quant.arrays import INT32_MAX, INT32_MIN, Array, code_range, frozen
+from testgen.quant.arrays import FLOAT32_MAX, INT32_MAX, INT32_MIN, Array, all_within, frozen
 
 
 class Scheme(NamedTuple):
@@ -44,29 +44,22 @@ class Quantization:
     convention: str = "tflite"
 
     def __post_init__(self) -> None:
-        with np.errstate(over="ignore"):
-            scale = np.asarray(self.scale, np.float32).ravel()
+        scale = np.asarray(self.scale, np.float64).ravel()
         zero_point = np.asarray(self.zero_point).ravel()
-        if not (scale.size and scale.min() > 0 and scale.max() < np.inf):
+        if not (scale.size and all(2.0**-149 <= each <= FLOAT32_MAX for each in scale.tolist())):
             raise InputError(
                 "A scale must be a positive, finite float32. Rescale the data or give a range."
             )
         if zero_point.size not in (1, scale.size):
             raise InputError(f"{scale.size} scales cannot have {zero_point.size} zero points.")
-        if zero_point.dtype.kind not in "iu" or not (
-            zero_point.min() >= INT32_MIN and zero_point.max() <= INT32_MAX
-        ):
+        if zero_point.dtype.kind not in "iu" or not all_within(zero_point, INT32_MIN, INT32_MAX):
             raise InputError("A zero point must be a 32-bit integer.")
         if scale.size > 1 and self.axis is None:
             raise InputError("Several scales need the axis that they run along.")
-        object.__setattr__(self, "scale", frozen(scale))
+        object.__setattr__(self, "scale", frozen(scale.astype(np.float32)))
         object.__setattr__(self, "zero_point", frozen(np.full(scale.shape, zero_point, np.int32)))
 
     def broadcast(self, rank: int) -> tuple[Array, Array]:
         """The scale and zero point, shaped to broadcast over a tensor of this rank."""
         shape = [-1 if axis == self.axis else 1 for axis in range(rank)]
         return self.scale.reshape(shape), self.zero_point.reshape(shape)
-
-    def code_range(self, signed: bool) -> tuple[int, int]:
-        assert self.bits is not None
-        return code_range(self.bits, signed, self.narrow_range)

@@ -1,5 +1,6 @@
 """The Jinja environment."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -7,6 +8,18 @@ import jinja2
 
 from testgen.render import MARKER, literals
 from testgen.resources import TEMPLATES
+
+
+class _TemplateCache(jinja2.FileSystemBytecodeCache):
+    """Compiling the templates is a tenth of a short command. Without the cache, only slower."""
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError, EOFError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
 @cache
@@ -18,8 +31,11 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
-        optimized=False,  # Each template is compiled on every run and has nothing to fold.
     )
+    with suppress(OSError, RuntimeError):
+        environment.bytecode_cache = _TemplateCache(
+            pattern=f"testgen-{jinja2.__version__}-%s.cache"
+        )
     environment.globals["notice"] = f"{MARKER}. Edits are lost when it runs again."
     environment.filters.update(
         braces=literals.braces, float_literal=literals.float_literal, enumerator=literals.enumerator

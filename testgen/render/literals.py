@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from testgen.parameters import Parameter
-from testgen.quant.arrays import Array, largest_magnitude
+from testgen.quant.arrays import Array
 from testgen.tensor import Tensor
 
 # Nobody reads a longer array, and as a string it compiles some 17 times faster. Expected outputs
@@ -48,7 +48,11 @@ def packed(tensor: Tensor) -> Array:
 
 def array(name: str, values: Array, most_numbers: int = MOST_NUMBERS) -> str:
     """The definition of a constant array."""
-    element = "float" if values.dtype.kind == "f" else f"{values.dtype.name}_t"
+    element = (
+        "float"
+        if values.dtype.kind == "f"
+        else f"{'u' * (values.dtype.kind == 'u')}int{8 * values.itemsize}_t"
+    )
     if values.size > most_numbers:
         return f"// {values.size} values of {element}\n{byte_string(name, values.tobytes())}"
     return f"const {element} {name}[] = {{{_numbers(values)}}};"
@@ -85,15 +89,17 @@ def enumerator(parameter: Parameter, choice: str) -> str:
 def _numbers(values: Array) -> str:
     numbers = values.ravel().tolist()
     if values.dtype.kind == "f":
+        if values.size <= 4:
+            return ", ".join(map(float_literal, numbers))
         width, item = 16, "% .8ef"  # Nine digits identify a float32.
+    elif values.size <= 6:
+        return str(numbers)[1:-1]
     else:
-        width = len(str(largest_magnitude(values))) + 1
+        width = len(str(max(-min(numbers), max(numbers)))) + 1
         item = f"%{width}d"
     in_line = _LINE_WIDTH // (width + 2)
-    if values.size <= in_line - 2:
-        return ", ".join(map(float_literal if values.dtype.kind == "f" else str, numbers))
     row = values.shape[-1]
-    if row <= in_line:
+    if values.ndim > 1 and row <= in_line:
         in_line -= in_line % row  # Lines then end where pixels do.
     lines, rest = divmod(values.size, in_line)
     layout = ("\n " + f" {item}," * in_line) * lines + ("\n " + f" {item}," * rest) * (rest > 0)

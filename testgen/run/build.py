@@ -6,7 +6,8 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,14 +24,9 @@ _MOST_ERROR_LINES = 8
 
 
 class Build:
-    """`toolchain` holds the CMake variables that a build folder cannot change."""
-
-    def __init__(
-        self, suite: Path, settings: Settings, target_name: str, toolchain: dict[str, str]
-    ) -> None:
+    def __init__(self, suite: Path, settings: Settings, target_name: str) -> None:
         self.suite = suite.resolve()
         self.settings = settings
-        self.toolchain = toolchain
         root = Path(settings.build_dir or self.suite / ".testgen-build").resolve()
         self.folder = root / target_name
         self.executable = self.folder / "testgen_suite"
@@ -54,35 +50,46 @@ class Build:
                 (self.folder / _STAMP).write_text("{}")
             yield
 
-    def configure(self, runtime: str, variables: dict[str, str]) -> None:
+    def configure(
+        self, runtime: str, fixed: Mapping[str, str] = {}, files: Mapping[str, bytes] = {}
+    ) -> None:
+        """A change in the `fixed` variables, or in the `files` for the folder, starts it afresh."""
         builder = tools.BUILDER.require()
         generator = "Ninja" if Path(builder).name == "ninja" else "Unix Makefiles"
-        fixed = [
+        command = [
             *(tools.CMAKE.require(), "-S", str(self.suite), "-B", str(self.folder)),
             *("-G", generator, f"-DTESTGEN_HARNESS={HARNESS}", "--no-warn-unused-cli"),
-            *(f"-D{name}={value}" for name, value in self.toolchain.items()),
+            *(f"-D{name}={value}" for name, value in fixed.items()),
         ]
-        changing = [f"-D{k}={v}" for k, v in {**self._variables(runtime), **variables}.items()]
+        changing = [f"-D{name}={value}" for name, value in self._variables(runtime).items()]
+        environment = [os.environ.get(name, "") for name in _ENVIRONMENT]
         wanted = {
-            "fixed": [*fixed, *(os.environ.get(name, "") for name in _ENVIRONMENT)],
+            "fixed": [*command, *environment, *map(zlib.crc32, files.values())],
             "changing": changing,
             "roots": {k: v for k, v in os.environ.items() if re.fullmatch("TESTGEN_.*_ROOT", k)},
         }
+        stamp_file = self.folder / _STAMP
         try:
-            stamp = json.loads((self.folder / _STAMP).read_text())
+            stamp = json.loads(stamp_file.read_text())
         except ValueError:
             stamp = {}
         if stamp == {**wanted, "libraries": self._library_states()}:
             return
         if stamp.get("fixed") != wanted["fixed"]:
             self._empty()
+            for name, content in files.items():
+                (self.folder / name).write_bytes(content)
         # Until it succeeds, the next run must configure again.
-        (self.folder / _STAMP).write_text(json.dumps({"fixed": wanted["fixed"]}))
+        stamp_file.write_text(json.dumps({"fixed": wanted["fixed"]}))
         self.executable.unlink(missing_ok=True)
-        self._run([*fixed, *changing], "CMake could not configure the suite")
-        (self.folder / _STAMP).write_text(
-            json.dumps({**wanted, "libraries": self._library_states()})
-        )
+        self._run([*command, *changing], "CMake could not configure the suite")
+        stamp_file.write_text(json.dumps({**wanted, "libraries": self._library_states()}))
+
+    def cached(self, variable: str) -> str:
+        """A variable's value in CMake's cache."""
+        cache = (self.folder / "CMakeCache.txt").read_text(errors="replace")
+        found = re.search(rf"^{variable}:\w+=(.*)$", cache, re.M)
+        return found[1] if found else variable
 
     def make(self) -> None:
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
@@ -99,6 +106,9 @@ class Build:
             "TESTGEN_INCLUDES": path_list(settings.includes),
             "TESTGEN_LIBRARIES": path_list(settings.libraries),
             "TESTGEN_DEFINES": ";".join(settings.defines),
+            "TESTGEN_KERNEL_SOURCES": path_list(settings.kernel_sources),
+            "TESTGEN_KERNEL_FLAGS": ";".join(settings.cflags),
+            "TESTGEN_SANITIZE": "ON" if settings.sanitize else "OFF",
             "TESTGEN_RUNNER": settings.runner,
             "TESTGEN_TIMEOUT": str(math.ceil(settings.timeout)),
         }

@@ -1,14 +1,15 @@
 """Runs a suite on this machine."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from testgen.case import Case
+from testgen.errors import InputError
 from testgen.render.view import test_name
 from testgen.run import tools
 from testgen.run.build import Build
 from testgen.run.link import Link, ProcessLink
-from testgen.run.platform import Image, Platform
+from testgen.run.platform import Image, Platform, gdb_command
 from testgen.run.results import CaseResult
 from testgen.run.settings import Settings
 from testgen.suite import Suite
@@ -23,15 +24,18 @@ _GTEST_DEFAULTS = {"COLOR": "no", "BRIEF": "0", "REPEAT": "1", "FAIL_FAST": "0"}
 
 class Host(Platform):
     def __init__(self, suite: Suite, settings: Settings) -> None:
+        if settings.console:
+            raise InputError("--console is for Cortex-M targets. Add --target, or drop it.")
+        self.name = "host"
         self._suite = suite
-        self._settings = settings
+        self.settings = settings
         self._built = False
-        self.build = Build(suite.folder, settings, "host", {})
+        self.build = Build(suite.folder, settings, "host")
 
     def configure(self) -> None:
         for tool in (tools.CMAKE, tools.CXX, tools.CC):
             tool.require()
-        self.build.configure(self._suite.runtime, {})
+        self.build.configure(self._suite.runtime)
 
     def images(self, cases: Sequence[Case]) -> tuple[list[Image], list[CaseResult]]:
         if not self._built:
@@ -50,6 +54,11 @@ class Host(Platform):
 
     def patience(self, case: Case | None) -> float:
         if case is None:
-            return max(self._settings.timeout, 10)
+            return max(self.settings.timeout, 10)
         operations = case.operator.operations(case)
-        return self._settings.timeout + operations / _SLOWEST_OPERATIONS_A_SECOND
+        return self.settings.timeout + operations / _SLOWEST_OPERATIONS_A_SECOND
+
+    def debug(self, image: Image, say: Callable[[str], None]) -> None:
+        selection = f"set args --gtest_filter={test_name(image.cases[0])}"
+        attach = gdb_command(tools.HOST_GDB, image, selection, "run")
+        say(f"This stops before the kernel:\n  {attach}")

@@ -44,12 +44,15 @@ class Link(ABC):
 
 
 class ProcessLink(Link):
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str] = {}) -> None:
+    def __init__(
+        self, command: Sequence[str], environment: Mapping[str, str] = {}, writable: bool = False
+    ) -> None:
         super().__init__()
         try:
             self.process = subprocess.Popen(
                 command,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE if writable else subprocess.DEVNULL,
+                bufsize=0,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 env={**os.environ, **environment},
@@ -64,22 +67,27 @@ class ProcessLink(Link):
             return b""
         return os.read(self.process.stdout.fileno(), 1 << 16) or None
 
+    def send(self, text: str) -> None:
+        assert self.process.stdin is not None
+        with suppress(BrokenPipeError):  # The next read finds the end.
+            self.process.stdin.write(text.encode())
+
     def exit_status(self) -> int | None:
         with suppress(subprocess.TimeoutExpired):
-            return self.process.wait(5)
+            return self.process.wait(2)
         return None
 
     def close(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
-        assert self.process.stdout is not None
-        self.process.stdout.close()
+        for pipe in filter(None, (self.process.stdin, self.process.stdout)):
+            pipe.close()
 
 
 def describe_exit(status: int | None) -> str:
     if status is None:
-        return "ended"
+        return "stopped"
     if status >= 0:
         return f"exited with status {status}"
     return f"died of signal {-status} ({signal.strsignal(-status)})"

@@ -1,7 +1,8 @@
 """What a place to run must offer: images that hold some cases, and a link to each."""
 
+import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,14 +10,20 @@ from testgen.case import Case
 from testgen.run.build import Build
 from testgen.run.link import Link
 from testgen.run.results import CaseResult
+from testgen.run.settings import Settings
+from testgen.run.tools import Tool
 
 
 class Image(NamedTuple):
     path: Path
     cases: list[Case]
+    id: str | None = None
+    """Output counts only after the image has announced itself with this."""
 
 
 class Platform(ABC):
+    name: str
+    settings: Settings
     build: Build
 
     @abstractmethod
@@ -33,6 +40,19 @@ class Platform(ABC):
     def patience(self, case: Case | None) -> float:
         """Seconds of silence after which this case, or the runner between cases, has hung."""
 
+    @abstractmethod
+    def debug(self, image: Image, say: Callable[[str], None]) -> None:
+        """Makes an image of one case ready for gdb, and says how to attach."""
+
     def locate(self, image: Image, pc: int, lr: int) -> str:
-        """' at <file>:<line>' or the like."""
+        """', at <file>:<line>' or the like."""
         return ""
+
+
+def gdb_command(gdb: Tool, image: Image, prepare: str, go: str) -> str:
+    """A command line that stops at the adapter of the image's first case."""
+    adapter = "testgen_" + image.cases[0].operator.name.replace("-", "_")
+    program = Path(gdb.find() or gdb.programs[0]).name
+    return shlex.join(
+        [program, str(image.path), "-ex", prepare, "-ex", f"break {adapter}", "-ex", go]
+    )

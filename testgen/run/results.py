@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from testgen.case import Fault
 from testgen.quant.arrays import Array
 
 
@@ -13,6 +14,40 @@ class Status(StrEnum):
     SKIPPED = "skipped"
     KNOWN_FAILURE = "failed as known"
     NOT_RUN = "not run"
+
+
+@dataclass
+class Finding:
+    """Failures that seem to have one cause."""
+
+    cases: list[str]
+    """Smallest first."""
+    cause: str
+    fault: Fault | None = None
+    shared: tuple[str, ...] = ()
+    """What they all have; 'not ' starts what they all lack."""
+    passing_alike: int = 0
+    """How many passing cases have all of `shared` too."""
+
+    def lines(self) -> list[str]:
+        lines = [f"Cause: {self.cause}." + (f" Class: {self.fault}." if self.fault else "")]
+        have = [trait for trait in self.shared if not trait.startswith("not ")]
+        lack = [trait.removeprefix("not ") for trait in self.shared if trait not in have]
+        if self.shared:
+            has = " and ".join(have)
+            lacks = f", and none has {' or '.join(lack)}" if lack else ""
+            what = (
+                f"All {len(self.cases)} have {has}{lacks}"
+                if have
+                else f"None has {' or '.join(lack)}"
+            )
+            alike = (
+                f"{self.passing_alike} passing case(s) are"
+                if self.passing_alike
+                else "No passing case is"
+            )
+            lines.append(f"{what}. {alike} like that.")
+        return lines
 
 
 @dataclass
@@ -28,7 +63,15 @@ class CaseResult:
     """Which run it failed in: first, refilled or shifted."""
     cost: int | None = None
     cost_unit: str | None = None
+    baseline_cost: int | None = None
     seconds: float = 0
+    diagnosis: list[str] = field(default_factory=list)
+    finding: Finding | None = None
+
+    @property
+    def explanation(self) -> str:
+        """The harness's message, and what a diagnosis has added to it."""
+        return "\n".join(filter(None, [self.message, *self.diagnosis]))
 
 
 @dataclass
@@ -37,6 +80,9 @@ class RunResult:
     error: str | None = None
     """Why the run cannot be trusted to be whole."""
     fail_on_skip: bool = False
+    built_only: bool = False
+    """With --build-only or --debug, no case is meant to run."""
+    findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -48,8 +94,14 @@ class RunResult:
         return [result for result in self.results if result.status is Status.FAILED]
 
     @property
+    def measured(self) -> list[CaseResult]:
+        return [result for result in self.results if result.cost is not None]
+
+    @property
     def none_ran(self) -> bool:
-        return all(result.status in (Status.SKIPPED, Status.NOT_RUN) for result in self.results)
+        return not self.built_only and all(
+            result.status in (Status.SKIPPED, Status.NOT_RUN) for result in self.results
+        )
 
     @property
     def exit_status(self) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from testgen.errors import InputError
 from testgen.run.results import RunResult, Status
-from testgen.sources.text import read_text
+from testgen.textfile import read_text
 
 
 def select(names: Sequence[str], patterns: Sequence[str]) -> set[str]:

@@ -12,19 +12,22 @@ from testgen.run.platform import Image, Platform
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.transcript import Transcript
 
-OnResult = Callable[[CaseResult], None]
+Progress = Callable[[int, int], None]
+"""Takes how many cases are done, and how many there are."""
 
 
 class Session:
-    def __init__(self, platform: Platform, standalone: bool, on_result: OnResult) -> None:
+    def __init__(self, platform: Platform, standalone: bool, progress: Progress | None) -> None:
         self._platform = platform
         self._standalone = standalone
-        self._on_result = on_result
+        self._progress = progress
+        self._total = 0
         self._results: dict[str, CaseResult] = {}
         self._silent: CaseResult | None = None
 
     def run(self, cases: Sequence[Case]) -> RunResult:
         """Raises ToolError if nothing could be built. After that, results so far are kept."""
+        self._total = len(cases)
         images = self._images(cases)
         error = None
         try:
@@ -53,12 +56,15 @@ class Session:
     def _add(self, result: CaseResult) -> None:
         self._results[result.name] = result
         self._silent = None
-        self._on_result(result)
+        if self._progress is not None:
+            self._progress(len(self._results), self._total)
 
     def _run_image(self, image: Image) -> bool:
         """False if a case took the image down."""
         cases = {case.identifier: case for case in image.cases}
-        transcript = Transcript(cases, self._standalone, partial(self._platform.locate, image))
+        transcript = Transcript(
+            cases, self._standalone, image.id, partial(self._platform.locate, image)
+        )
         with closing(self._platform.launch(image)) as link:
             try:
                 self._listen(link, transcript)
@@ -97,4 +103,9 @@ class Session:
 
 def _ended_early(why: str, transcript: Transcript) -> ToolError:
     last_words = "".join(f"\n  {line}" for line in transcript.log)
+    if not transcript.started:
+        return ToolError(
+            f"The image never announced itself: {why}. "
+            f"Check the target, and any serial port and its baud rate.{last_words}"
+        )
     return ToolError(f"The output ended early: {why}, outside any case.{last_words}")

@@ -38,5 +38,19 @@ CMAKE = Tool("CMake", ("cmake",), _apt("cmake"), "every run")
 BUILDER = Tool("Ninja or make", ("ninja", "make"), _apt("ninja-build"), "every run")
 CXX = Tool("A C++ compiler", ("c++", "g++", "clang++"), _apt("g++"), "the host", "CXX")
 CC = Tool("A C compiler", ("cc", "gcc", "clang"), _apt("gcc"), "the host", "CC")
+ARM_GCC = Tool(
+    "The Arm cross compiler",
+    ("arm-none-eabi-g++",),
+    _apt("gcc-arm-none-eabi libstdc++-arm-none-eabi-newlib"),
+    "Cortex-M targets",
+)
+QEMU = Tool("QEMU", ("qemu-system-arm",), _apt("qemu-system-arm"), "emulated targets")
+GDB = Tool(
+    "gdb for Arm",
+    ("gdb-multiarch", "arm-none-eabi-gdb"),
+    _apt("gdb-multiarch"),
+    "--gdb and --debug",
+)
+HOST_GDB = Tool("gdb", ("gdb", "gdb-multiarch"), _apt("gdb"), "--debug on the host")
 
-TOOLS = (CMAKE, BUILDER, CXX, CC)
+TOOLS = (CMAKE, BUILDER, CXX, CC, ARM_GCC, QEMU, GDB)

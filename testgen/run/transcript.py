@@ -26,14 +26,21 @@ _MOST_LOG_LINES = 12
 class Transcript:
     """`cases` are those in the image, by identifier. `locate` names the source at an address."""
 
+    log: list[str]
+    """What else was printed during the current case."""
+    _fault: str
+    _fault_kind: str
+
     def __init__(
         self,
         cases: Mapping[str, Case],
         standalone: bool,
+        image_id: str | None,
         locate: Callable[[int, int], str],
     ) -> None:
         self._waiting = dict(cases)
         self._standalone = standalone
+        self._awaited_id = image_id
         self._locate = locate
         self.finished = False
         self.restarted = False
@@ -43,10 +50,17 @@ class Transcript:
 
     def feed(self, line: str) -> CaseResult | None:
         """The result that this line completes, if any."""
-        if record := _RECORD.search(line, max(line.rfind("@tg "), 0)):
-            intact = zlib.crc32(record[1].encode()) == int(record[2], 16)
-            if intact and not (self._standalone and record[1].startswith(("begin", "end", "note"))):
-                return self._record(*record[1].split(" ", 1))
+        record = _RECORD.search(line, max(line.rfind("@tg "), 0))
+        if record and zlib.crc32(record[1].encode()) == int(record[2], 16):
+            kind, words = record[1].split(" ", 1)
+            if kind == "image":
+                self.restarted |= bool(self._begun)
+                self._awaited_id = None if words == self._awaited_id else self._awaited_id
+            elif not self._awaited_id and (not self._standalone or kind in ("output", "fault")):
+                return self._record(kind, words)
+        elif self._awaited_id:
+            # Boot noise, or what the board's previous image had left to say.
+            self.log = [*self.log, line[:300]][-3:]
         elif _LAST_LINE.search(line):
             self.finished = True
         elif gtest := _GTEST_LINE.search(line):
@@ -58,6 +72,10 @@ class Transcript:
             self.log.append(line[:300])
         return None
 
+    @property
+    def started(self) -> bool:
+        return not self._awaited_id
+
     def cut_short(self, kind: str, message: str) -> CaseResult:
         """The result of the current case, which will never report one."""
         assert self.current is not None
@@ -67,10 +85,8 @@ class Transcript:
         return result
 
     def _reset(self) -> None:
-        self.log: list[str] = []
-        self._note: str = ""
-        self._fault: str = ""
-        self._fault_kind: str = ""
+        self.log = []
+        self._note = self._fault = self._fault_kind = ""
         self._output = bytearray()
         self._started = time.monotonic()
 

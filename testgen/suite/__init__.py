@@ -17,3 +17,8 @@ class Suite(NamedTuple):
     cases: list[Case]
     skipped: list[Skipped]
     standalone: bool
+
+    @property
+    def names(self) -> list[str]:
+        """Of all its cases, the skipped ones too."""
+        return [case.name for case in self.cases] + [name for name, _ in self.skipped]

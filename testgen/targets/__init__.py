@@ -1,1 +1,94 @@
-"""The chips that suites run on."""
+"""The chips that suites run on. Each .toml file here is one, and users can bring their own."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+FOLDER = Path(__file__).parent
+TARGETS = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
+
+# The part number in the CPUID register.
+CPUS = {
+    "cortex-m0": 0xC20,
+    "cortex-m0plus": 0xC60,
+    "cortex-m1": 0xC21,
+    "cortex-m3": 0xC23,
+    "cortex-m4": 0xC24,
+    "cortex-m7": 0xC27,
+    "cortex-m23": 0xD20,
+    "cortex-m33": 0xD21,
+    "cortex-m35p": 0xD31,
+    "cortex-m55": 0xD22,
+    "cortex-m85": 0xD23,
+}
+
+
+def cpu_of(cpuid: int) -> str | None:
+    return next((cpu for cpu, part in CPUS.items() if part == cpuid >> 4 & 0xFFF), None)
+
+
+class Step(NamedTuple):
+    """Sets the masked bits of a register to `value` or, with `wait`, waits until they are."""
+
+    address: int
+    value: int
+    mask: int
+    bits: int
+    wait: bool
+
+
+class Uart(NamedTuple):
+    data: int
+    bits: int
+    baud: int
+    setup: tuple[Step, ...]
+    after_byte: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Target:
+    """The fields are a target file's keys, which docs/targets.md describes."""
+
+    name: str
+    cpu: str
+    flash_start: int
+    flash_size: int
+    ram_start: int
+    ram_size: int
+    description: str = ""
+    fpu: str = "none"
+    stack_size: int | None = None
+    workspace_size: int | None = None
+    clock_hz: int = 64_000_000
+    console: str = "semihosting"
+    setup: tuple[Step, ...] = ()
+    uart: Uart | None = None
+    qemu: str | None = None
+    pyocd: str | None = None
+    launch: tuple[str, ...] = ()
+    flash_command: tuple[str, ...] = ()
+    toolchain_file: Path | None = None
+    flags: tuple[str, ...] = ()
+    link_flags: tuple[str, ...] = ()
+    startup: tuple[Path, ...] = ()
+    linker_script: Path | None = None
+
+    @property
+    def stack_bytes(self) -> int:
+        return (self.stack_size or min(max(self.ram_size // 8, 2048), 1 << 16)) // 8 * 8
+
+    @property
+    def cpu_flags(self) -> list[str]:
+        floats = [] if self.fpu == "none" else ["-mfloat-abi=hard", f"-mfpu={self.fpu}"]
+        return ["-mthumb", f"-mcpu={self.cpu}", *floats]
+
+    @property
+    def launch_command(self) -> tuple[str, ...]:
+        """With {elf} for the image. Under -icount, time counts instructions."""
+        if self.launch or self.qemu is None:
+            return self.launch
+        return (
+            *("qemu-system-arm", "-machine", self.qemu, "-display", "none", "-monitor", "none"),
+            *("-nic", "none", "-serial", "stdio", "-icount", "shift=8,sleep=off"),
+            *("-semihosting-config", "enable=on,target=native,arg=testgen", "-kernel", "{elf}"),
+        )

@@ -9,7 +9,7 @@ namespace testgen {
 class Buffers {
  public:
   static const size_t kGuardBytes = 64;
-  static const int kMostBuffers = 10;
+  static const int kMostBuffers = 8;
 
   // Buffers and their guards start out filled with `fill`.
   void Begin(uint8_t fill);

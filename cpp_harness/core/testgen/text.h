@@ -20,7 +20,8 @@ class Text {
   }
   Text& operator<<(const char* text);
   Text& operator<<(Hex number);
-  Text& operator<<(double number);
+  Text& operator<<(float number);
+  Text& operator<<(double number) { return *this << static_cast<float>(number); }
   Text& operator<<(long long number);
   Text& operator<<(unsigned long long number);
   Text& operator<<(int number) { return *this << static_cast<long long>(number); }
@@ -37,6 +38,10 @@ class Text {
   virtual void Put(char character) = 0;
 };
 
+class Console final : public Text {
+  void Put(char character) override;
+};
+
 // Room for a dozen short lines. More is dropped.
 class Message final : public Text {
  public:
@@ -46,7 +51,7 @@ class Message final : public Text {
  private:
   void Put(char character) override;
 
-  char text_[512] = "";
+  char text_[448] = "";
   size_t length_ = 0;
 };
 

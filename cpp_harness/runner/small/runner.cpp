@@ -7,16 +7,13 @@ namespace testing {
 namespace {
 
 using internal::Outcome;
+using testgen::Console;
 using testgen::Test;
 
 const char* filter = "*";
 bool list_only;
 TestInfo current_test;
 Outcome current_outcome;
-
-class Console final : public testgen::Text {
-  void Put(char character) override { testgen::platform::Write(&character, 1); }
-};
 
 // "Suite.Name", without a buffer to join it in.
 struct FullName {

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from testgen.case import Case, Fault
 from testgen.ops import LEVELS
+from testgen.ops.conv2d.crossed import crossed
 from testgen.ops.conv2d.recipe import Recipe, recipe
 from testgen.ops.formats import Format
 
@@ -15,28 +16,33 @@ class Family(NamedTuple):
     recipes: Recipes
     aims: tuple[Fault, ...]
     integers_only: bool
+    level: str
+    """No level below this has any of its cases."""
 
 
 FAMILIES: list[Family] = []
 
 
-def family(*aims: Fault, integers_only: bool = False) -> Callable[[Recipes], Recipes]:
+def family(
+    *aims: Fault, integers_only: bool = False, level: str = "smoke"
+) -> Callable[[Recipes], Recipes]:
     def register(recipes: Recipes) -> Recipes:
-        FAMILIES.append(Family(recipes, aims, integers_only))
+        FAMILIES.append(Family(recipes, aims, integers_only, level))
         return recipes
 
     return register
 
 
 def default_cases(number_format: Format, level: str, seed: int) -> Iterator[Case]:
-    for recipes, aims, integers_only in FAMILIES:
-        if integers_only and number_format.is_float:
+    included = LEVELS[: LEVELS.index(level) + 1]
+    for recipes, aims, integers_only, least_level in FAMILIES:
+        if least_level not in included or (integers_only and number_format.is_float):
             continue
         for entry in recipes():
             # Without a bias, the two 16x8 formats are one.
             repeated = number_format == ("int16", 32) and not entry.values.bias
-            if LEVELS.index(entry.level) <= LEVELS.index(level) and not repeated:
-                yield entry.case(number_format, seed, aims)
+            if entry.level in included and not repeated:
+                yield entry.case(number_format, seed, (*aims, *entry.aims))
 
 
 def ramp(name: str, factors: list[float], level: str = "default", **values: Any) -> Recipe:
@@ -172,16 +178,21 @@ def clamps() -> Iterator[Recipe]:
     yield recipe("clamp", "1x3x3x3", 5, "2x2", "smoke", limit="explicit", padding=(1, 0, 1, 0))
 
 
-@family(Fault.ACCUMULATOR)
+@family(Fault.ACCUMULATOR, Fault.TAILS)
 def long_sums() -> Iterator[Recipe]:
-    """Extreme products of one sign, which pass 2**16 at once and 2**24 in the end."""
+    """Extreme products of one sign, which pass 2**16 at once and 2**24 in the end.
+
+    Depths, filters and pixels are odd, because the code for each leftover sums in its own way.
+    """
     top = {"data": "peak", "input_zero_point": "lowest"}
-    yield recipe("long_sum_1x1", "1x1x2x1100", 3, "1x1", **top)
-    yield recipe("long_sum_3x3", "1x3x4x70", 2, "3x3", **top)
+    yield recipe("long_sum_1x1", "1x1x3x701", 3, "1x1", **top)
+    yield recipe("long_sum_3x3", "1x3x5x59", 3, "3x3", **top)
     bottom = {"data": "opposite_sign", "input_zero_point": "highest"}
-    yield recipe("long_sum_no_bias", "1x1x5x140", 2, "1x4", bias=False, **bottom)
+    yield recipe("long_sum_no_bias", "1x1x5x175", 3, "1x3", bias=False, **bottom)
+    # Equal products would hide a wrong step from one stretch of a long sum to the next.
+    yield recipe("long_varied_sum", "1x1x3x523", 3, "1x1")
     yield recipe("short_large_sum", "1x2x3x20", 4, "1x1", "smoke", **bottom)
-    yield recipe("longest_sum", "1x3x4x3600", 3, "3x3", "thorough", **top)
+    yield recipe("longest_sum", "1x3x5x3601", 3, "3x3", "thorough", **top)
 
 
 @family(Fault.NARROW_INTEGERS)
@@ -200,3 +211,15 @@ def long_dimensions() -> Iterator[Recipe]:
     yield recipe("pointwise_past_65535", "1x131x127x4", 4, "1x1", "thorough")
     yield recipe("filter_past_65535", "1x3x4x86", 87, "3x3", "thorough")
     yield recipe("batches_past_65535", "3x75x74x4", 4, "2x2", "thorough")
+
+
+@family(Fault.DISPATCH, level="default")
+def fast_paths_crossed() -> Iterator[Recipe]:
+    """Each commonly specialised shape, with each pair of the conditions that break them."""
+    return crossed("default")
+
+
+@family(Fault.DISPATCH, level="thorough")
+def fast_paths_crossed_further() -> Iterator[Recipe]:
+    """The same in larger shapes, with every pair of traits on each path."""
+    return crossed("thorough")

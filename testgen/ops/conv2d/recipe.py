@@ -16,7 +16,8 @@ from testgen.parameters import IMAGE, PAIR
 from testgen.quant.arrays import FLOAT32_MAX
 from testgen.tensor import Tensor
 
-_FLOAT_ATTEMPTS = 200
+# A thin shape may never reach both bounds, so later attempts need only escape the clamp.
+_BOUNDED_ATTEMPTS, _FLOAT_ATTEMPTS = 12, 400
 
 
 class Recipe(NamedTuple):
@@ -26,6 +27,8 @@ class Recipe(NamedTuple):
     operator: Conv2D
     values: Values
     level: str
+    aims: tuple[str, ...] = ()
+    """Beyond those of its family."""
 
     def case(self, number_format: Format, seed: int, aims: Iterable[str]) -> Case:
         name = f"{self.name}_{number_format.suffix}"
@@ -43,13 +46,13 @@ class Recipe(NamedTuple):
     def _float_case(self, name: str, draw: Draw, aims: tuple[str, ...]) -> Case:
         operator = self._clamped((-2.5, 3.25))
         shapes = self.input_shape, self.filter_shape
-        for _ in range(_FLOAT_ATTEMPTS):
+        for attempt in range(_FLOAT_ATTEMPTS):
             image, weights, bias = float_operands(draw, *shapes, operator.activation)
             tensors = Tensor(image), Tensor(weights), Tensor(bias) if self.values.bias else None
             case = operator.case(name, *tensors, aims=aims)
             results, (low, high) = case.output.data, case.params["clamp"]
             bounds = [bound for bound in (low, high) if abs(bound) < FLOAT32_MAX]
-            reached = results.size < 12 or all(bound in results for bound in bounds)
+            reached = attempt >= _BOUNDED_ATTEMPTS or all(bound in results for bound in bounds)
             if reached and 2 * ((results > low) & (results < high)).sum() >= results.size:
                 return case
         raise AssertionError(f"only mostly clamped data for {name}")

@@ -6,7 +6,7 @@ from testgen.errors import InputError, UnsupportedError
 from testgen.quant.arrays import Array, code_range, round_away, storage_type
 from testgen.quant.scheme import Quantization, Scheme
 
-_NARROWEST_RANGE = float(np.float32(1e-6))
+_NARROWEST_RANGE = np.float32(1e-6)
 
 
 def quantize(values: Array, scheme: Scheme) -> tuple[Array, Quantization]:
@@ -19,7 +19,7 @@ def quantize(values: Array, scheme: Scheme) -> tuple[Array, Quantization]:
         raise UnsupportedError("The tflite convention has no unsigned symmetric codes.")
 
     lowest, highest = code_range(scheme.bits, signed, scheme.narrow_range)
-    low, high = (bound.astype(np.float64) for bound in scheme.extremes(values))
+    low, high = scheme.extremes(values)
     if scheme.symmetric:
         scale, zero_point = _symmetric(low, high, highest)
     else:
@@ -59,13 +59,13 @@ def quantize_bias(values: Array, scale: Array, bits: int) -> Array:
 
 def _symmetric(low: Array, high: Array, highest: int) -> tuple[Array, Array]:
     reach = np.maximum(np.maximum(-low, high), _NARROWEST_RANGE / 2)
-    return reach / highest, np.zeros(reach.shape, np.int32)
+    return reach / np.float32(highest), np.zeros(reach.shape, np.int32)
 
 
 def _asymmetric(low: Array, high: Array, lowest: int, highest: int) -> tuple[Array, Array]:
     low, high = np.minimum(low, 0), np.maximum(high, 0)
-    growth = np.where(high - low < _NARROWEST_RANGE, _NARROWEST_RANGE, 0)
-    low, high = low - growth, high + growth
-    scale = (high - low) / (highest - lowest)
+    growth = np.where(high.astype(np.float64) - low < _NARROWEST_RANGE, _NARROWEST_RANGE, 0)
+    low, high = (end.astype(np.float32).astype(np.float64) for end in (low - growth, high + growth))
+    scale = ((high - low) / (highest - lowest)).astype(np.float32)
     zero_point = round_away((lowest - low / scale).astype(np.float32))
     return scale, np.clip(zero_point, lowest, highest).astype(np.int32)

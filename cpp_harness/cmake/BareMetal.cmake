@@ -1,0 +1,80 @@
+# The parts of testgen_add_suite() for machines with no operating system. They read its variables.
+
+# The suite as objects that a project links into its own firmware.
+function(_testgen_for_own_main)
+  _testgen_first(bytes "${arg_WORKSPACE_BYTES}" 16384)
+  _testgen_add_code(bare/own_main.cpp bare/pool.cpp core/unwatched.cpp)
+  _testgen_use_small_runner()
+  target_compile_definitions(${target} PRIVATE TESTGEN_WORKSPACE_BYTES=${bytes})
+  target_include_directories(${target} INTERFACE "${harness}/core")
+endfunction()
+
+function(_testgen_for_cortex_m)
+  include("${harness}/cmake/LoadTarget.cmake")
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/${target}")
+  file(CONFIGURE OUTPUT "${stem}_include/testgen_target.h" CONTENT "@testgen_target_header@" @ONLY)
+  target_include_directories(${target} PRIVATE "${stem}_include")
+  target_compile_definitions(${target} PRIVATE TESTGEN_TEST_TABLE)
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections ${testgen_target_flags})
+  _testgen_add_code(bare/pool.cpp cortex_m/clock.cpp cortex_m/console.cpp cortex_m/fault.cpp
+    cortex_m/main.cpp cortex_m/syscalls.cpp)
+
+  if(testgen_target_startup)
+    target_sources(${target} PRIVATE ${testgen_target_startup})
+    target_compile_definitions(${target} PRIVATE TESTGEN_OWN_STARTUP)
+  else()
+    _testgen_add_code(cortex_m/startup.cpp)
+    target_link_options(${target} PRIVATE -nostartfiles)
+  endif()
+  set(script "${testgen_target_linker_script}")
+  if(script)
+    target_compile_definitions(${target} PRIVATE
+      TESTGEN_OWN_LINKER_SCRIPT TESTGEN_WORKSPACE_BYTES=${testgen_target_workspace_size})
+  else()
+    set(script "${stem}.ld")
+    configure_file("${harness}/cortex_m/image.ld.in" "${script}" @ONLY)
+  endif()
+  target_link_options(${target} PRIVATE "-T${script}" -Wl,--gc-sections
+    ${testgen_target_flags} ${testgen_target_link_flags})
+  if(testgen_suite_standalone)
+    target_link_options(${target} PRIVATE -Wl,-u,_printf_float)
+  endif()
+
+  if(TESTGEN_RUNNER STREQUAL "gtest")
+    _testgen_build_googletest()
+  else()
+    _testgen_use_small_runner()
+  endif()
+
+  # The link step becomes a script, which links as many images as the flash calls for.
+  set(linker "${harness}/cmake/link_images.cmake")
+  string(JOIN "\n" cases ${testgen_suite_cases})
+  file(CONFIGURE OUTPUT "${stem}.cases" CONTENT "${cases}\n")
+  set_target_properties(${target} PROPERTIES
+    LINKER_LANGUAGE CXX
+    LINK_DEPENDS "${script};${linker};${stem}.cases;${TESTGEN_SELECTION}"
+    CXX_LINKER_LAUNCHER "${CMAKE_COMMAND};-Dstem=${stem};-Dselection=${TESTGEN_SELECTION};\
+-Dtimeout=${timeout};-P;${linker};--")
+
+  if(testgen_target_launch)
+    string(JOIN "\n" launch ${testgen_target_launch})
+    file(CONFIGURE OUTPUT "${stem}.launch" CONTENT "@launch@\n" @ONLY)
+    math(EXPR timeout "3 * ${timeout}")
+    _testgen_add_tests(3000
+      "${CMAKE_COMMAND}" "-Dstem=${stem}" -Dtest=<test> -P "${harness}/cmake/launch_case.cmake")
+  endif()
+endfunction()
+
+function(_testgen_build_googletest)
+  _testgen_first(source "${TESTGEN_GTEST_SOURCE}" "$ENV{TESTGEN_GTEST_SOURCE}" /usr/src/googletest)
+  set(source "${source}/googletest")
+  if(NOT EXISTS "${source}/src/gtest-all.cc")
+    message(FATAL_ERROR "testgen: GoogleTest's sources are not in ${source}. Install them (Debian: \
+googletest), set TESTGEN_GTEST_SOURCE, or use the small runner.")
+  endif()
+  _testgen_use_googletest()
+  target_sources(${target} PRIVATE "${source}/src/gtest-all.cc")
+  set_property(SOURCE "${source}/src/gtest-all.cc" PROPERTY COMPILE_OPTIONS -Os -w)
+  target_include_directories(${target} SYSTEM PRIVATE "${source}/include" "${source}")
+  target_compile_definitions(${target} PRIVATE GTEST_HAS_POSIX_RE=0 PATH_MAX=256)
+endfunction()

@@ -1,0 +1,82 @@
+// Output by semihosting, or by a UART that the target file describes.
+#include "cortex_m.h"
+#include "testgen/platform.h"
+
+namespace testgen {
+namespace cortex_m {
+
+// A GDB client serves semihosting by a breakpoint here, so this must be the only trap.
+extern "C" __attribute__((naked, noinline)) uint32_t testgen_semihosting_trap(uint32_t,
+                                                                              const void*) {
+  __asm volatile("bkpt 0xAB\n bx lr");
+}
+
+uint32_t Semihost(uint32_t operation, const void* argument) {
+  __asm volatile("" ::: "memory");
+  const uint32_t result = testgen_semihosting_trap(operation, argument);
+  __asm volatile("" ::: "memory");
+  return result;
+}
+
+#ifdef TESTGEN_UART_DATA
+const bool kHasSemihosting = TESTGEN_EMULATED;
+#else
+const bool kHasSemihosting = true;
+#endif
+
+void StartConsole() {
+#ifdef TESTGEN_UART_DATA
+  TESTGEN_UART_SETUP
+#endif
+}
+
+void Exit(int status) {
+  platform::Flush();
+  // The extended call is the one that keeps the status.
+  const uint32_t kExitExtended = 0x20, kApplicationExit = 0x20026;
+  const uint32_t request[] = {kApplicationExit, static_cast<uint32_t>(status)};
+  if (kHasSemihosting) Semihost(kExitExtended, request);
+  for (;;) __asm volatile("");
+}
+
+}  // namespace cortex_m
+
+namespace platform {
+
+#ifdef TESTGEN_UART_DATA
+
+void Write(const char* text, size_t length) {
+  using namespace cortex_m;
+  for (size_t i = 0; i < length; ++i) {
+    Register<TESTGEN_UART_TYPE>(TESTGEN_UART_DATA) = static_cast<uint8_t>(text[i]);
+    TESTGEN_UART_AFTER_BYTE
+  }
+}
+
+void Flush() {}
+
+#else
+
+// Each call stops the core for the debugger, so text goes out in batches.
+static char pending[128];
+static size_t pending_length;
+
+void Flush() {
+  const uint32_t kWriteString = 0x04;
+  if (pending_length == 0) return;
+  pending[pending_length] = '\0';
+  pending_length = 0;
+  cortex_m::Semihost(kWriteString, pending);
+}
+
+void Write(const char* text, size_t length) {
+  for (size_t i = 0; i < length; ++i) {
+    pending[pending_length++] = text[i];
+    if (pending_length == sizeof(pending) - 1) Flush();
+  }
+}
+
+#endif
+
+}  // namespace platform
+}  // namespace testgen

@@ -1,0 +1,94 @@
+"""Which of the known kernel faults a suite would catch."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from testgen.case import Case
+from testgen.ops import kit_named
+from testgen.ops.mutants import Mutant
+from testgen.quant.arrays import Array
+
+# The search for the smallest subset is exact unless it takes more steps than this.
+_MOST_STEPS = 200_000
+
+
+class Entry(NamedTuple):
+    """One faulty kernel for one operator and dtype."""
+
+    operator: str
+    dtype: str
+    mutant: Mutant
+    caught_by: list[str]
+    """The cases that catch it: all of them, or just the first found."""
+
+
+class Score(NamedTuple):
+    entries: list[Entry]
+    kept: list[str] | None = None
+    """With `minimize`, the cases that were kept."""
+
+    @property
+    def survivors(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.caught_by]
+
+
+def differs(case: Case, output: Array, other: Array) -> Array:
+    """Where two outputs differ by more than the case's tolerance."""
+    with np.errstate(invalid="ignore"):
+        close: Array = np.abs(output.astype(np.float64) - other) <= case.tolerance
+    return ~close
+
+
+def reaches(path: Sequence[str], traits: Collection[str]) -> bool:
+    return all((step.removeprefix("not ") in traits) != step.startswith("not ") for step in path)
+
+
+def score(cases: Sequence[Case], every_catch: bool = False) -> Score:
+    entries: dict[tuple[str, str, str], Entry] = {}
+    # Small cases first: they are quick, and leave few mutants for the large ones.
+    for case in sorted(cases, key=lambda case: case.operator.operations(case)):
+        faults = kit_named(case.operator.name).faults()
+        kernel, traits = faults.kernel_for(case), faults.traits_of(case)
+        for mutant in faults.MUTANTS:
+            if not mutant.applies(case):
+                continue
+            key = case.operator.name, case.dtype, mutant.title
+            entry = entries.setdefault(key, Entry(*key[:2], mutant, []))
+            if (every_catch or not entry.caught_by) and reaches(mutant.path, traits):
+                with np.errstate(all="ignore"):
+                    if differs(case, mutant.output(kernel), case.output.data).any():
+                        entry.caught_by.append(case.name)
+    return Score(list(entries.values()))
+
+
+def smallest_subset(cases: Sequence[Case], entries: Sequence[Entry]) -> list[Case]:
+    """The fewest cases that catch all that is caught, with smaller cases preferred."""
+    catches = dict.fromkeys((case.name for case in sorted(cases, key=lambda c: c.nbytes)), 0)
+    caught = sorted((entry.caught_by for entry in entries if entry.caught_by), key=len)
+    for bit, names in enumerate(caught):
+        for name in names:
+            catches[name] |= 1 << bit
+    useful: dict[int, str] = {}
+    for name, mask in sorted(catches.items(), key=lambda item: -item[1].bit_count()):
+        if mask and not any(mask & other == mask for other in useful):
+            useful[mask] = name
+
+    best, steps = list(useful), 0
+
+    def search(left: int, chosen: list[int]) -> None:
+        """Branches on the fault that the fewest cases catch."""
+        nonlocal best, steps
+        steps += 1
+        if not left:
+            best = chosen
+            return
+        options = [mask for mask in useful if mask & left & -left]
+        for mask in sorted(options, key=lambda mask: -(mask & left).bit_count()):
+            if len(chosen) + 1 < len(best) and steps < _MOST_STEPS:
+                search(left & ~mask, [*chosen, mask])
+
+    search((1 << len(caught)) - 1, [])
+    kept = {useful[mask] for mask in best}
+    return [case for case in cases if case.name in kept]

@@ -1,0 +1,55 @@
+"""Runs images under QEMU, or under the command that a target file gives."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from testgen.errors import InputError, ToolError
+from testgen.run import tools
+from testgen.run.cortex_m import CortexM
+from testgen.run.link import Link, ProcessLink
+from testgen.run.platform import Image, gdb_command
+from testgen.run.settings import Settings
+from testgen.suite import Suite
+from testgen.targets import Target
+
+
+class Emulator(CortexM):
+    def __init__(self, suite: Suite, settings: Settings, target: Target) -> None:
+        if not target.launch_command:
+            raise InputError(
+                f"{target.name} has no emulator. Use `testgen flash --board`, "
+                "or give its target file `qemu` or `launch`."
+            )
+        if settings.debug and target.launch:
+            raise InputError("--debug needs QEMU. For another simulator, use its own debugger.")
+        super().__init__(suite, settings, target, target.name)
+
+    def configure(self) -> None:
+        if not self.target.launch:
+            tools.QEMU.require()
+        super().configure()
+
+    def launch(self, image: Image) -> Link:
+        return ProcessLink(self.filled(self.target.launch_command, image))
+
+    def debug(self, image: Image, say: Callable[[str], None]) -> None:
+        with tempfile.TemporaryDirectory(prefix="testgen-") as folder:
+            socket = Path(folder, "gdb")
+            halted = ["-S", "-gdb", f"unix:{socket},server=on,wait=off"]
+            qemu = ProcessLink([*self.filled(self.target.launch_command, image), *halted])
+            with closing(qemu):
+                while not socket.exists():
+                    if qemu.process.poll() is not None:
+                        raise ToolError(f"QEMU did not start: {qemu.receive(0)!r}")
+                    time.sleep(0.02)
+                attach = gdb_command(tools.GDB, image, f"target remote {socket}", "continue")
+                say(f"QEMU is waiting. This stops before the kernel:\n  {attach}")
+                while True:
+                    with suppress(TimeoutError):
+                        if (line := qemu.read_line(time.monotonic() + 60)) is None:
+                            return
+                        if "@tg " not in line:
+                            say(line)

@@ -1,0 +1,32 @@
+/* For one-product cases. The input's value chooses how it misbehaves. */
+#include <stdlib.h>
+
+#include "testgen/operators.h"
+
+static int recurse(volatile int depth) {
+  volatile char frame[64] = {0};
+  return depth < 0 ? 0 : recurse(depth + 1) + frame[depth % 64];
+}
+
+testgen_status testgen_conv2d(const testgen_call* call, const testgen_conv2d_params* params) {
+  volatile int value = *(const int8_t*)call->input.data;
+  (void)params;
+  if (value == 1) __builtin_trap();                           /* fault */
+  if (value == 6) *(volatile int*)(uintptr_t)(value + 2) = 1; /* write near NULL */
+  if (value == 2) value = recurse(0);
+  for (; value == 3;) continue; /* hang */
+  if (value == 4) abort();
+  if (value == 5) {
+    __asm volatile("cpsid i");
+    for (;;) continue;
+  }
+  if (value >= 10) {
+    /* Two instructions a turn. */
+    uint32_t turns = (uint32_t)(value - 9) * TURNS;
+    testgen_cost_begin();
+    __asm volatile(".syntax unified\n1: subs %0, #1\n bne 1b" : "+l"(turns) : : "cc");
+    testgen_cost_end();
+  }
+  *(int8_t*)call->result = (int8_t)(2 * value);
+  return TESTGEN_OK;
+}

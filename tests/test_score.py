@@ -1,0 +1,133 @@
+"""The default suite's power, and `testgen score`."""
+
+import re
+from collections import Counter
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+
+from support import SMALL, cli, manifest
+from testgen import generate, read_suite
+from testgen.analysis.score import score
+from testgen.case import Fault
+from testgen.ops import kit_named
+from testgen.ops.conv2d import faults
+from testgen.ops.conv2d.operator import accumulators_of
+from testgen.ops.conv2d.traits import Trait as T
+from testgen.ops.conv2d.traits import traits_of
+from testgen.ops.formats import Format
+
+
+def default_suite(dtype="int8", seed=0, level="default"):
+    widths = (64, 32) if dtype == "int16" else (32,)
+    cases = kit_named("conv2d").default_cases
+    return [case for bits in widths for case in cases(Format(dtype, bits), level, seed)]
+
+
+def survivors(cases):
+    return [entry.mutant.title for entry in score(cases).survivors]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_int8_suite_catches_the_whole_catalogue_within_its_budget(seed):
+    cases = default_suite(seed=seed)
+    assert survivors(cases) == []
+    assert len(cases) <= 400
+    assert sum(case.nbytes for case in cases) <= 256 * 1024
+
+
+@pytest.mark.parametrize("dtype", ["int16", "uint8", "float32"])
+def test_the_other_formats_catch_theirs(dtype):
+    assert survivors(default_suite(dtype)) == []
+
+
+def test_int4_misses_only_16_bit_limits_on_paths_where_its_sums_stay_small():
+    for title in survivors(default_suite("int4")):
+        assert " 16 bits, with " in title
+
+
+def test_the_catalogue_is_large_and_has_every_class_that_values_can_show():
+    mutants = [entry.mutant for entry in score(default_suite(level="smoke")).entries]
+    assert len(mutants) >= 120
+    assert sum(bool(mutant.path) for mutant in mutants) >= 40
+    assert {mutant.fault for mutant in mutants} == {*Fault} - {Fault.STRAY_WRITE, Fault.ALIGNMENT}
+    assert len({mutant.title for mutant in faults.MUTANTS}) == len(faults.MUTANTS)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16", "int4", "uint8", "float32"])
+def test_the_model_that_is_mutated_is_right_until_then(dtype):
+    for case in default_suite(dtype):
+        difference = faults.kernel_for(case).right.astype(np.float64) - case.output.data
+        assert np.abs(difference).max() <= case.tolerance, case.name
+
+
+def test_every_fast_path_meets_every_pair_of_conditions():
+    filters = [T.POINTWISE, T.ROW_FILTER, T.COLUMN_FILTER, T.THREE_BY_THREE, T.WHOLE_IMAGE]
+    channels = [T.ONE_CHANNEL, T.THREE_CHANNELS, T.CHANNELS_BY_16]
+    conditions = [T.STRIDE, T.LEFTOVER, T.DILATION, T.GROUPS, T.PADDING, T.NO_BIAS, T.BATCH]
+    conditions += [T.CLAMP, T.FILTER_TAIL, T.PIXEL_TAIL]
+    # A filter the size of the input leaves nothing over.
+    wanted = [
+        {kind, count, *pair}
+        for kind, count, pair in product(filters, channels, combinations(conditions, 2))
+        if not (kind is T.WHOLE_IMAGE and T.LEFTOVER in pair)
+    ]
+    traits = list(map(traits_of, default_suite()))
+    assert [goal for goal in wanted if not any(goal <= held for held in traits)] == []
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16", "int4", "uint8", "float32"])
+def test_no_case_is_constant_or_mostly_clamped_unless_it_aims_to_be(dtype):
+    for case in default_suite(dtype, seed=7):
+        values, (low, high) = case.output.data, case.params["clamp"]
+        assert values.min() < values.max(), case.name
+        if not case.name.startswith("far_beyond"):
+            assert np.mean((values > low) & (values < high)) >= 0.4, case.name
+
+
+def test_exact_ties_occur_in_both_signs_at_both_steps():
+    ties = Counter()
+    for case in default_suite(level="smoke"):
+        multiplier, shift = (np.array(case.params[name]) for name in ("multiplier", "shift"))
+        product = (accumulators_of(case) << np.maximum(shift, 0)) * multiplier
+        high, right = (product + 2**30) >> 31, np.maximum(-shift, 0)
+        for step, tie in enumerate(
+            [product % 2**31 == 2**30, 2 * (high % (1 << right)) == 1 << right]
+        ):
+            ties.update((step, sign) for sign in np.sign(product[tie]).tolist())
+    assert min(ties[step, sign] for step in (0, 1) for sign in (1, -1)) >= 10
+
+
+def test_levels_nest_and_thorough_has_huge_tensors():
+    smoke, default, thorough = (
+        {case.name: case for case in default_suite(level=level)}
+        for level in ("smoke", "default", "thorough")
+    )
+    assert smoke.keys() < default.keys() < thorough.keys()
+    for role in ("input", "filter", "output"):
+        assert max(case.tensors[role].data.size for case in thorough.values()) > 65535
+
+
+def test_a_users_own_shape_is_scored_with_its_survivors_named():
+    cli(f"conv2d {SMALL} --dtype int8,float32 --out s")
+    output = cli("score s")
+    assert re.search(r"^  batch +0/\d+ +0/\d+$", output, re.M)
+    assert "dilation-groups: dilation is ignored (" in output
+    assert "the filter is flipped" not in output
+
+
+def test_a_tolerance_hides_faults_from_the_score():
+    assert "single rounding" in survivors(generate("conv2d", runtime="utensor", dtype="int8").cases)
+
+
+def test_minimize_keeps_a_subset_from_which_no_case_can_go():
+    cli("conv2d --dtype int8 --out s")
+    assert "Kept" in cli("score s --minimize --out small")
+    kept = read_suite("small").cases
+    assert len(kept) < 60 < len(manifest("s")["cases"])
+    result = score(kept, every_catch=True)
+    assert result.survivors == []
+    needed = {entry.caught_by[0] for entry in result.entries if len(entry.caught_by) == 1}
+    assert needed == {case.name for case in kept}
+    assert f"{len(kept)} passed" in cli("run small --runner small")
