@@ -37,10 +37,11 @@ def test_standalone_files_need_only_the_runtime_and_googletest(runtime, flags):
     assert "[  PASSED  ] 2 tests" in shell("./a.out")
 
 
-def test_the_thorough_suite_passes_on_tflm():
-    root = runtime_root("tflm")
-    suite = generate("conv2d", "s", runtime="tflm", level="thorough")
-    run = run_suite("s", runtime_root=root)
+@pytest.mark.parametrize(("target", "level"), [("host", "thorough"), ("mps2-an386", "default")])
+def test_everything_passes_on_tflm(target, level):
+    root = runtime_root("tflm", target)
+    suite = generate("conv2d", "s", runtime="tflm", level=level)
+    run = run_suite("s", target, runtime_root=root)
     assert (run.exit_status, run.counts["passed"]) == (0, len(suite.cases))
 
 
@@ -73,10 +74,11 @@ def shifts_its_window(case):
     return False
 
 
-def test_utensor_fails_exactly_where_its_padding_goes_negative():
-    root = runtime_root("utensor")
+@pytest.mark.parametrize("target", ["host", "mps2-an386"])
+def test_utensor_fails_exactly_where_its_padding_goes_negative(target):
+    root = runtime_root("utensor", target)
     suite = generate("conv2d", "s", runtime="utensor")
-    failed = {result.name for result in run_suite("s", runtime_root=root).failures}
+    failed = {result.name for result in run_suite("s", target, runtime_root=root).failures}
     assert failed == {case.name for case in suite.cases if shifts_its_window(case)} != set()
 
 
@@ -95,6 +97,13 @@ def test_the_smallest_cases_of_utensors_defects(runtime, image, operator, right,
     write_suite([case], "s", runtime)
     (result,) = run_suite("s", runtime_root=root, runner="small").results
     assert (case.output.data.ravel().tolist(), result.observed.ravel().tolist()) == (right, wrong)
+
+
+def test_the_default_suite_exposes_utensor_symquants_dimensions():
+    root = runtime_root("utensor")
+    generate("conv2d", "s", runtime="utensor-symquant", level="smoke")
+    run = run_suite("s", runtime_root=root)
+    assert (run.exit_status, run.counts["passed"]) == (1, 0)
 
 
 def test_a_users_own_runtime_target_and_a_built_checkout():

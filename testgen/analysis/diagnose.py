@@ -143,13 +143,10 @@ def _findings(left: dict[str, _Failure], conditions: Conditions) -> Iterator[Fin
         condition, passing = conditions.shared(matched)
         alike = conditions.meeting(condition, left) if condition and not passing else []
         similar = [name for name, failure in left.items() if failure.resembles(mutant)]
-        # Any two faults resemble each other where both get everything wrong.
-        telling = [name for name in similar if name in matched or left[name].wrong.mean() < 0.6]
-        names = list(
-            dict.fromkeys(
-                matched + alike + (similar if 2 * len(telling) >= len(similar) else telling)
-            )
-        )
+        names = list(dict.fromkeys(matched + alike + similar))
+        # Any two faults are wrong in the same places now and then, so that needs a second sign.
+        if len(names) > 2 * len(matched) and 2 * conditions.shared(names)[1] > len(names):
+            names = list(dict.fromkeys(matched + alike))
         cause = " or ".join(f"'{each.name}'" for each in (mutant, *others))
         hint = f": {mutant.hint}" if mutant.hint else ""
         share = "" if len(names) == len(matched) else f", in {len(matched)} of them"

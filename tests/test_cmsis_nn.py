@@ -1,0 +1,110 @@
+"""Against CMSIS-NN at 99f736a, found through TESTGEN_RUNTIMES. docs/runtimes.md lists its defects."""
+
+import numpy as np
+import pytest
+
+from support import SMALL, cli, codes, runtime_root
+from testgen import Conv2D, Quantization, generate, run_suite, write_suite
+from testgen.ops.conv2d.operator import accumulators_of, window_of
+
+HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"
+
+
+def groups_without_bias(case):
+    return case.params["groups"] > 1 and "bias" not in case.tensors
+
+
+def pads_that_a_fast_path_ignores(case):
+    window = window_of(case)
+    top, _, left, _ = window.pads
+    pointwise = window.kernel == window.dilation == (1, 1) and top == left == 0
+    row = window.image[0] == window.kernel[0] == 1 and window.padded[0] > 1
+    return case.dtype != "int16" and any(window.pads) and (pointwise or row)
+
+
+def row_with_uneven_ends(case):
+    window = window_of(case)
+    total = (window.output[1] - 1) * window.stride[1] + window.kernel[1] - window.image[1]
+    row = window.image[0] == window.kernel[0] == window.dilation[1] == 1
+    return case.dtype != "int16" and row and total - 2 * window.pads[2] not in (0, 1)
+
+
+def deep_with_an_odd_filter(case):
+    weights = case.tensors["filter"].data
+    deep = weights[0].size > 512 and weights[0].size % 4
+    return case.rounding == "reduced" and deep and len(weights) % 2
+
+
+def odd_pixel_past_32_bits(case):
+    sums = accumulators_of(case) - (case.tensors["bias"].data if "bias" in case.tensors else 0)
+    return np.prod(case.output.shape[1:3]) % 2 and np.abs(sums[:, -1, -1]).max() >= 2**31
+
+
+EVERYWHERE = [groups_without_bias, pads_that_a_fast_path_ignores]
+DEFECTS = {
+    HOST: [*EVERYWHERE, odd_pixel_past_32_bits],
+    M4: [*EVERYWHERE, odd_pixel_past_32_bits, deep_with_an_odd_filter],
+    HELIUM: [*EVERYWHERE, row_with_uneven_ends],
+}
+
+
+@pytest.mark.parametrize("target", DEFECTS)
+def test_the_default_suite_exposes_each_defect_and_fails_nowhere_else(target):
+    root = runtime_root("cmsis-nn", target)
+    cases = {case.name: case for case in generate("conv2d", "s", runtime="cmsis-nn").cases}
+    run = run_suite("s", target, runtime_root=root)
+    assert run.error is None
+    causes = {r.name: {d for d in DEFECTS[target] if d(cases[r.name])} for r in run.failures}
+    assert [name for name, defects in causes.items() if not defects] == []
+    assert set().union(*causes.values()) == set(DEFECTS[target])
+    if target == HELIUM:
+        kinds = {r.kind for r in run.failures if causes[r.name] == {row_with_uneven_ends}}
+        assert kinds == {"refused", "wrong-values"}
+
+
+def ones(*shape, dtype=np.int8, value=1):
+    return codes(np.full(shape, value), dtype=dtype)
+
+
+def counting(*shape):
+    return codes(np.arange(1, np.prod(shape) + 1).reshape(shape))
+
+
+@pytest.mark.parametrize(
+    ("target", "operator", "image", "weights", "scale", "right", "wrong"),
+    [
+        (HOST, Conv2D(groups=2), ones(1, 1, 1, 2), ones(2, 1, 1, 1), 1, [1, 1], "crash"),
+        (HOST, Conv2D(padding=(0, 0, 0, 1)), ones(1, 1, 1, 1), ones(1, 1, 1, 1), 1, [1, 0], [1, -91]),
+        (HELIUM, Conv2D(stride=(1, 4)), counting(1, 1, 7, 1), ones(1, 1, 2, 1), 1, [3, 11], [3, 5]),
+        (HELIUM, Conv2D(stride=(1, 4)), counting(1, 1, 4, 1), ones(1, 1, 2, 1), 1, [3], "refused"),
+        (M4, Conv2D(), ones(1, 1, 2, 513, dtype="i2"), ones(1, 1, 1, 513), 1, [513, 513], [422, 32767]),
+        (
+            HOST,
+            Conv2D(),
+            ones(1, 1, 1, 517, dtype="i2", value=32767),
+            ones(1, 1, 1, 517, value=127),
+            2**17,
+            [16414],
+            [-16354],
+        ),
+    ],
+)
+def test_the_smallest_case_of_each_defect(target, operator, image, weights, scale, right, wrong):
+    root = runtime_root("cmsis-nn", target)
+    case = operator.case("defect", image, weights, output=Quantization(scale))
+    write_suite([case], "s", "cmsis-nn")
+    (result,) = run_suite("s", target, runtime_root=root, runner="small").results
+    assert case.output.data.ravel().tolist() == right
+    assert (result.kind if result.observed is None else result.observed.ravel().tolist()) == wrong
+
+
+def test_single_rounding_matches_only_a_library_built_for_it():
+    single, usual = runtime_root("cmsis-nn", "host-single-rounding"), runtime_root("cmsis-nn")
+    generate("conv2d", "s", runtime="cmsis-nn", level="smoke", rounding="single")
+    assert run_suite("s", runtime_root=single).exit_status == 0
+    assert "try `--rounding double`" in run_suite("s", runtime_root=usual).findings[0].cause
+
+
+def test_standalone_files_inline_the_adapter():
+    options = f"conv2d {SMALL} --runtime cmsis-nn --dtype int8,int4,int16 --standalone --run"
+    assert "3 passed" in cli(options, "--runtime-root", runtime_root("cmsis-nn"))
