@@ -130,7 +130,9 @@ class Case:
     def identifier(self) -> str:
         """The name as C++, CMake and file systems see it: unchanged, unless that is unsafe."""
         words = re.findall("[A-Za-z0-9]+", self.name)
-        macro_or_number = self.name in _LOWER_CASE_MACROS or not self.name[0].islower()
+        macro_or_number = (
+            self.name in _LOWER_CASE_MACROS or self.name.isupper() or self.name[0].isdigit()
+        )
         if "_".join(words) == self.name and not macro_or_number:
             return self.name
         digest = hashlib.sha256(self.name.encode()).hexdigest()[:8]

@@ -1,4 +1,4 @@
-"""Against CMSIS-NN at 99f736a, found through TESTGEN_RUNTIMES. docs/runtimes.md lists its defects."""
+"""Against CMSIS-NN at 99f736a, from TESTGEN_RUNTIMES. docs/runtimes.md lists its defects."""
 
 import numpy as np
 import pytest
@@ -29,6 +29,12 @@ def row_with_uneven_ends(case):
     return case.dtype != "int16" and row and total - 2 * window.pads[2] not in (0, 1)
 
 
+def row_whose_last_window_overhangs_by_two(case):
+    window = window_of(case)
+    row = window.image[0] == window.kernel[0] == window.dilation[1] == 1
+    return case.dtype == "int8" and row and window.stride[1] > 1 and window.pads[3] > 1
+
+
 def deep_with_an_odd_filter(case):
     weights = case.tensors["filter"].data
     deep = weights[0].size > 512 and weights[0].size % 4
@@ -44,7 +50,7 @@ EVERYWHERE = [groups_without_bias, pads_that_a_fast_path_ignores]
 DEFECTS = {
     HOST: [*EVERYWHERE, odd_pixel_past_32_bits],
     M4: [*EVERYWHERE, odd_pixel_past_32_bits, deep_with_an_odd_filter],
-    HELIUM: [*EVERYWHERE, row_with_uneven_ends],
+    HELIUM: [*EVERYWHERE, row_with_uneven_ends, row_whose_last_window_overhangs_by_two],
 }
 
 
@@ -74,10 +80,35 @@ def counting(*shape):
     ("target", "operator", "image", "weights", "scale", "right", "wrong"),
     [
         (HOST, Conv2D(groups=2), ones(1, 1, 1, 2), ones(2, 1, 1, 1), 1, [1, 1], "crash"),
-        (HOST, Conv2D(padding=(0, 0, 0, 1)), ones(1, 1, 1, 1), ones(1, 1, 1, 1), 1, [1, 0], [1, -91]),
+        (
+            HOST,
+            Conv2D(padding=(0, 0, 0, 1)),
+            ones(1, 1, 1, 1),
+            ones(1, 1, 1, 1),
+            1,
+            [1, 0],
+            [1, -91],
+        ),
         (HELIUM, Conv2D(stride=(1, 4)), counting(1, 1, 7, 1), ones(1, 1, 2, 1), 1, [3, 11], [3, 5]),
         (HELIUM, Conv2D(stride=(1, 4)), counting(1, 1, 4, 1), ones(1, 1, 2, 1), 1, [3], "refused"),
-        (M4, Conv2D(), ones(1, 1, 2, 513, dtype="i2"), ones(1, 1, 1, 513), 1, [513, 513], [422, 32767]),
+        (
+            HELIUM,
+            Conv2D(stride=(1, 4), padding="same"),
+            ones(1, 1, 9, 1),
+            ones(1, 1, 5, 1),
+            1,
+            [3, 5, 3],
+            [3, 5, -88],
+        ),
+        (
+            M4,
+            Conv2D(),
+            ones(1, 1, 2, 513, dtype="i2"),
+            ones(1, 1, 1, 513),
+            1,
+            [513, 513],
+            [422, 32767],
+        ),
         (
             HOST,
             Conv2D(),

@@ -158,6 +158,10 @@ def test_googletest_and_the_small_runner_give_the_same_verdicts():
     assert len(printed[0]) == 8
 
 
+def test_paths_with_spaces_and_accents():
+    assert "1 passed" in cli(f"conv2d {SMALL} --run --target mps2-an385 --out", "mon modèle/s")
+
+
 def test_standalone_suites_run_on_a_target():
     assert "1 passed" in cli(f"conv2d {SMALL} --standalone --run --target mps2-an385")
 

@@ -1,6 +1,8 @@
 """Deliberately broken C kernels, run through --kernel-source."""
 
+import os
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -147,6 +149,7 @@ def test_a_misspelled_adapter_is_an_error_and_not_a_pass():
 
 def test_the_walk_through(monkeypatch):
     """Runs docs/your-kernel.md: its files are written, and its commands must print its output."""
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     text = (ROOT / "docs/your-kernel.md").read_text().partition("## Reference")[0]
     blocks = re.findall(r"```(\w+)\n(.*?)```", text, re.S)
     output, commands = "", 0

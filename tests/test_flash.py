@@ -1,6 +1,7 @@
 """`testgen flash`, with an empty, halted QEMU machine for a board."""
 
 import re
+import shlex
 import socket
 import sys
 import zipfile
@@ -133,6 +134,14 @@ def test_a_noisy_serial_line(connect, tamper, status, summary):
     assert summary in cli(
         f"flash s --board microbit --timeout 1 {flags(connection)}", status=status
     )
+
+
+def test_debug_leaves_the_board_ready_for_the_printed_command(connect):
+    _, connection = connect("gdb")
+    cli(f"conv2d {SMALL} --out s")
+    attach = cli(f"flash s --board microbit --debug {flags(connection)}")
+    output = shell(*shlex.split(attach.splitlines()[-1]), "-batch", "-ex", "disconnect")
+    assert re.search(r"Breakpoint 1, .*testgen_conv2d", output)
 
 
 def test_a_vendors_flash_command(connect):

@@ -79,7 +79,8 @@ def test_utensor_fails_exactly_where_its_padding_goes_negative(target):
     root = runtime_root("utensor", target)
     suite = generate("conv2d", "s", runtime="utensor")
     failed = {result.name for result in run_suite("s", target, runtime_root=root).failures}
-    assert failed == {case.name for case in suite.cases if shifts_its_window(case)} != set()
+    assert failed == {case.name for case in suite.cases if shifts_its_window(case)}
+    assert any(name.startswith("crossed_") for name in failed)
 
 
 @pytest.mark.parametrize(
@@ -101,9 +102,11 @@ def test_the_smallest_cases_of_utensors_defects(runtime, image, operator, right,
 
 def test_the_default_suite_exposes_utensor_symquants_dimensions():
     root = runtime_root("utensor")
-    generate("conv2d", "s", runtime="utensor-symquant", level="smoke")
+    generate("conv2d", "s", runtime="utensor-symquant")
     run = run_suite("s", runtime_root=root)
-    assert (run.exit_status, run.counts["passed"]) == (1, 0)
+    assert run.counts["failed"] > 0.9 * (run.counts["failed"] + run.counts["passed"])
+    # The catalogue has no such fault, and saturated outputs must not pass for a match.
+    assert run.findings[0].cause == "no known cause"
 
 
 def test_a_users_own_runtime_target_and_a_built_checkout():

@@ -66,7 +66,9 @@ void Flush() {
   if (pending_length == 0) return;
   pending[pending_length] = '\0';
   pending_length = 0;
-  cortex_m::Semihost(kWriteString, pending);
+  // Under --debug a board's GDB server may not serve the call, which would stop short of the
+  // kernel.
+  if (TESTGEN_EMULATED || testgen_image_timeout != 0) cortex_m::Semihost(kWriteString, pending);
 }
 
 void Write(const char* text, size_t length) {

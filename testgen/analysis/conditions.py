@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
 
 _LONGEST_CONDITION = 3
+# With fewer passing cases, some conjunction or absence would exclude them all by chance.
+_MANY_PASSING = 10
 
 
 class Conditions:
@@ -12,6 +14,7 @@ class Conditions:
     def __init__(self, traits: Mapping[str, Collection[str]], passing: Iterable[str]) -> None:
         self._bits = {name: 1 << index for index, name in enumerate(traits)}
         self._passing = self._mask(passing)
+        self.has_many_passing = self._passing.bit_count() >= _MANY_PASSING
         everyone = self._mask(traits)
         having: dict[str, int] = {}
         for name, held in traits.items():
@@ -19,9 +22,8 @@ class Conditions:
                 having[trait] = having.get(trait, 0) | self._bits[name]
         # What cases have reads better than what they lack, so it is tried first.
         self._literals = dict(sorted(having.items()))
-        self._literals |= {
-            f"not {trait}": everyone & ~mask for trait, mask in sorted(having.items())
-        }
+        if self.has_many_passing:
+            self._literals |= {f"not {t}": everyone & ~mask for t, mask in sorted(having.items())}
 
     def shared(self, failing: Collection[str]) -> tuple[tuple[str, ...], int]:
         """What all of these share that fewest passing cases have, and how many do have it."""
@@ -29,7 +31,7 @@ class Conditions:
         common = [name for name, mask in self._literals.items() if mask & wanted == wanted]
         condition: tuple[str, ...] = ()
         left = self._passing.bit_count()
-        for length in range(1, _LONGEST_CONDITION + 1):
+        for length in range(1, (_LONGEST_CONDITION if self.has_many_passing else 1) + 1):
             for candidate in combinations(common, length):
                 passing = (self._having(candidate) & self._passing).bit_count()
                 # One more trait must earn its place.

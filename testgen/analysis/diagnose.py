@@ -54,6 +54,13 @@ class _Failure:
             return result.kind
         return "edited" if result.observed is not None and not self.wrong.any() else None
 
+    @property
+    def evidence(self) -> int:
+        """How many wrong values could tell faults apart. Most gross faults saturate alike."""
+        observed = self.result.observed
+        assert observed is not None
+        return int((~np.isin(observed[self.wrong], self.case.params.get("clamp", ()))).sum())
+
     @cached_property
     def kernel(self) -> object:
         return self.faults.kernel_for(self.case, _FILLS[self.result.layout])
@@ -141,11 +148,13 @@ def _findings(left: dict[str, _Failure], conditions: Conditions) -> Iterator[Fin
         mutant, others, matched = best
         # The same fault may give other values where it reads stray memory or meets another.
         condition, passing = conditions.shared(matched)
-        alike = conditions.meeting(condition, left) if condition and not passing else []
+        sure = condition and not passing and conditions.has_many_passing
+        alike = conditions.meeting(condition, left) if sure else []
         similar = [name for name, failure in left.items() if failure.resembles(mutant)]
         names = list(dict.fromkeys(matched + alike + similar))
         # Any two faults are wrong in the same places now and then, so that needs a second sign.
-        if len(names) > 2 * len(matched) and 2 * conditions.shared(names)[1] > len(names):
+        coherent = conditions.has_many_passing and 2 * conditions.shared(names)[1] <= len(names)
+        if len(names) > 2 * len(matched) and not coherent:
             names = list(dict.fromkeys(matched + alike))
         cause = " or ".join(f"'{each.name}'" for each in (mutant, *others))
         hint = f": {mutant.hint}" if mutant.hint else ""
@@ -161,7 +170,7 @@ def _findings(left: dict[str, _Failure], conditions: Conditions) -> Iterator[Fin
 
 def _by_condition(names: list[str], conditions: Conditions) -> Iterator[list[str]]:
     """Splits failures that nothing describes together, where something describes a large part."""
-    while names and 2 * conditions.shared(names)[1] > len(names):
+    while names and conditions.has_many_passing and 2 * conditions.shared(names)[1] > len(names):
         part = conditions.largest_part(names)
         # A condition that takes in few of the failures has merely been fitted to them.
         if len(part) < max(4, len(names) // 3):
@@ -197,7 +206,7 @@ def _best_mutants(failures: list[_Failure]) -> tuple[Mutant, list[Mutant], list[
     best = max(explained, key=lambda name: len(explained[name]))
     matched = explained[best]
     # A value or two that are off by one match some rounding fault by chance.
-    evidence = sum(int(failure.wrong.sum()) for failure in matched)
+    evidence = sum(failure.evidence for failure in matched)
     if evidence < 4 or (evidence < 40 and 3 * len(matched) < len(usable)):
         return None
     others = [candidates[name] for name in explained if name != best and explained[name] == matched]

@@ -151,7 +151,9 @@ class Solver:
         inside_output = signs[2] * ((2 if centred else 6) * last + 1)
 
         def place(wanted: ZeroPoint, inside: int) -> int:
-            return middle + {"inside": inside, "lowest": -128, "highest": 127, "zero": 0}[wanted]
+            # uint8's lowest is 0, which hides every zero-point fault. Only "zero" may do that.
+            ends = {"lowest": self.lowest or 1, "highest": self.highest, "zero": 0}
+            return ends.get(wanted, middle + inside)
 
         return (
             place(values.input_zero_point, int(inside_input)),

@@ -6,21 +6,22 @@ from math import inf
 import numpy as np
 
 from testgen.case import Fault
-from testgen.ops import output_stage
+from testgen.ops import output_mutants
 from testgen.ops.conv2d.kernel_model import KernelModel, in_tail
 from testgen.ops.conv2d.operator import window_of
 from testgen.ops.mutants import Applies, Mutant, always, dtypes, wrapped
-from testgen.ops.output_stage import PER_CHANNEL, SIGNED_ZERO_POINTS, ZERO_POINTS
+from testgen.ops.output_mutants import PER_CHANNEL, SIGNED_ZERO_POINTS, ZERO_POINTS
+from testgen.ops.output_stage import OutputStage
 from testgen.quant.arrays import Array
 
 Output = Callable[[KernelModel], Array]
 
 
-def _after_the_sums(output: Callable[[output_stage.OutputStage], Array]) -> Output:
+def _after_the_sums(output: Callable[[OutputStage], Array]) -> Output:
     return lambda k: output(k.stage)
 
 
-MUTANTS = [each._replace(output=_after_the_sums(each.output)) for each in output_stage.MUTANTS]
+MUTANTS = [each._replace(output=_after_the_sums(each.output)) for each in output_mutants.MUTANTS]
 
 
 def _add(fault: Fault, applies: Applies, mutants: dict[str, Output]) -> None:

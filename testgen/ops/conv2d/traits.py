@@ -36,6 +36,7 @@ class Trait(StrEnum):
     LEFTOVER = "input left over after the last window"
     LEFTOVER_ROWS = "rows left over"
     LEFTOVER_COLUMNS = "columns left over"
+    LONG_LEFTOVER = "2 or more rows or columns left over"
     UNDIVIDED_HEIGHT = "a height that the stride does not divide"
     UNDIVIDED_WIDTH = "a width that the stride does not divide"
 
@@ -133,6 +134,7 @@ def shape_traits(
         T.LEFTOVER: spare_rows or spare_columns,
         T.LEFTOVER_ROWS: spare_rows,
         T.LEFTOVER_COLUMNS: spare_columns,
+        T.LONG_LEFTOVER: max(window.leftover[0] - bottom, window.leftover[1] - right) > 1,
         T.UNDIVIDED_HEIGHT: rows > 1 and height % stride[0] != 0,
         T.UNDIVIDED_WIDTH: columns > 1 and width % stride[1] != 0,
         T.DILATION: dilation != (1, 1),

@@ -102,7 +102,7 @@ class Board(CortexM):
             tools.GDB, image, f"target extended-remote {server or ':3333'}", "continue"
         )
         if server is None:
-            attach = f"pyocd gdbserver --semihosting --target {self.target.pyocd} &\n  {attach}"
+            attach = f"pyocd gdbserver --target {self.target.pyocd} &\n  {attach}"
         say(f"The board is halted at reset. This stops before the kernel:\n  {attach}")
 
     def _identify(self, route: Route) -> None:
