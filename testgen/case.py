@@ -4,7 +4,7 @@ import hashlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from types import MappingProxyType
@@ -42,24 +42,45 @@ class Fault(StrEnum):
     OPTIONAL_BIAS = "optional-bias"
     STRAY_WRITE = "stray-write"
     ALIGNMENT = "alignment"
+    BROADCASTING = "broadcasting"
+    APPROXIMATION = "approximation"
 
 
 class TfliteOperator(NamedTuple):
-    """A case's operator in a .tflite file. Options are (field slot, 'Int8' or 'Int32', value)."""
+    """A case's operator in a .tflite file. Options are (field slot, type, value)."""
 
     name: str
     code: int
     options_type: int
-    options: tuple[tuple[int, str, int], ...]
+    options: tuple[tuple[int, str, float], ...]
     inputs: tuple[str, ...]
+    """Roles, and keys of `constants`."""
+    constants: Mapping[str, Array] = MappingProxyType({})
 
 
 class Operator(ABC):
-    """An operation with its settings. Subclasses are frozen dataclasses."""
+    """An operation with its settings. Subclasses are frozen dataclasses.
+
+    Settings take what their options take: `stride=2`, `stride=(2, 1)` or `stride="2x1"`.
+    """
 
     name: ClassVar[str]
+    dtypes: ClassVar[tuple[str, ...]] = ("int8", "int16", "float32")
+    bias_widths: ClassVar[tuple[int, ...]] = ()
+    """For 16x8, the usual one first."""
+    settings: ClassVar[tuple[Parameter, ...]] = ()
+    """The dataclass's fields."""
     params: ClassVar[tuple[Parameter, ...]]
     """What a kernel is told: the manifest's `params`, and the fields of the C struct."""
+
+    def __post_init__(self) -> None:
+        for setting in self.settings:
+            object.__setattr__(self, setting.name, setting.parse(getattr(self, setting.name)))
+
+    @classmethod
+    def configured(cls, options: Mapping[str, Any]) -> Self:
+        """With whichever of its settings are among these options."""
+        return cls(**{setting.name: options.get(setting.name) for setting in cls.settings})
 
     @classmethod
     @abstractmethod
@@ -77,6 +98,14 @@ class Operator(ABC):
     @abstractmethod
     def operations(self, case: "Case") -> int:
         """Roughly how many multiplications a kernel needs. Timeouts grow with it."""
+
+    @abstractmethod
+    def usual_rounding(self, tensors: Mapping[str, Tensor]) -> Rounding | None:
+        """TensorFlow Lite's rule for these tensors. None where no accumulator is scaled."""
+
+    def dtype_of(self, case: "Case") -> str:
+        """As `--dtype` names the case's number format."""
+        return case.input.dtype
 
     def for_oracle(self, case: "Case") -> "Case":
         """A case with the same result before its clamp, in the form that frameworks take."""
@@ -98,6 +127,8 @@ class Case:
     rounding: Rounding | None
     tolerance: float = 0
     aims: tuple[str, ...] = ()
+    origin: Mapping[str, str] = field(default_factory=dict)
+    """For a model's layer, where the data of each role came from."""
 
     def __post_init__(self) -> None:
         name = self.name
@@ -118,9 +149,7 @@ class Case:
 
     @property
     def dtype(self) -> str:
-        """As `--dtype` names it: the input's type, or int4 for int4 weights."""
-        weights = self.tensors.get("filter")
-        return "int4" if weights is not None and weights.dtype == "int4" else self.input.dtype
+        return self.operator.dtype_of(self)
 
     @property
     def nbytes(self) -> int:

@@ -6,10 +6,13 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from testgen.errors import InputError
+from testgen.limits import MAX_RANK
 from testgen.quant.arrays import FLOAT32_MAX, INT32_MAX
 
-CType = Literal["int", "pair", "quad", "range", "enum", "array"]
+CType = Literal["int", "float", "floats", "pair", "quad", "range", "enum", "array"]
 
 
 class Kind(NamedTuple):
@@ -31,6 +34,14 @@ class Parameter(NamedTuple):
     @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
+
+    @property
+    def help_with_default(self) -> str:
+        default, joint = self.default, "x" if "x" in self.kind.metavar else ","
+        if isinstance(default, tuple):
+            default = joint.join(map(str, default))
+        hidden = default is None or default is False
+        return self.help if hidden else f"{self.help}  [default: {default}]"
 
     def parse(self, value: Any) -> Any:
         if value is None:
@@ -85,6 +96,12 @@ def _range(value: Any) -> tuple[float, float]:
     return low, high
 
 
+def _float32(value: Any) -> float:
+    if isinstance(value, bool) or not abs(float(value)) <= FLOAT32_MAX:
+        raise ValueError
+    return float(np.float32(float(value)))
+
+
 def _flag(value: Any) -> bool:
     if not isinstance(value, bool):
         raise TypeError
@@ -117,7 +134,19 @@ IMAGE = Kind(
     "three or four whole numbers from 1, such as 1x14x14x32",
     lambda value: (1, *whole_numbers(value, (3, 4), 1))[-4:],
 )
-FLAG = Kind("", "true or false", _flag)
+SHAPE = Kind(
+    "AxBx...",
+    f"one to {MAX_RANK} whole numbers from 1, such as 2x10",
+    lambda value: whole_numbers(value, tuple(range(1, MAX_RANK + 1)), 1),
+    "array",
+)
+INTEGER = Kind("N", "a 32-bit integer", lambda value: _whole(value, -INT32_MAX), "int")
+CODES = Kind("MIN,MAX", "two codes", lambda value: whole_numbers(value, (2,), -INT32_MAX), "pair")
+NUMBER = Kind("X", "a finite number", _float32, "float")
+NUMBERS = Kind(
+    "X,...", "finite numbers", lambda value: tuple(map(_float32, _items(value))), "floats"
+)
+FLAG = Kind("", "true or false", _flag, "int")
 DATA = Kind(
     "FILE.npy",
     "a .npy file or an array",

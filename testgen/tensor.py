@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from testgen.errors import InputError
+from testgen.errors import InputError, UnsupportedError
 from testgen.limits import MAX_RANK, shape_text
 from testgen.quant.arrays import Array, all_within, code_range, frozen
 from testgen.quant.conventions import convention_named
+from testgen.quant.formulas import Encoding, encode, unclamped
 from testgen.quant.scheme import Quantization, Scheme
 
 
@@ -36,6 +37,8 @@ class Tensor:
 
     data: Array
     quantization: Quantization | None
+    reals: Array | None
+    """The values that `quantize` made these codes from."""
 
     def __init__(self, data: Any, quantization: Quantization | None = None) -> None:
         try:
@@ -54,6 +57,7 @@ class Tensor:
         array = frozen(array.astype(array.dtype.newbyteorder("="), copy=False))
         object.__setattr__(self, "data", array)
         object.__setattr__(self, "quantization", quantization)
+        object.__setattr__(self, "reals", None)
         if quantization is not None:
             self._check_quantization(quantization)
 
@@ -105,14 +109,18 @@ class Tensor:
         """
         if not isinstance(quantization_type, QuantizationType):
             raise InputError(f"Expected a QuantizationType, not {quantization_type!r}.")
-        if self.quantization is not None:
-            raise InputError("This tensor is already quantized. Call dequantize() first.")
+        values = self._floats()
         if quantization_type is QuantizationType.NONE:
             return Tensor(self.data)
         if axis is not None and not quantization_type.per_channel:
             raise InputError(f"{quantization_type.name} has one scale, so it takes no axis.")
         if quantization_type.per_channel:
             axis = self._axis(axis or 0)
+        if group_size is not None:
+            if isinstance(group_size, bool) or not isinstance(group_size, int) or group_size < 1:
+                raise InputError(f"group_size must be a whole number from 1, not {group_size!r}.")
+            if axis is None or value_range is not None:
+                raise InputError("group_size needs a per-channel type, and no value_range.")
         channels = 1 if axis is None else self.shape[axis]
         scheme = Scheme(
             symmetric=quantization_type.symmetric,
@@ -124,7 +132,28 @@ class Tensor:
             group_size=group_size,
             value_range=None if value_range is None else _bounds(value_range, channels),
         )
-        return Tensor(*convention_named(convention).quantize(self.data.astype("f4"), scheme))
+        return _coded(values, *convention_named(convention).quantize(values, scheme))
+
+    def quantize_with(self, quantization: Quantization, signed: bool = True) -> "Tensor":
+        """A new tensor of codes at given parameters, rounded as their convention does."""
+        values, convention = self._floats(), convention_named(quantization.convention)
+        self._check_fit(quantization)
+        return _coded(values, convention.encode(values, quantization, signed), quantization)
+
+    def fake_quantize(self, quantization: Quantization, signed: bool = True) -> "Tensor":
+        """The float32 values that are left after quantizing and dequantizing."""
+        encoding = self._fake_encoding(quantization, signed)
+        codes = encode(self._floats(), quantization, encoding, np.dtype(np.int64))
+        return Tensor(convention_named(quantization.convention).dequantize(codes, quantization))
+
+    def gradient_mask(self, quantization: Quantization, signed: bool = True) -> Array:
+        """True where PyTorch's fake quantization passes the gradient: where it does not clamp."""
+        if quantization.convention != "pytorch":
+            raise UnsupportedError("Only the pytorch convention has a gradient mask.")
+        encoding = self._fake_encoding(quantization, signed)
+        codes = unclamped(self._floats(), quantization, encoding)
+        mask: Array = (codes >= encoding.lowest) & (codes <= encoding.highest)
+        return mask
 
     def dequantize(self) -> "Tensor":
         """The float32 values that the codes stand for."""
@@ -132,6 +161,22 @@ class Tensor:
             return Tensor(self.data.astype(np.float32))
         convention = convention_named(self.quantization.convention)
         return Tensor(convention.dequantize(self.data, self.quantization))
+
+    def _floats(self) -> Array:
+        if self.quantization is not None:
+            raise InputError("This tensor is already quantized. Call dequantize() first.")
+        return self.data.astype(np.float32, copy=False)
+
+    def _fake_encoding(self, quantization: Quantization, signed: bool) -> Encoding:
+        self._check_fit(quantization)
+        return convention_named(quantization.convention).fake_encoding(quantization, signed)
+
+    def _check_fit(self, quantization: Quantization) -> None:
+        if not quantization.fits(self.shape):
+            raise InputError(
+                f"{shape_text(quantization.scale.shape)} scales do not fit axis "
+                f"{quantization.axis} of {shape_text(self.shape)}."
+            )
 
     def _quantization(self) -> Quantization:
         if self.quantization is None:
@@ -146,18 +191,24 @@ class Tensor:
     def _check_quantization(self, quantization: Quantization) -> None:
         if self.data.dtype.kind == "f":
             raise InputError("Quantized data must be integers. For floats, call quantize().")
-        axis = quantization.axis
-        if axis is not None and (axis < 0 or self.shape[self._axis(axis)] != self.scale.size):
-            raise InputError(
-                f"{self.scale.size} scales do not fit axis {axis} of {shape_text(self.shape)}."
-            )
+        self._check_fit(quantization)
         if not 1 < self.bits <= self.data.itemsize * 8:
             raise InputError(f"{self.data.dtype} cannot hold codes of {self.bits} bits.")
         lowest, highest = self.code_range
-        narrower = [("code", self.data)] * (self.bits < self.data.itemsize * 8)
-        for what, values in (*narrower, ("zero point", self.zero_point)):
-            if not all_within(values, lowest, highest):
-                raise InputError(f"A {what} lies outside {self.dtype}'s {lowest}..{highest}.")
+        outside = f"lies outside {self.dtype}'s {lowest}..{highest}."
+        if self.bits < self.data.itemsize * 8 and not all_within(self.data, lowest, highest):
+            raise InputError(f"A code {outside}")
+        if not (
+            all_within(self.zero_point, lowest, highest)
+            or convention_named(quantization.convention).zero_point_may_lie_outside
+        ):
+            raise InputError(f"A zero point {outside}")
+
+
+def _coded(reals: Array, codes: Array, quantization: Quantization) -> Tensor:
+    tensor = Tensor(codes, quantization)
+    object.__setattr__(tensor, "reals", reals)
+    return tensor
 
 
 def _finite_float32(values: Array) -> Array:

@@ -10,7 +10,7 @@ import tflite
 from support import SMALL, cli, manifest
 from testgen import InputError, generate, read_suite, write_suite
 from testgen.ops import kit_named
-from testgen.ops.formats import Format
+from testgen.ops.shared.formats import Format
 from testgen.oracles import ORACLES, verify
 from testgen.parameters import parse_all
 

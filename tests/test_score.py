@@ -16,7 +16,7 @@ from testgen.ops.conv2d import faults
 from testgen.ops.conv2d.operator import accumulators_of
 from testgen.ops.conv2d.traits import Trait as T
 from testgen.ops.conv2d.traits import traits_of
-from testgen.ops.formats import Format
+from testgen.ops.shared.formats import Format
 
 
 def default_suite(dtype="int8", seed=0, level="default"):

@@ -7,7 +7,7 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverlength-strings"
 
-// int8 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, padding same, stride 1x2, relu6.
+// int8 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6.
 namespace random_0_int8_case {
 const int8_t input[] = {
      7,   16,  -30,   36,   53,  -27,  -10, -109,  109,  -55,  -72,  -25,   80,   59,  125,
@@ -56,7 +56,7 @@ const testgen::Case test = {
   &params, /*tolerance=*/0.0f, /*operations=*/1620};
 }  // namespace random_0_int8_case
 
-// int16 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, padding same, stride 1x2, int64 bias, relu6.
+// int16 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6, int64 bias.
 namespace random_0_int16_case {
 const int16_t input[] = {
    -3048,  20790,  27107,  -4332,  -9883,  10008,  28088,  -5365,  13433,   8873, -11603, -16590,
@@ -108,7 +108,7 @@ const testgen::Case test = {
   &params, /*tolerance=*/0.0f, /*operations=*/1620};
 }  // namespace random_0_int16_case
 
-// int4 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, padding same, stride 1x2, relu6.
+// int4 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6.
 namespace random_0_int4_case {
 const int8_t input[] = {
    -96,   35,   50,  -86,  -75,  100,  112,  -27,   -3,  -95,  -23,   45,    1,  112, -108,
@@ -153,7 +153,7 @@ const testgen::Case test = {
   &params, /*tolerance=*/0.0f, /*operations=*/1620};
 }  // namespace random_0_int4_case
 
-// float32 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, padding same, stride 1x2, relu6.
+// float32 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6.
 namespace random_0_float32_case {
 const float input[] = {
   -2.70630896e-01f,  7.07385004e-01f, -5.28669536e-01f,

@@ -2,14 +2,14 @@
 #include "constants_conv2d.hpp"
 #include "gtest/gtest.h"
 
-// int8 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, padding same, stride 1x2, relu6.
+// int8 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6.
 TEST(Conv2D, random_0_int8) { TESTGEN_EXPECT(conv2d, random_0_int8_case::test); }
 
-// int16 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, padding same, stride 1x2, int64 bias, relu6.
+// int16 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6, int64 bias.
 TEST(Conv2D, random_0_int16) { TESTGEN_EXPECT(conv2d, random_0_int16_case::test); }
 
-// int4 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, padding same, stride 1x2, relu6.
+// int4 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6.
 TEST(Conv2D, random_0_int4) { TESTGEN_EXPECT(conv2d, random_0_int4_case::test); }
 
-// float32 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, padding same, stride 1x2, relu6.
+// float32 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6.
 TEST(Conv2D, random_0_float32) { TESTGEN_EXPECT(conv2d, random_0_float32_case::test); }

@@ -11,10 +11,10 @@ from testgen.analysis.score import differs
 from testgen.analysis.where import describe_places
 from testgen.case import Case, Fault
 from testgen.ops import kit_named
-from testgen.ops.mutants import Mutant
+from testgen.ops.shared.mutants import FIRST_FILL, Mutant
 from testgen.run.results import CaseResult, Finding, RunResult, Status
 
-_FILLS = {"first": 0xA5, "refilled": 0x5A, "shifted": 0xA5}  # As in the harness's check.cpp.
+_FILLS = {"first": FIRST_FILL, "refilled": 0x5A, "shifted": FIRST_FILL}  # As in check.cpp.
 _SAMPLE = 16
 _MOST_OPERATIONS_TO_MUTATE = 1 << 24
 _MOST_FINDINGS = 8
@@ -92,7 +92,7 @@ class _Failure:
         if observed is None or not self.wrong.any():
             return []
         first = tuple(np.argwhere(self.wrong)[0].tolist())
-        places = describe_places(self.wrong, self.faults.AXES, self.faults.regions(case))
+        places = describe_places(self.wrong, self.faults.regions(case))
         lines = [f"At {list(first)}: {self.faults.explain(case, first)}.", f"Where: {places}."]
         fill = np.full(observed.itemsize, _FILLS[self.result.layout], np.uint8).view(observed.dtype)
         if self.wrong.sum() > 1 and (observed[self.wrong] == fill).all():
@@ -107,22 +107,28 @@ def diagnose(run: RunResult, cases: Sequence[Case]) -> None:
     if not failed:
         return
     failures = {result.name: _Failure(by_name[result.name], result) for result in failed}
-    passing = [result.name for result in run.results if result.status is Status.PASSED]
-    traits = {name: _traits(by_name[name]) for name in (*failures, *passing)}
-    conditions = Conditions(traits, passing)
-
+    passing = [by_name[result.name] for result in run.results if result.status is Status.PASSED]
     for failure in failures.values():
         failure.result.diagnosis = [f"The case: {failure.case.describe()}.", *failure.details()]
+    # Each operator has its own kernel, so its failures are explained apart.
+    for operator in dict.fromkeys(failure.case.operator.name for failure in failures.values()):
+        own = {name: f for name, f in failures.items() if f.case.operator.name == operator}
+        run.findings += _explained(own, [c for c in passing if c.operator.name == operator])
+    run.findings.sort(key=lambda finding: -len(finding.cases))
+
+
+def _explained(failures: dict[str, _Failure], passing: list[Case]) -> Iterator[Finding]:
+    cases = [*(failure.case for failure in failures.values()), *passing]
+    conditions = Conditions({case.name: _traits(case) for case in cases}, (c.name for c in passing))
     for finding in _findings(dict(failures), conditions):
         if len(finding.cases) > 1 and passing:
             shared, alike = conditions.shared(finding.cases)
             if alike <= 2 * len(finding.cases):
                 finding.shared, finding.passing_alike = shared, alike
-        finding.cases.sort(key=lambda name: by_name[name].nbytes)
+        finding.cases.sort(key=lambda name: failures[name].case.nbytes)
         for name in finding.cases:
             failures[name].result.finding = finding
-        run.findings.append(finding)
-    run.findings.sort(key=lambda finding: -len(finding.cases))
+        yield finding
 
 
 def _traits(case: Case) -> set[str]:
@@ -193,7 +199,7 @@ def _best_mutants(failures: list[_Failure]) -> tuple[Mutant, list[Mutant], list[
         sample = sample[:1]
     candidates: dict[str, Mutant] = {}
     for failure in sample:
-        for mutant in filter(failure.matches, failure.faults.MUTANTS):
+        for mutant in filter(failure.matches, failure.faults.mutants):
             candidates.setdefault(mutant.name, mutant)  # The general form comes first.
     hits = {name: sum(f.matches(m) for f in sample) for name, m in candidates.items()}
     explained = {

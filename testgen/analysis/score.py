@@ -7,7 +7,7 @@ import numpy as np
 
 from testgen.case import Case
 from testgen.ops import kit_named
-from testgen.ops.mutants import Mutant
+from testgen.ops.shared.mutants import FIRST_FILL, Mutant
 from testgen.quant.arrays import Array
 
 # The search for the smallest subset is exact unless it takes more steps than this.
@@ -50,8 +50,8 @@ def score(cases: Sequence[Case], every_catch: bool = False) -> Score:
     # Small cases first: they are quick, and leave few mutants for the large ones.
     for case in sorted(cases, key=lambda case: case.operator.operations(case)):
         faults = kit_named(case.operator.name).faults()
-        kernel, traits = faults.kernel_for(case), faults.traits_of(case)
-        for mutant in faults.MUTANTS:
+        kernel, traits = faults.kernel_for(case, FIRST_FILL), faults.traits_of(case)
+        for mutant in faults.mutants:
             if not mutant.applies(case):
                 continue
             key = case.operator.name, case.dtype, mutant.title

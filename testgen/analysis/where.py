@@ -1,16 +1,18 @@
 """Says where in an output the errors lie."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from testgen.quant.arrays import Array
 
+_AXES = {1: ["element"], 2: ["row", "column"], 4: ["batch", "row", "column", "channel"]}
 # With fewer errors than this, any region might hold them all by chance.
 _FEWEST_FOR_A_REGION = 4
 
 
-def describe_places(wrong: Array, axes: Sequence[str], regions: Mapping[str, Array]) -> str:
+def describe_places(wrong: Array, regions: Mapping[str, Array]) -> str:
+    axes = _AXES.get(wrong.ndim) or [f"axis-{axis} position" for axis in range(wrong.ndim)]
     places = []
     for axis, name in enumerate(axes):
         others = tuple(other for other in range(wrong.ndim) if other != axis)

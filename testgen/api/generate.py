@@ -5,11 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from testgen.case import Case, Skipped
+from testgen.case import Case, Operator, Skipped
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import MAX_CASES
 from testgen.ops import LEVELS, kit_named
-from testgen.ops.formats import DTYPES, Format
+from testgen.ops.shared.formats import DTYPES, Format, formats_of
+from testgen.ops.shared.requests import usual_dtype
 from testgen.parameters import COUNT, DATA, Parameter, choice, parse_all
 from testgen.runtimes import Runtime, runtime_named
 from testgen.suite import Suite
@@ -41,15 +42,19 @@ def generate(
     kit, chosen = kit_named(operator), runtime_named(runtime)
     values = parse_all(kit.options, options)
     given = [option for option in kit.options if options.get(option.name) is not None]
-    requested = count is not None or any(values[option.name] is not False for option in given)
-    formats = _formats(operator, chosen, dtype, bias_bits, requested)
+    selected = {o.name: values[o.name] for o in given if o.name in kit.selectors}
+    requested = count is not None or any(
+        values[option.name] is not False for option in given if option.name not in selected
+    )
+    usual = usual_dtype(values) if requested else None
+    formats = _formats(kit.operator, chosen, dtype, bias_bits, usual)
     if rounding is not None and all(number_format.is_float for number_format in formats):
         raise InputError("float32 has no rounding rule. Drop --rounding.")
 
     if not requested:
         depth = _LEVEL.parse(level)
         cases: Iterable[Case] = (
-            case for each in formats for case in kit.default_cases(each, depth, seed)
+            case for each in formats for case in kit.default_cases(each, depth, seed, **selected)
         )
     elif level is not None:
         raise InputError("--level chooses a default suite. Drop it, or drop the shape options.")
@@ -128,25 +133,30 @@ def _with_models(cases: list[Case], skip_unsupported: bool) -> list[Case]:
 
 
 def _formats(
-    operator: str,
+    operator: type[Operator],
     runtime: Runtime,
     dtype: str | Sequence[str] | None,
     bias_bits: int | None,
-    requested: bool,
+    usual: str | None,
 ) -> list[Format]:
+    """`usual` is the dtype for a given shape. A default suite has none, and takes them all."""
     if dtype is None:
-        dtypes = ["int8"] if requested else list(runtime.dtypes.get(operator, ["int8"]))
+        offered = list(runtime.dtypes.get(operator.name, ["int8"]))
+        dtypes = offered if usual is None else [usual]
     else:
         names = dtype.split(",") if isinstance(dtype, str) else dtype
         dtypes = list(dict.fromkeys(map(_DTYPE.parse, names)))
     for name in dtypes:
         try:
-            runtime.check_dtype(operator, name)
+            runtime.check_dtype(operator.name, name)
         except UnsupportedError as reason:
             raise UnsupportedError(f"{runtime.name} has {reason}.") from None
-    widths = [64] if requested else [64, 32]
-    if bias_bits is not None:
-        widths = [int(_BIAS_BITS.parse(bias_bits))]
-        if "int16" not in dtypes:
-            raise InputError("--bias-bits is for 16x8. Add --dtype int16, or drop it.")
-    return [Format(name, bits) for name in dtypes for bits in (widths if name == "int16" else [32])]
+    formats = formats_of(operator, dtypes)
+    if bias_bits is None:
+        return [each for each in formats if usual is None or each != ("int16", 32)]
+    width = int(_BIAS_BITS.parse(bias_bits))
+    if "int16" not in dtypes:
+        raise InputError("--bias-bits is for 16x8. Add --dtype int16, or drop it.")
+    if width not in operator.bias_widths:
+        raise UnsupportedError(f"{operator.name} has no {width}-bit bias. Drop --bias-bits.")
+    return [each for each in formats if each.dtype != "int16" or each.bias_bits == width]

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from testgen.api.generate import generate
+from testgen.case import Operator
 from testgen.cli.options import PATH, given, option, run_options
 from testgen.cli.output import say, say_by_reason
 from testgen.errors import InputError, UnsupportedError
 from testgen.ops import LEVELS, kit_named
-from testgen.ops.formats import DTYPES
 from testgen.parameters import FLAG, Parameter
 from testgen.runtimes import RUNTIMES
 from testgen.suite import Suite
@@ -39,14 +39,16 @@ def operator_command(name: str) -> click.Command:
     return click.Command(
         name,
         callback=write_and_run,
-        params=[*_suite_options(name), *map(_declared_option, kit.options), *for_run],
+        params=[*_suite_options(kit.operator), *map(_declared_option, kit.options), *for_run],
         short_help=f"Write a {kit.operator.__name__} suite.",
         help=f"Write a {kit.operator.__name__} suite: the default one or, with any shape or data "
         f"option, cases of that shape.\n\n\b\nExample:\n  testgen {name} {kit.example}",
     )
 
 
-def _suite_options(name: str) -> list[click.Option]:
+def _suite_options(operator: type[Operator]) -> list[click.Option]:
+    name, dtypes = operator.name, ", ".join(operator.dtypes)
+    bias_bits = option("--bias-bits", type=int, metavar="64|32", help="The bias of int16 cases.")
     return [
         option("--runtime", metavar="NAME", help=f"{', '.join(RUNTIMES)}.  [default: reference]"),
         option("--out", type=PATH, metavar="DIR", help=f"[default: generated/{name}-<runtime>]"),
@@ -55,9 +57,9 @@ def _suite_options(name: str) -> list[click.Option]:
         option(
             "--dtype",
             metavar="TYPE,...",
-            help=f"{', '.join(DTYPES)}.  [default: all that the runtime has; int8 for a shape]",
+            help=f"{dtypes}.  [default: all that the runtime has; int8 for a shape]",
         ),
-        option("--bias-bits", type=int, metavar="64|32", help="The bias of int16 cases."),
+        *[bias_bits] * bool(operator.bias_widths),
         option("--rounding", metavar="double|single", help="As the library was built."),
         option("--level", metavar="|".join(LEVELS), help="The size of the default suite."),
         option("--emit-tflite", is_flag=True, help="Also write models/<case>.tflite."),
@@ -69,11 +71,7 @@ def _suite_options(name: str) -> list[click.Option]:
 def _declared_option(parameter: Parameter) -> click.Option:
     if parameter.kind is FLAG:
         return option(parameter.flag, is_flag=True, help=parameter.help)
-    default = parameter.default
-    if isinstance(default, tuple):
-        default = "x".join(map(str, default))
-    shown = "" if default is None else f"  [default: {default}]"
-    return option(parameter.flag, metavar=parameter.kind.metavar, help=parameter.help + shown)
+    return option(parameter.flag, metavar=parameter.kind.metavar, help=parameter.help_with_default)
 
 
 def _say_without_model(suite: Suite) -> None:

@@ -10,7 +10,7 @@ from testgen.api.score import score_suite
 from testgen.case import Fault
 from testgen.cli.options import PATH
 from testgen.cli.output import say
-from testgen.ops.formats import DTYPES
+from testgen.ops.shared.formats import DTYPES
 
 
 @click.command("score")

@@ -8,7 +8,6 @@ import numpy as np
 
 from testgen.case import Case, Skipped
 from testgen.errors import InputError, ToolError, UnsupportedError
-from testgen.ops.formats import usual_rounding
 from testgen.quant.arrays import Array
 
 _EXTRAS = {"tensorflow": "tensorflow", "tflite-micro": "tflm"}
@@ -63,18 +62,17 @@ def _load(oracle: str) -> Callable[[Case], Array]:
 
 
 def _check_rounding(case: Case) -> None:
-    bias = case.tensors.get("bias")
-    usual = usual_rounding(case.input.dtype, None if bias is None else bias.dtype)
+    usual = case.operator.usual_rounding(case.tensors)
     if case.rounding not in (None, usual):
         raise UnsupportedError(f"no {case.rounding} rounding here, only {usual}")
 
 
 def _difference(case: Case, result: Array) -> str | None:
-    expected = case.output.data
+    expected, result = case.output.data, np.atleast_1d(result)
     if result.shape != expected.shape:
         return f"the oracle's output is {result.shape}, and the suite's is {expected.shape}"
     # An integer tolerance is for a runtime's sake. The expected codes themselves are exact.
-    tolerance = case.tolerance if case.rounding is None else 0
+    tolerance = case.tolerance if case.output.quantization is None else 0
     wrong = ~(np.abs(result.astype(np.float64) - expected) <= tolerance)
     if not wrong.any():
         return None

@@ -8,8 +8,8 @@ import numpy as np
 
 from testgen.case import Case
 from testgen.errors import UnsupportedError
-from testgen.ops import weighted
-from testgen.ops.activation import BOUNDS
+from testgen.ops.shared import weighted
+from testgen.ops.shared.activation import BOUNDS
 from testgen.quant.arrays import Array
 from testgen.render.tflite import one_operator_model
 from testgen.runtimes import check_symmetric
@@ -21,9 +21,21 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
 import tensorflow as tf
 
+_OTHER_ALGORITHM: set[tuple[str, str]] = set()
+
 
 def compute(case: Case) -> Array:
-    return _float_conv2d(case) if case.rounding is None else _reference_kernel(case)
+    name = case.operator.name
+    if (name, case.dtype) == ("conv2d", "float32"):
+        return _float_conv2d(case)
+    if name == "fully-connected" and case.dtype != "float32":
+        # Its own kernel scales in float64. Its 1x1 convolution rounds as TFLite Micro's does.
+        from testgen.ops.fully_connected import lowered
+
+        return _reference_kernel(lowered(case)).reshape(case.output.shape)
+    if (name, case.dtype) in _OTHER_ALGORITHM:
+        raise UnsupportedError(f"another algorithm for {case.dtype} {name}")
+    return _reference_kernel(case)
 
 
 def _float_conv2d(case: Case) -> Array:
@@ -43,16 +55,8 @@ def _float_conv2d(case: Case) -> Array:
 
 
 def _reference_kernel(case: Case) -> Array:
-    weights = case.tensors["filter"]
-    if case.dtype != "uint8":
-        check_symmetric(case)
-    elif weights.scale.size > 1:
-        raise UnsupportedError("no per-channel uint8 weights")
-    if "bias" not in case.tensors:
-        # It insists on a bias, and zeros add nothing.
-        zeros = np.zeros(len(weights.data), np.int64 if case.dtype == "int16" else np.int32)
-        bias = Tensor(zeros, weighted.bias_quantization(case.input, weights))
-        case = replace(case, tensors={**case.tensors, "bias": bias})
+    if "filter" in case.tensors and case.dtype != "float32":
+        case = _with_bias(case)
     with warnings.catch_warnings(action="ignore"):
         # The default resolver picks optimized kernels, which round otherwise.
         interpreter = tf.lite.Interpreter(
@@ -60,6 +64,21 @@ def _reference_kernel(case: Case) -> Array:
             experimental_op_resolver_type=tf.lite.experimental.OpResolverType.BUILTIN_REF,
         )
     interpreter.allocate_tensors()
-    interpreter.set_tensor(interpreter.get_input_details()[0]["index"], case.input.data)
+    for details in interpreter.get_input_details():
+        interpreter.set_tensor(details["index"], case.tensors[details["name"]].data)
     interpreter.invoke()
     return np.array(interpreter.get_tensor(interpreter.get_output_details()[0]["index"]))
+
+
+def _with_bias(case: Case) -> Case:
+    """It insists on a bias, and zeros add nothing."""
+    weights = case.tensors["filter"]
+    if case.dtype != "uint8":
+        check_symmetric(case)
+    elif weights.scale.size > 1 or weights.dtype != "uint8":
+        raise UnsupportedError("no weights for uint8 but uint8 ones with one scale")
+    if "bias" in case.tensors:
+        return case
+    zeros = np.zeros(case.output.shape[-1], np.int64 if case.dtype == "int16" else np.int32)
+    bias = Tensor(zeros, weighted.bias_quantization(case.input, weights))
+    return replace(case, tensors={**case.tensors, "bias": bias})

@@ -13,9 +13,10 @@ def compute(case: Case) -> Array:
     tflm = runtime_named("tflm")
     tflm.check_dtype(case.operator.name, case.dtype)
     tflm.check(case)
-    arena_size = 4 * case.nbytes + 64 * case.output.shape[-1] + (1 << 16)
+    arena_size = tflm.ram_needed(case) + 4 * case.nbytes + (1 << 16)
     model = one_operator_model(case).data
     interpreter = runtime.Interpreter.from_bytes(model, arena_size=arena_size)
-    interpreter.set_input(np.array(case.input.data), 0)
+    for index, role in enumerate(role for role in ("input", "input2") if role in case.tensors):
+        interpreter.set_input(np.array(case.tensors[role].data), index)
     interpreter.invoke()
     return np.array(interpreter.get_output(0))

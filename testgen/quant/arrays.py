@@ -1,5 +1,6 @@
 """Array types, and the small numeric helpers that conventions share."""
 
+import math
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -14,9 +15,9 @@ FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 def round_away(values: Array) -> Array:
     """To the nearest integer, with ties away from zero."""
-    whole: Array = np.trunc(values)
-    # Adding 0.5 first would round up the float just below one half.
-    whole += np.trunc(2 * (values - whole))
+    # Adding a whole 0.5 would round up the float just below it.
+    almost_half = np.nextafter(values.dtype.type(0.5), values.dtype.type(0))
+    whole: Array = np.trunc(values + np.copysign(almost_half, values))
     return whole
 
 
@@ -55,3 +56,14 @@ def frozen(values: Array) -> Array:
     copy = np.array(values, order="C")
     copy.flags.writeable = False
     return copy
+
+
+def power_of_two_above(value: float) -> float:
+    return math.ldexp(1, math.frexp(value)[1])
+
+
+def keep_bits(values: Array | float, bits: int) -> Array:
+    """Rounded down to this many significant bits."""
+    fraction, exponent = np.frexp(values)
+    kept: Array = np.ldexp(np.floor(fraction * 2**bits), exponent - bits)
+    return kept

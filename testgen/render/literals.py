@@ -70,8 +70,10 @@ def parameter_value(parameter: Parameter, value: Any) -> str:
     match parameter.kind.c_type:
         case "enum":
             return enumerator(parameter, value)
-        case "array":
+        case "array" | "floats":
             return "nullptr" if value is None else parameter.name
+        case "float":
+            return float_literal(value)
         case "range" if isinstance(value[0], float):
             return "{0, 0}, " + braces([float_literal(bound) for bound in value])
         case "range":
@@ -79,7 +81,7 @@ def parameter_value(parameter: Parameter, value: Any) -> str:
         case "pair" | "quad":
             return braces(value)
         case _:
-            return str(value)
+            return str(int(value or 0))
 
 
 def enumerator(parameter: Parameter, choice: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from testgen.case import Case
 from testgen.ops import OPERATORS, kit_named
+from testgen.render import literals
 from testgen.render.environment import render
 from testgen.render.view import CaseView
 from testgen.runtimes import Runtime
@@ -24,7 +25,7 @@ def suite_sources(
         parts = [own] if standalone else _parts(own)
         for number, part in enumerate(parts, 1):
             stem = operator if len(parts) == 1 else f"{operator}_{number}"
-            views = [CaseView(case, runtime) for case in part]
+            views = [CaseView(case, runtime, standalone) for case in part]
             header, source = f"constants_{stem}.hpp", f"test_{stem}.cpp"
             values = {"cases": views, "header": header, "standalone": standalone}
             if standalone and runtime.standalone_template == Runtime.standalone_template:
@@ -54,6 +55,19 @@ def operators_header() -> bytes:
     operators = [kit_named(name).operator for name in OPERATORS]
     enums = {p.name: p for operator in operators for p in operator.params if p.kind.choices}
     return render("operators.h.j2", operators=operators, enums=enums.values())
+
+
+def tables_header() -> bytes:
+    """testgen/tables.h, likewise."""
+    from testgen.ops.shared import fixed_point
+
+    tables = {
+        "sigmoid": fixed_point.sigmoid_table().astype("u2"),
+        "exp": fixed_point.exp_table().astype("i2"),
+        "reciprocal": fixed_point.reciprocal_table().astype("i2"),
+    }
+    arrays = {name: literals.array(f"testgen_{name}_table", each) for name, each in tables.items()}
+    return render("tables.h.j2", **arrays)
 
 
 def _parts(cases: Sequence[Case]) -> list[list[Case]]:

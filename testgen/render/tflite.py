@@ -14,7 +14,7 @@ from testgen.render import MARKER
 from testgen.render.literals import packed
 from testgen.tensor import Tensor
 
-_TENSOR_TYPES = {
+TENSOR_TYPES = {
     "float32": 0,
     "int32": 2,
     "uint8": 3,
@@ -36,13 +36,15 @@ class Model(NamedTuple):
 def one_operator_model(case: Case) -> Model:
     operator = case.operator.tflite(case)
     roles = [*operator.inputs, "output"]
-    constants = [role for role in roles if role in _CONSTANT_ROLES]
+    extra = {name: Tensor(values.astype(np.int32)) for name, values in operator.constants.items()}
+    by_role = {**case.tensors, **extra}
+    constants = [role for role in roles if role in _CONSTANT_ROLES or role in extra]
     writer = _Writer()
 
-    vectors = {role: writer.aligned_bytes(packed(case.tensors[role])) for role in constants}
+    vectors = {role: writer.aligned_bytes(packed(by_role[role])) for role in constants}
     buffers = [writer.table(), *(writer.table((0, _OFFSET, vector)) for vector in vectors.values())]
     tensors = [
-        writer.tensor(role, case.tensors[role], constants.index(role) + 1 if role in vectors else 0)
+        writer.tensor(role, by_role[role], constants.index(role) + 1 if role in vectors else 0)
         for role in roles
     ]
     outputs = writer.numbers([len(roles) - 1])
@@ -50,7 +52,7 @@ def one_operator_model(case: Case) -> Model:
         (1, _OFFSET, writer.numbers(range(len(operator.inputs)))),
         (2, _OFFSET, outputs),
         (3, "Uint8", operator.options_type),
-        (4, _OFFSET, writer.table(*operator.options)),
+        *([(4, _OFFSET, writer.table(*operator.options))] if operator.options_type else []),
     )
     fed = [index for index, role in enumerate(operator.inputs) if role not in vectors]
     graph = writer.table(
@@ -78,7 +80,7 @@ class _Writer:
         self.builder = flatbuffers.Builder(1024)
         self.builder.ForceDefaults(True)
 
-    def table(self, *fields: tuple[int, str, int]) -> int:
+    def table(self, *fields: tuple[int, str, float]) -> int:
         self.builder.StartObject(max((slot + 1 for slot, _, _ in fields), default=0))
         for slot, kind, value in fields:
             getattr(self.builder, f"Prepend{kind}Slot")(slot, value, 0)
@@ -100,7 +102,7 @@ class _Writer:
     def tensor(self, name: str, tensor: Tensor, buffer: int) -> int:
         fields = [
             (0, _OFFSET, self.numbers(tensor.shape)),
-            (1, "Int8", _TENSOR_TYPES[tensor.dtype]),
+            (1, "Int8", TENSOR_TYPES[tensor.dtype]),
             (2, "Uint32", buffer),
             (3, _OFFSET, self.builder.CreateString(name)),
         ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from testgen.case import ROLES, Case
+from testgen.quant.arrays import Array
 from testgen.render import literals
 from testgen.runtimes import Runtime
 
@@ -24,9 +25,9 @@ def test_name(case: Case) -> str:
 
 
 class CaseView:
-    def __init__(self, case: Case, runtime: Runtime) -> None:
+    def __init__(self, case: Case, runtime: Runtime, standalone: bool) -> None:
         self.case = case
-        self.tensors = case.tensors
+        self.tensors = runtime.standalone_tensors(case) if standalone else case.tensors
         self._runtime = runtime
         self.suite, self.identifier = test_name(case).split(".")
         self.namespace = f"{self.identifier}_case"
@@ -78,12 +79,13 @@ class CaseView:
                 yield literals.array(f"{role}_scale", tensor.scale, tensor.scale.size)
                 yield literals.array(f"{role}_zero_point", tensor.zero_point, tensor.scale.size)
         for name, values in self._array_params():
-            yield literals.array(name, np.array(values, np.int32), len(values))
+            yield literals.array(name, values, values.size)
 
     def param_fields(self) -> str:
         return ", ".join(
             literals.parameter_value(parameter, self.case.params.get(parameter.name))
             for parameter in self.case.operator.params
+            if parameter.kind.c_type
         )
 
     def tensor_fields(self) -> Iterator[str]:
@@ -101,7 +103,10 @@ class CaseView:
                 f"{tensor.data.ndim}, {literals.braces(tensor.shape)}, {scales}}}"
             )
 
-    def _array_params(self) -> Iterator[tuple[str, tuple[int, ...]]]:
-        for parameter in self.case.operator.params:
-            if parameter.kind.c_type == "array" and parameter.name in self.case.params:
-                yield parameter.name, self.case.params[parameter.name]
+    def _array_params(self) -> Iterator[tuple[str, Array]]:
+        for name, kind, _, _ in self.case.operator.params:
+            if kind.c_type in ("array", "floats") and name in self.case.params:
+                yield (
+                    name,
+                    np.array(self.case.params[name], "i4" if kind.c_type == "array" else "f4"),
+                )

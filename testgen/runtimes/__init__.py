@@ -7,8 +7,10 @@ from typing import Any, ClassVar
 
 from testgen.case import Case
 from testgen.errors import InputError, UnsupportedError
-from testgen.ops.formats import usual_rounding
 from testgen.quant.rounding import Rounding
+from testgen.tensor import Tensor
+
+_WEIGHTS = {"filter", "bias"}
 
 
 class Runtime:
@@ -46,8 +48,9 @@ class Runtime:
 
     def roundings(self, case: Case) -> tuple[Rounding, ...]:
         """The rules that its builds use for this operator, dtype and bias width, usual first."""
-        bias = case.tensors.get("bias")
-        usual = usual_rounding(case.input.dtype, None if bias is None else bias.dtype)
+        usual = case.operator.usual_rounding(case.tensors)
+        if usual is None:
+            return ()
         has_variant = usual is Rounding.DOUBLE and self.can_round_once
         return (usual, Rounding.SINGLE) if has_variant else (usual,)
 
@@ -57,6 +60,14 @@ class Runtime:
     def standalone_call(self, case: Case) -> Any:
         """What the standalone template needs to spell out the call."""
         return None
+
+    def standalone_tensors(self, case: Case) -> Mapping[str, Tensor]:
+        """In the layout of that call."""
+        return case.tensors
+
+    def ram_needed(self, case: Case) -> int:
+        """Bytes that are enough for its adapter, with the inputs in RAM too."""
+        return sum(case.tensors[role].data.nbytes for role in case.tensors.keys() - _WEIGHTS)
 
 
 def check_symmetric(case: Case) -> None:

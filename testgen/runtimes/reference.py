@@ -1,17 +1,30 @@
 """testgen's own plain C++ kernels."""
 
-from types import MappingProxyType
+from collections.abc import Iterator, Mapping
 
 from testgen.case import Case
-from testgen.ops.formats import DTYPES
+from testgen.ops import OPERATORS, kit_named
 from testgen.quant.rounding import Rounding
 from testgen.runtimes import Runtime
+
+
+class _Everything(Mapping[str, tuple[str, ...]]):
+    """Imports only the operator that is asked for."""
+
+    def __getitem__(self, operator: str) -> tuple[str, ...]:
+        return kit_named(operator).operator.dtypes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(OPERATORS)
+
+    def __len__(self) -> int:
+        return len(OPERATORS)
 
 
 class Reference(Runtime):
     name = "reference"
     summary = "testgen's own plain C++ kernels"
-    dtypes = MappingProxyType({"conv2d": DTYPES})
+    dtypes = _Everything()
 
     def roundings(self, case: Case) -> tuple[Rounding, ...]:
         return tuple(Rounding)

@@ -8,9 +8,35 @@ from typing import ClassVar, NamedTuple
 
 from testgen.case import Case
 from testgen.errors import UnsupportedError
-from testgen.ops.conv2d import operator as conv2d
-from testgen.ops.conv2d.reference import float_kernel_error
+from testgen.ops.shared.layer import Layer, check_fused_clamp
+from testgen.ops.shared.weighted import Weighted, swapped_axes
+from testgen.ops.shared.window import named_padding
 from testgen.runtimes import Runtime, check_dimensions
+from testgen.tensor import Tensor
+
+_LARGEST = 32767
+_BOTH = ("int8", "float32")
+_PLAIN = ({"input": "in"}, "out")
+_TWO = ({"input": "a", "input2": "b"}, "c")
+_CONVOLUTION = ({"input": "in", "filter": "filter", "bias": "bias"}, "out")
+_NAMED_AS_ROLES = ({"input": "input", "filter": "filter", "bias": "bias"}, "output")
+# Each operator's class, and its names for the inputs and the output.
+_CLASSES = {
+    "conv2d": ("Conv2dOperator", *_CONVOLUTION),
+    "depthwise-conv2d": ("DepthwiseSeparableConvOperator", *_CONVOLUTION),
+    "fully-connected": ("FullyConnectedOperator", *_NAMED_AS_ROLES),
+    "max-pool2d": ("MaxPoolOperator", *_PLAIN),
+    "average-pool2d": ("AvgPoolOperator", *_PLAIN),
+    "add": ("AddOperator", *_TWO),
+    "mul": ("MulOperator", *_TWO),
+    "relu": ("ReLUOperator", *_PLAIN),
+    "logistic": ("LogisticOperator", *_PLAIN),
+    "softmax": ("SoftmaxOperator", *_PLAIN),
+    "tanh": ("TanhOperator", {"input": "act_in"}, "act_out"),
+    "reshape": ("ReshapeOperator", *_NAMED_AS_ROLES),
+    "quantize": ("QuantizeOperator", *_NAMED_AS_ROLES),
+    "dequantize": ("DequantizeOperator", {"input": "a"}, "b"),
+}
 
 
 class Call(NamedTuple):
@@ -20,55 +46,106 @@ class Call(NamedTuple):
     arguments: str
     inputs: Mapping[str, str]
     output: str
+    resizes: bool
+    """Whether it resizes its output, which must then be a RamTensor."""
 
 
 class Utensor(Runtime):
     name = "utensor"
     summary = "uTensor's ReferenceOperators"
     dtypes: ClassVar[Mapping[str, tuple[str, ...]]] = MappingProxyType(
-        {"conv2d": ("int8", "float32")}
+        dict.fromkeys(("conv2d", "max-pool2d", "average-pool2d", "reshape"), _BOTH)
+        | dict.fromkeys(("softmax", "logistic", "tanh", "relu"), _BOTH)
+        # Its int8 add and mul ignore the scales, and wrap.
+        | dict.fromkeys(("fully-connected", "add", "mul"), ("float32",))
     )
+    namespace: ClassVar[str] = "ReferenceOperators"
     can_round_once = False
     standalone_template = "standalone_utensor.cpp.j2"
 
     def check(self, case: Case) -> None:
-        check_conv2d(case)
-        if case.params["activation"] != "none":
+        check_what_both_lack(case)
+        params, name = case.params, case.operator.name
+        if params.get("activation") == "relu6" and name == "relu":
+            raise UnsupportedError("no ReLU6 that compiles; use relu")
+        if params.get("activation", "none") != "none" and name != "relu":
             raise UnsupportedError("no fused activation; use none")
+        if case.tensors.get("input2", case.input).shape != case.input.shape:
+            raise UnsupportedError("no broadcasting; use inputs of one shape")
+        if case.dtype == "int8" and params.get("beta", 1) not in range(1, 128):
+            raise UnsupportedError("no beta for int8 but a whole number; use one")
 
     def with_tolerance(self, case: Case) -> Case:
-        if case.rounding is None:
+        """Its int8 kernels compute in float32 and truncate, which errs by less than 1."""
+        if case.dtype != "int8" or case.operator.name.endswith(("pool2d", "reshape")):
             return case
-        # The int8 kernel sums in float32 and truncates, which errs by less than 1. Double
-        # rounding errs by 0.75 at most.
-        error = 1 + 0.75 + float_kernel_error(conv2d.window_of(case), case.tensors)
+        if not isinstance(case.operator, Weighted):
+            return replace(case, tolerance=1)
+        # Double rounding errs by 0.75 at most.
+        error = 1 + 0.75 + case.operator.float_kernel_error(case.tensors)
         return replace(case, tolerance=min(math.ceil(error) - 1, 255))
 
+    def standalone_tensors(self, case: Case) -> Mapping[str, Tensor]:
+        if case.operator.name != "fully-connected":
+            return case.tensors
+        return {**case.tensors, "filter": swapped_axes(case.tensors["filter"], 0, 1)}
+
     def standalone_call(self, case: Case) -> Call:
-        element = "float" if case.dtype == "float32" else "int8_t"
-        return conv2d_call(case, f"ReferenceOperators::Conv2dOperator<{element}>")
+        name = case.operator.name
+        operator, names, output = _CLASSES[name]
+        ends = (
+            [case.output, case.input]
+            if name in ("tanh", "quantize", "dequantize")
+            else [case.input]
+        )
+        types = ", ".join("float" if end.dtype == "float32" else f"{end.dtype}_t" for end in ends)
+        return Call(
+            f"uTensor::{self.namespace}::{operator}<{types}>",
+            ", ".join(self.arguments(case)),
+            {role: each for role, each in names.items() if role in case.tensors},
+            output,
+            resizes=name == "reshape",
+        )
+
+    def arguments(self, case: Case) -> list[str]:
+        params = case.params
+        if "stride" in params:
+            down, across = params["stride"]
+            padding = f"uTensor::{named_padding(case).upper()}"
+            if "kernel" in params:
+                return [braces(*params["kernel"]), braces(1, down, across, 1), padding]
+            return [braces(down, across), padding]
+        if "shape" in params:
+            return [f"TensorShape({', '.join(map(str, params['shape']))})"]
+        return [f"{params['beta']:.9g}"] if "beta" in params else []
+
+    def ram_needed(self, case: Case) -> int:
+        transposed = (
+            case.tensors["filter"].data.nbytes if case.operator.name == "fully-connected" else 0
+        )
+        return super().ram_needed(case) + transposed + 8 * case.output.shape[-1] + 2560
 
 
-def check_conv2d(case: Case) -> None:
-    """What both of uTensor's convolutions lack."""
-    check_dimensions(case, 32767)
-    conv2d.named_padding(case)
-    conv2d.check_fused_clamp(case)
-    conv2d.check_scales_give_multipliers(case)
-    if case.params["dilation"] != (1, 1):
+def braces(*values: int) -> str:
+    return "{" + ", ".join(map(str, values)) + "}"
+
+
+def check_what_both_lack(case: Case) -> None:
+    params = case.params
+    check_dimensions(case, _LARGEST)
+    if max(len(tensor.shape) for tensor in case.tensors.values()) > 4:
+        raise UnsupportedError("no more than 4 dimensions; use fewer")
+    if "padding" in params:
+        named_padding(case)
+    if isinstance(case.operator, Layer):
+        check_fused_clamp(case)
+        case.operator.check_scales_give_params(case)
+    if case.operator.name == "conv2d" and params["dilation"] != (1, 1):
         raise UnsupportedError("no dilation; use 1")
-    if case.params["groups"] != 1:
+    if params.get("groups", 1) != 1:
         raise UnsupportedError("no groups; use 1")
-    if max(case.params["stride"]) > 32767:
-        raise UnsupportedError("no stride above 32,767; use a smaller one")
-
-
-def conv2d_call(case: Case, operator: str, *more_arguments: str) -> Call:
-    down, across = case.params["stride"]
-    arguments = [f"{{{down}, {across}}}", f"uTensor::{conv2d.named_padding(case).upper()}"]
-    names = {"input": "in", "filter": "filter", "bias": "bias"}
-    inputs = {role: name for role, name in names.items() if role in case.tensors}
-    return Call(f"uTensor::{operator}", ", ".join([*arguments, *more_arguments]), inputs, "out")
+    if max(*params.get("stride", (1, 1)), *params.get("dilation", ())) > _LARGEST:
+        raise UnsupportedError(f"no stride or dilation above {_LARGEST:,}; use a smaller one")
 
 
 RUNTIME = Utensor()

@@ -4,30 +4,48 @@ from types import MappingProxyType
 
 from testgen.case import Case
 from testgen.errors import UnsupportedError
-from testgen.runtimes import Runtime, check_symmetric
-from testgen.runtimes.utensor import Call, Utensor, check_conv2d, conv2d_call
+from testgen.runtimes import check_symmetric
+from testgen.runtimes.utensor import Utensor, braces, check_what_both_lack
 
 _ACTIVATIONS = {"none": "None", "relu": "Relu", "relu_n1_to_1": "Relu1", "relu6": "Relu6"}
 
 
-class UtensorSymquant(Runtime):
+class UtensorSymquant(Utensor):
     name = "utensor-symquant"
     summary = "uTensor's TflmSymQuantOps"
-    dtypes = MappingProxyType({"conv2d": ("int8",)})
-    can_round_once = False
-    standalone_template = Utensor.standalone_template
+    dtypes = MappingProxyType(
+        dict.fromkeys(("conv2d", "depthwise-conv2d", "fully-connected"), ("int8",))
+        | dict.fromkeys(("quantize", "dequantize"), ("int8", "uint8", "int16"))
+    )
+    namespace = "TflmSymQuantOps"
 
     def check(self, case: Case) -> None:
-        check_conv2d(case)
+        check_what_both_lack(case)
+        if "filter" not in case.tensors:
+            case.operator.tflite(case)
+            return
         check_symmetric(case)
-        if "bias" not in case.tensors:
+        several_scales = case.tensors["filter"].scale.size > 1
+        if case.operator.name == "fully-connected":
+            if several_scales:
+                raise UnsupportedError("no per-channel fully-connected; use one weight scale")
+        elif "bias" not in case.tensors:
             raise UnsupportedError("no convolution without a bias; give one")
-        if case.tensors["filter"].scale.size == 1:
+        elif not several_scales:
             raise UnsupportedError("no single weight scale; use two or more per-channel filters")
 
-    def standalone_call(self, case: Case) -> Call:
-        activation = f"uTensor::TFLM::kTfLiteAct{_ACTIVATIONS[case.params['activation']]}"
-        return conv2d_call(case, "TflmSymQuantOps::Conv2dOperator<int8_t>", "{1, 1}", activation)
+    def with_tolerance(self, case: Case) -> Case:
+        return case
+
+    def arguments(self, case: Case) -> list[str]:
+        params, arguments = case.params, super().arguments(case)
+        if "depth_multiplier" in params:
+            arguments.append(str(params["depth_multiplier"]))
+        if "dilation" in params:
+            arguments.append(braces(*params["dilation"]))
+        if "activation" in params:
+            arguments.append(f"uTensor::TFLM::kTfLiteAct{_ACTIVATIONS[params['activation']]}")
+        return arguments
 
 
 RUNTIME = UtensorSymquant()

@@ -82,19 +82,20 @@ def _case(entry: dict[str, Any], vectors: zipfile.ZipFile) -> Case:
         for parameter in operator.params
         if parameter.name in entry["params"]
     }
-    is_float = tensors["output"].quantization is None
-    if is_float and "clamp" in params:
+    if tensors["output"].quantization is None and "clamp" in params:
         params["clamp"] = tuple(map(float, params["clamp"]))
     if not 0 <= entry["tolerance"] < math.inf:
         raise InputError("Its tolerance is not a finite number from 0.")
+    configured = operator.from_params(params, tensors)
     return Case(
         name,
-        operator.from_params(params, tensors),
+        configured,
         params,
         tensors,
-        None if is_float else rounding_named(entry["rounding"]),
+        configured.usual_rounding(tensors) and rounding_named(entry["rounding"]),
         entry["tolerance"],
         tuple(map(str, entry["aims"])),
+        {str(role): str(text) for role, text in entry.get("origin", {}).items()},
     )
 
 
@@ -108,7 +109,8 @@ def _tensor(entry: dict[str, Any], vectors: zipfile.ZipFile, key: str) -> Tensor
     quantization = None
     if "scale" in entry:
         bits = 4 if entry["dtype"] == "int4" else None
-        quantization = Quantization(entry["scale"], entry["zero_point"], entry.get("axis"), bits)
+        more = {key: entry[key] for key in ("axis", "group_size", "convention") if key in entry}
+        quantization = Quantization(entry["scale"], entry["zero_point"], bits=bits, **more)
     tensor = Tensor(values, quantization)
     if tensor.dtype != entry["dtype"] or list(tensor.shape) != entry["shape"]:
         raise InputError(f"{VECTORS} holds another type or shape under {key!r}.")

@@ -87,6 +87,7 @@ def _case_entry(case: Case) -> dict[str, Any]:
         "rounding": case.rounding or "none",
         "tolerance": case.tolerance,
         "aims": case.aims,
+        **({"origin": dict(case.origin)} if case.origin else {}),
         "params": dict(case.params),
         "tensors": {role: _tensor_entry(tensor) for role, tensor in case.tensors.items()},
     }
@@ -96,6 +97,7 @@ def _tensor_entry(tensor: Tensor) -> dict[str, Any]:
     entry: dict[str, Any] = {"dtype": tensor.dtype, "shape": tensor.shape}
     if tensor.quantization is not None:
         entry.update(scale=tensor.scale.tolist(), zero_point=tensor.zero_point.tolist())
-        if tensor.quantization.axis is not None:
-            entry["axis"] = tensor.quantization.axis
+        for key, usual in (("axis", None), ("group_size", None), ("convention", "tflite")):
+            if getattr(tensor.quantization, key) != usual:
+                entry[key] = getattr(tensor.quantization, key)
     return entry

@@ -16,6 +16,7 @@ using Stage = TfLiteStatus (*)(TfLiteContext*, TfLiteNode*);
 
 struct {
   const testgen_call* call;
+  int input;  // Its place among the operator's inputs.
   Stage prepare;
   Stage invoke;
   bool refused;
@@ -29,8 +30,12 @@ TfLiteStatus Prepare(TfLiteContext* context, TfLiteNode* node) {
 
 // Points the kernel at the harness's guarded buffers: within the arena, a stray write would hide.
 TfLiteStatus Invoke(TfLiteContext* context, TfLiteNode* node) {
-  GetMutableEvalInput(context, node, 0)->data.data = const_cast<void*>(kernel.call->input.data);
-  GetEvalOutput(context, node, 0)->data.data = kernel.call->result;
+  const testgen_call& call = *kernel.call;
+  GetMutableEvalInput(context, node, kernel.input)->data.data = const_cast<void*>(call.input.data);
+  if (call.input2.data != nullptr) {
+    GetMutableEvalInput(context, node, 1)->data.data = const_cast<void*>(call.input2.data);
+  }
+  GetEvalOutput(context, node, 0)->data.data = call.result;
   testgen_cost_begin();
   const TfLiteStatus status = kernel.invoke(context, node);
   testgen_cost_end();
@@ -38,9 +43,9 @@ TfLiteStatus Invoke(TfLiteContext* context, TfLiteNode* node) {
 }
 
 template <typename Registration>
-void Intercept(const Registration* found, const testgen_call& call) {
+void Intercept(const Registration* found, const testgen_call& call, int input) {
   Registration& registration = const_cast<Registration&>(*found);
-  kernel = {&call, registration.prepare, registration.invoke, false};
+  kernel = {&call, input, registration.prepare, registration.invoke, false};
   registration.prepare = Prepare;
   registration.invoke = Invoke;
 }
@@ -63,13 +68,18 @@ testgen_status Interpret(const testgen_call& call, Resolver& resolver, BuiltinOp
   if (reinterpret_cast<uintptr_t>(call.result) % 16 != 0) {
     return testgen_because(TESTGEN_UNSUPPORTED, "TFLite Micro aligns every tensor");
   }
-  Intercept(resolver.FindOp(code), call);
+  const bool transposed = code == BuiltinOperator_TRANSPOSE_CONV;
+  Intercept(resolver.FindOp(code), call, transposed ? 2 : 0);
 
   // The least is what the reference kernels need. Optimized ones want scratch space as well.
   const size_t weights = testgen_elements(&call.filter);
-  const size_t least = 2048 + testgen_bytes(&call.input) + testgen_bytes(&call.output) +
-                       (call.filter.dtype == TESTGEN_INT4 ? weights : 0) +
-                       32 * static_cast<size_t>(call.output.shape[call.output.rank - 1]);
+  const size_t sums =
+      transposed || code == BuiltinOperator_MEAN ? 4 * testgen_bytes(&call.output) : 0;
+  const size_t tables = code == BuiltinOperator_SOFTMAX ? 2100 : 0;
+  const size_t channels = weights != 0 ? call.output.shape[call.output.rank - 1] : 0;
+  const size_t least = 2048 + testgen_bytes(&call.input) + testgen_bytes(&call.input2) +
+                       testgen_bytes(&call.output) + sums + tables +
+                       (call.filter.dtype == TESTGEN_INT4 ? weights : 0) + 32 * channels;
   const size_t ample = 2 * least + 16 * weights + 8192;
   const size_t limit = testgen_scratch_limit();
   const size_t arena_bytes = limit < least ? least : limit < ample ? limit : ample;
@@ -89,8 +99,75 @@ testgen_status Interpret(const testgen_call& call, Resolver& resolver, BuiltinOp
 
 }  // namespace
 
-TESTGEN_API testgen_status testgen_conv2d(const testgen_call* call, const testgen_conv2d_params*) {
+#define TESTGEN_ADAPTER(op, Add, CODE)                                    \
+  TESTGEN_API testgen_status testgen_##op(const testgen_call* call,       \
+                                          const testgen_##op##_params*) { \
+    Resolver resolver;                                                    \
+    resolver.Add();                                                       \
+    return Interpret(*call, resolver, BuiltinOperator_##CODE);            \
+  }
+
+// Only the suite's own operators are linked, so the library need not have the others.
+#ifdef TESTGEN_USES_CONV2D
+TESTGEN_ADAPTER(conv2d, AddConv2D, CONV_2D)
+#endif
+#ifdef TESTGEN_USES_DEPTHWISE_CONV2D
+TESTGEN_ADAPTER(depthwise_conv2d, AddDepthwiseConv2D, DEPTHWISE_CONV_2D)
+#endif
+#ifdef TESTGEN_USES_FULLY_CONNECTED
+TESTGEN_ADAPTER(fully_connected, AddFullyConnected, FULLY_CONNECTED)
+#endif
+#ifdef TESTGEN_USES_TRANSPOSE_CONV2D
+TESTGEN_ADAPTER(transpose_conv2d, AddTransposeConv, TRANSPOSE_CONV)
+#endif
+#ifdef TESTGEN_USES_MAX_POOL2D
+TESTGEN_ADAPTER(max_pool2d, AddMaxPool2D, MAX_POOL_2D)
+#endif
+#ifdef TESTGEN_USES_AVERAGE_POOL2D
+TESTGEN_ADAPTER(average_pool2d, AddAveragePool2D, AVERAGE_POOL_2D)
+#endif
+#ifdef TESTGEN_USES_ADD
+TESTGEN_ADAPTER(add, AddAdd, ADD)
+#endif
+#ifdef TESTGEN_USES_SUB
+TESTGEN_ADAPTER(sub, AddSub, SUB)
+#endif
+#ifdef TESTGEN_USES_MUL
+TESTGEN_ADAPTER(mul, AddMul, MUL)
+#endif
+#ifdef TESTGEN_USES_MEAN
+TESTGEN_ADAPTER(mean, AddMean, MEAN)
+#endif
+#ifdef TESTGEN_USES_SOFTMAX
+TESTGEN_ADAPTER(softmax, AddSoftmax, SOFTMAX)
+#endif
+#ifdef TESTGEN_USES_LOGISTIC
+TESTGEN_ADAPTER(logistic, AddLogistic, LOGISTIC)
+#endif
+#ifdef TESTGEN_USES_TANH
+TESTGEN_ADAPTER(tanh, AddTanh, TANH)
+#endif
+#ifdef TESTGEN_USES_PAD
+TESTGEN_ADAPTER(pad, AddPad, PAD)
+#endif
+#ifdef TESTGEN_USES_RESHAPE
+TESTGEN_ADAPTER(reshape, AddReshape, RESHAPE)
+#endif
+#ifdef TESTGEN_USES_QUANTIZE
+TESTGEN_ADAPTER(quantize, AddQuantize, QUANTIZE)
+#endif
+#ifdef TESTGEN_USES_REQUANTIZE
+TESTGEN_ADAPTER(requantize, AddQuantize, QUANTIZE)
+#endif
+#ifdef TESTGEN_USES_DEQUANTIZE
+TESTGEN_ADAPTER(dequantize, AddDequantize, DEQUANTIZE)
+#endif
+#ifdef TESTGEN_USES_RELU
+TESTGEN_API testgen_status testgen_relu(const testgen_call* call,
+                                        const testgen_relu_params* params) {
+  const bool six = params->activation == TESTGEN_ACTIVATION_RELU6;
   Resolver resolver;
-  resolver.AddConv2D();
-  return Interpret(*call, resolver, BuiltinOperator_CONV_2D);
+  six ? resolver.AddRelu6() : resolver.AddRelu();
+  return Interpret(*call, resolver, six ? BuiltinOperator_RELU6 : BuiltinOperator_RELU);
 }
+#endif

@@ -2,14 +2,14 @@
 
 namespace {
 
+using namespace testgen::utensor;
+
 template <typename T>
 testgen_status Convolve(const testgen_call& call, const testgen_conv2d_params& params) {
-  using namespace testgen::utensor;
-  Session session(call, 64);
-  uTensor::ReferenceOperators::Conv2dOperator<T> op(
-      {static_cast<uint16_t>(params.stride[0]), static_cast<uint16_t>(params.stride[1])},
-      PaddingOf(params));
-  return EvaluateConv(call, session, op);
+  Session session(call);
+  using Op = uTensor::ReferenceOperators::Conv2dOperator<T>;
+  Op op({Narrow(params.stride[0]), Narrow(params.stride[1])}, PaddingOf(params));
+  return session.EvaluateWeighted(op, Op::in, Op::out);
 }
 
 }  // namespace

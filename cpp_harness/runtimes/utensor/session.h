@@ -2,6 +2,8 @@
 #ifndef TESTGEN_UTENSOR_SESSION_H_
 #define TESTGEN_UTENSOR_SESSION_H_
 
+#include <string.h>
+
 #include "testgen/operators.h"
 #include "uTensor.h"
 
@@ -49,10 +51,44 @@ class FirstError final : public uTensor::ErrorHandler {
   const char* reason_ = nullptr;
 };
 
+inline uint16_t Narrow(int32_t size) { return static_cast<uint16_t>(size); }
+
+inline TensorShape ShapeOf(const testgen_tensor& tensor) {
+  uint16_t sizes[4] = {};
+  for (int axis = 0; axis < tensor.rank; ++axis) {
+    sizes[axis] = Narrow(tensor.shape[axis]);
+  }
+  switch (tensor.rank) {
+    case 1:
+      return TensorShape(sizes[0]);
+    case 2:
+      return TensorShape(sizes[0], sizes[1]);
+    case 3:
+      return TensorShape(sizes[0], sizes[1], sizes[2]);
+    default:
+      return TensorShape(sizes[0], sizes[1], sizes[2], sizes[3]);
+  }
+}
+
+inline ttype TypeOf(const testgen_tensor& tensor) {
+  switch (tensor.dtype) {
+    case TESTGEN_FLOAT32:
+      return flt;
+    case TESTGEN_UINT8:
+      return u8;
+    case TESTGEN_INT16:
+      return i16;
+    case TESTGEN_INT32:
+      return i32;
+    default:
+      return i8;
+  }
+}
+
 class Session {
  public:
   // The tensors use the harness's buffers, so `data_bytes` covers only the operator's own needs.
-  Session(const testgen_call& call, size_t data_bytes)
+  explicit Session(const testgen_call& call, size_t data_bytes = 64)
       : Session(call, static_cast<uint8_t*>(testgen_scratch(kMetadataBytes + data_bytes)),
                 data_bytes) {}
 
@@ -62,6 +98,33 @@ class Session {
     op.eval();
     testgen_cost_end();
     return errors_.status();
+  }
+
+  // An operator keeps pointers to its tensors' names, so they must outlive eval().
+  template <typename Operator>
+  testgen_status Evaluate(Operator& op, const uTensor::string& in, const uTensor::string& out) {
+    op.set_inputs({{in, input}}).set_outputs({{out, output}});
+    return Evaluate(op);
+  }
+
+  template <typename Operator>
+  testgen_status EvaluatePair(Operator& op) {
+    const uTensor::string a(Operator::a), b(Operator::b), c(Operator::c);
+    op.set_inputs({{a, input}, {b, input2}}).set_outputs({{c, output}});
+    return Evaluate(op);
+  }
+
+  template <typename Operator>
+  testgen_status EvaluateWeighted(Operator& op, const uTensor::string& in,
+                                  const uTensor::string& out) {
+    const uTensor::string weights(Operator::filter), biases(Operator::bias);
+    if (has_bias_) {
+      op.set_inputs({{in, input}, {weights, filter}, {biases, bias}});
+    } else {
+      op.set_inputs({{in, input}, {weights, filter}});
+    }
+    op.set_outputs({{out, output}});
+    return Evaluate(op);
   }
 
  private:
@@ -75,21 +138,23 @@ class Session {
   static uTensor::Context* context() { return uTensor::Context::get_default_context(); }
 
   Session(const testgen_call& call, uint8_t* memory, size_t data_bytes)
-      : uses_errors_(&errors_),
+      : has_bias_(call.bias.data != nullptr),
+        uses_errors_(&errors_),
         metadata_(memory, kMetadataBytes),
         data_(memory + kMetadataBytes, data_bytes) {
     context()->set_metadata_allocator(&metadata_);
     context()->set_ram_data_allocator(&data_);
     Wrap(call.input, input);
+    Wrap(call.input2, input2);
     Wrap(call.filter, filter);
     Wrap(call.bias, bias);
-    output = new uTensor::BufferTensor(Shape(call.output), Type(call.output), call.result);
+    output = new uTensor::BufferTensor(ShapeOf(call.output), TypeOf(call.output), call.result);
     Quantize(call.output, output);
   }
 
   static void Wrap(const testgen_tensor& tensor, uTensor::Tensor& handle) {
     if (tensor.data == nullptr) return;
-    handle = new uTensor::RomTensor(Shape(tensor), Type(tensor), tensor.data);
+    handle = new uTensor::RomTensor(ShapeOf(tensor), TypeOf(tensor), tensor.data);
     Quantize(tensor, handle);
   }
 
@@ -97,27 +162,7 @@ class Session {
     if (tensor.scale_count != 0) handle->set_quantization_params(Scales(tensor));
   }
 
-  static TensorShape Shape(const testgen_tensor& tensor) {
-    uint16_t sizes[4] = {};
-    for (int axis = 0; axis < tensor.rank; ++axis) {
-      sizes[axis] = static_cast<uint16_t>(tensor.shape[axis]);
-    }
-    switch (tensor.rank) {
-      case 1:
-        return TensorShape(sizes[0]);
-      case 2:
-        return TensorShape(sizes[0], sizes[1]);
-      case 3:
-        return TensorShape(sizes[0], sizes[1], sizes[2]);
-      default:
-        return TensorShape(sizes[0], sizes[1], sizes[2], sizes[3]);
-    }
-  }
-
-  static ttype Type(const testgen_tensor& tensor) {
-    return tensor.dtype == TESTGEN_FLOAT32 ? flt : tensor.dtype == TESTGEN_INT32 ? i32 : i8;
-  }
-
+  const bool has_bias_;
   // In this order, so that each outlives what uses it.
   FirstError errors_;
   UsesErrors uses_errors_;
@@ -125,26 +170,48 @@ class Session {
   uTensor::localCircularArenaAllocatorBase data_;
 
  public:
-  uTensor::Tensor input, filter, bias, output;
+  uTensor::Tensor input, input2, filter, bias, output;
 };
 
 // Explicit pads reach uTensor only where they equal VALID's or SAME's.
-inline uTensor::Padding PaddingOf(const testgen_conv2d_params& params) {
+template <typename Params>
+uTensor::Padding PaddingOf(const Params& params) {
   const bool padded = params.pads[0] || params.pads[1] || params.pads[2] || params.pads[3];
   return padded || params.padding == TESTGEN_PADDING_SAME ? uTensor::SAME : uTensor::VALID;
 }
 
-template <typename Conv>
-testgen_status EvaluateConv(const testgen_call& call, Session& session, Conv& op) {
-  // The operator keeps pointers to its tensors' names, so they must outlive eval().
-  const uTensor::string in(Conv::in), filter(Conv::filter), bias(Conv::bias), out(Conv::out);
-  if (call.bias.data != nullptr) {
-    op.set_inputs({{in, session.input}, {filter, session.filter}, {bias, session.bias}});
-  } else {
-    op.set_inputs({{in, session.input}, {filter, session.filter}});
+template <typename Params>
+uTensor::TFLM::TfLiteFusedActivation ActivationOf(const Params& params) {
+  switch (params.activation) {
+    case TESTGEN_ACTIVATION_RELU:
+      return uTensor::TFLM::kTfLiteActRelu;
+    case TESTGEN_ACTIVATION_RELU_N1_TO_1:
+      return uTensor::TFLM::kTfLiteActRelu1;
+    case TESTGEN_ACTIVATION_RELU6:
+      return uTensor::TFLM::kTfLiteActRelu6;
+    default:
+      return uTensor::TFLM::kTfLiteActNone;
   }
-  op.set_outputs({{out, session.output}});
-  return session.Evaluate(op);
+}
+
+// A multiplier and a shift for each channel, and the allocator's alignment.
+inline size_t BytesForScales(const testgen_call& call) {
+  return 8 * static_cast<size_t>(call.output.shape[3]) + 256;
+}
+
+// uTensor's fully connected filter is [depth, outputs].
+inline testgen_call WithTransposedFilter(testgen_call call) {
+  const size_t outputs = call.filter.shape[0], depth = call.filter.shape[1];
+  const size_t size = testgen_bytes(&call.filter) / (outputs * depth);
+  char* transposed = static_cast<char*>(testgen_scratch(testgen_bytes(&call.filter)));
+  for (size_t i = 0; i < outputs * depth; ++i) {
+    memcpy(transposed + (i % depth * outputs + i / depth) * size,
+           static_cast<const char*>(call.filter.data) + i * size, size);
+  }
+  call.filter.data = transposed;
+  call.filter.shape[0] = static_cast<int32_t>(depth);
+  call.filter.shape[1] = static_cast<int32_t>(outputs);
+  return call;
 }
 
 }  // namespace utensor

@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from testgen.case import Fault
-from testgen.ops.conv2d.recipe import Recipe, recipe
+from testgen.ops.conv2d import FORM
+from testgen.ops.conv2d.operator import Conv2D
 from testgen.ops.conv2d.traits import Trait, shape_traits
+from testgen.ops.shared.families import Line
+from testgen.ops.shared.weighted_orders import planned
 
 _AIMS = {
     Fault.PADDING: {Trait.PADDING},
@@ -23,7 +26,7 @@ _AIMS = {
 }
 
 
-def crossed(level: str) -> Iterator[Recipe]:
+def crossed(level: str) -> Iterator[Line]:
     with Path(__file__).with_name(f"crossed_{level}.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     for row in rows:
@@ -31,11 +34,10 @@ def crossed(level: str) -> Iterator[Recipe]:
         name = (
             f"crossed_{row['kernel']}_{zlib.crc32(','.join([level, *row.values()]).encode()):08x}"
         )
-        settings: dict[str, Any] = {**row, "groups": int(row["groups"])}
-        settings |= {key: row[key] == "1" for key in ("bias", "per_channel", "dyadic")}
-        shape = settings.pop("input"), int(settings.pop("filters")), settings.pop("kernel")
-        entry = recipe(name, *shape, level, **settings)
-        window = entry.operator.window(entry.input_shape, entry.filter_shape)
-        traits = shape_traits(window, entry.input_shape, entry.filter_shape, entry.values.bias)
+        options: dict[str, Any] = {**row, "groups": int(row["groups"])}
+        options |= {key: row[key] == "1" for key in ("bias", "per_channel", "dyadic")}
+        operator, image, weights, values = planned(FORM, options)
+        assert isinstance(operator, Conv2D)
+        traits = shape_traits(operator.window(image, weights), image, weights, values.bias)
         aims = [fault for fault, needed in _AIMS.items() if needed & traits]
-        yield entry._replace(aims=(*aims, *[Fault.CLAMP] * (entry.values.limit != "none")))
+        yield Line(name, options, level, (*aims, *[Fault.CLAMP] * (values.limit != "none")))

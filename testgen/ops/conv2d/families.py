@@ -1,51 +1,26 @@
 """The default Conv2D suite: families of cases, each after one class of fault."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
-from testgen.case import Case, Fault
-from testgen.ops import LEVELS
+from testgen.case import Fault
+from testgen.ops.conv2d import FORM
 from testgen.ops.conv2d.crossed import crossed
-from testgen.ops.conv2d.recipe import Recipe, recipe
-from testgen.ops.formats import Format
+from testgen.ops.shared.families import Families, Line, Sizes, line
+from testgen.ops.shared.weighted_orders import VALUE_SPACE, make
 
-Recipes = Callable[[], Iterator[Recipe]]
-
-
-class Family(NamedTuple):
-    recipes: Recipes
-    aims: tuple[Fault, ...]
-    integers_only: bool
-    level: str
-    """No level below this has any of its cases."""
+FAMILIES = family = Families(partial(make, FORM))
 
 
-FAMILIES: list[Family] = []
+def recipe(
+    name: str, image: str, filters: int, kernel: str, level: str = "default", **settings: Any
+) -> Line:
+    """`settings` are Conv2D's and those of the solver's Values."""
+    return line(name, level, input=image, filters=filters, kernel=kernel, **settings)
 
 
-def family(
-    *aims: Fault, integers_only: bool = False, level: str = "smoke"
-) -> Callable[[Recipes], Recipes]:
-    def register(recipes: Recipes) -> Recipes:
-        FAMILIES.append(Family(recipes, aims, integers_only, level))
-        return recipes
-
-    return register
-
-
-def default_cases(number_format: Format, level: str, seed: int) -> Iterator[Case]:
-    included = LEVELS[: LEVELS.index(level) + 1]
-    for recipes, aims, integers_only, least_level in FAMILIES:
-        if least_level not in included or (integers_only and number_format.is_float):
-            continue
-        for entry in recipes():
-            # Without a bias, the two 16x8 formats are one.
-            repeated = number_format == ("int16", 32) and not entry.values.bias
-            if entry.level in included and not repeated:
-                yield entry.case(number_format, seed, (*aims, *entry.aims))
-
-
-def ramp(name: str, factors: list[float], level: str = "default", **values: Any) -> Recipe:
+def ramp(name: str, factors: list[float], level: str = "default", **values: Any) -> Line:
     """One channel for each factor, whose sum steps by one over a rounding threshold."""
     return recipe(
         name, "1x1x7x1", len(factors), "1x1", level, data="ramp", factors=tuple(factors), **values
@@ -58,7 +33,7 @@ def in_both_signs(*factors: float) -> list[float]:
 
 
 @family(Fault.ROUNDING, integers_only=True)
-def rounding_ties() -> Iterator[Recipe]:
+def rounding_ties() -> Iterator[Line]:
     """Sums on and beside a tie of the high multiply, of the shift, and of both at once."""
     exact = in_both_signs(1 / 2, 3 / 4, 1 / 4, 3 / 8, 1 / 8, 3 / 2, 1 / 16, 3 / 64, 1 / 256)
     yield ramp("ties_exact", exact * 2, "smoke", dyadic=True)
@@ -67,7 +42,7 @@ def rounding_ties() -> Iterator[Recipe]:
 
 
 @family(Fault.ROUNDING, Fault.REQUANTIZATION_RANGE, Fault.NARROW_INTEGERS, integers_only=True)
-def multiplier_precision() -> Iterator[Recipe]:
+def multiplier_precision() -> Iterator[Line]:
     """Near 2**31, a sum's threshold moves with the last bit of the multiplier."""
     yield ramp("huge_sums", [(0.55 + n / 80) / 2**24 for n in range(32)], "smoke")
     yield ramp("large_sums", [0.8 / 2 ** (n // 2) for n in range(28, 48)])
@@ -75,7 +50,7 @@ def multiplier_precision() -> Iterator[Recipe]:
 
 
 @family(Fault.REQUANTIZATION_RANGE, integers_only=True)
-def factor_range() -> Iterator[Recipe]:
+def factor_range() -> Iterator[Line]:
     """Effective scales at and above one, and multipliers at the ends of their range."""
     yield ramp("factor_one", in_both_signs(1, 2, 1, 4), dyadic=True)
     yield ramp("left_shifts", in_both_signs(1.1, 1.9, 2.7, 5.3, 9.1, 17.3), "smoke")
@@ -91,14 +66,14 @@ def factor_range() -> Iterator[Recipe]:
 
 
 @family(Fault.CLAMP, Fault.NARROW_INTEGERS, integers_only=True)
-def far_saturation() -> Iterator[Recipe]:
+def far_saturation() -> Iterator[Line]:
     """Results that come back into range if they are narrowed before the clamp."""
     targets = [sign * (2**bits + 3) for bits in (4, 8, 15, 16, 24, 28) for sign in (1, -1)]
     yield ramp("far_beyond_the_type", [0.7] * len(targets), "smoke", targets=tuple(targets))
 
 
 @family(Fault.ZERO_POINT, integers_only=True)
-def zero_points() -> Iterator[Recipe]:
+def zero_points() -> Iterator[Line]:
     """Each end of the range, with data at the other end, and no zero point at all."""
     for end, other in (("lowest", "highest"), ("highest", "lowest"), ("zero", "zero")):
         yield recipe(
@@ -114,7 +89,7 @@ def zero_points() -> Iterator[Recipe]:
 
 
 @family(Fault.NARROW_INTEGERS, Fault.ACCUMULATOR, integers_only=True)
-def lowest_weight_code() -> Iterator[Recipe]:
+def lowest_weight_code() -> Iterator[Line]:
     """Converters stop one short of the lowest weight code, so no other family uses it."""
     ends = {"data": "ends", "input_zero_point": "highest"}
     yield recipe("lowest_weight_1x1", "1x2x3x19", 5, "1x1", **ends)
@@ -122,7 +97,7 @@ def lowest_weight_code() -> Iterator[Recipe]:
 
 
 @family(Fault.PADDING)
-def padding() -> Iterator[Recipe]:
+def padding() -> Iterator[Line]:
     """None, trailing only, unequal, wider than the filter, and filters wider than the input."""
     yield recipe("valid_padding", "1x5x6x3", 4, "3x3", "smoke")
     yield recipe("same_padding", "1x4x5x3", 4, "3x3", "smoke", padding="same")
@@ -136,21 +111,21 @@ def padding() -> Iterator[Recipe]:
 
 
 @family(Fault.PADDING, Fault.AXES)
-def strides_past_the_filter() -> Iterator[Recipe]:
+def strides_past_the_filter() -> Iterator[Line]:
     """Input is skipped and left over, so a padding formula without a floor at zero goes wrong."""
     for padding in ("same", "valid"):
         yield recipe(f"long_stride_{padding}", "1x8x15x1", 3, "1x2", stride=(4, 5), padding=padding)
 
 
 @family(Fault.AXES)
-def unequal_axes() -> Iterator[Recipe]:
+def unequal_axes() -> Iterator[Line]:
     """Every size differs between height and width, in both orders."""
     yield recipe("tall", "1x9x6x2", 3, "3x2", "smoke", stride=(2, 1), dilation=(1, 3))
     yield recipe("wide", "1x6x9x2", 3, "2x3", stride=(1, 3), dilation=(2, 1), padding="same")
 
 
 @family(Fault.DILATION_GROUPS)
-def dilation_and_groups() -> Iterator[Recipe]:
+def dilation_and_groups() -> Iterator[Line]:
     """Each alone, and groups down to one channel each."""
     yield recipe("dilation", "1x6x7x2", 3, "3x3", "smoke", dilation=2, padding="same")
     yield recipe("two_groups", "1x4x4x6", 4, "2x3", "smoke", groups=2)
@@ -158,20 +133,20 @@ def dilation_and_groups() -> Iterator[Recipe]:
 
 
 @family(Fault.BATCH, Fault.OPTIONAL_BIAS)
-def batch_and_bias() -> Iterator[Recipe]:
+def batch_and_bias() -> Iterator[Line]:
     """Three different images, with a bias and without."""
     yield recipe("three_batches", "3x3x4x2", 3, "2x2", "smoke")
     yield recipe("no_bias", "3x3x4x2", 3, "2x2", "smoke", bias=False)
 
 
 @family(Fault.PER_CHANNEL, integers_only=True)
-def one_weight_scale() -> Iterator[Recipe]:
+def one_weight_scale() -> Iterator[Line]:
     """A kernel that indexes the scales by channel reads past this one."""
     yield recipe("per_tensor_weights", "1x4x4x3", 5, "2x2", "smoke", per_channel=False)
 
 
 @family(Fault.CLAMP)
-def clamps() -> Iterator[Recipe]:
+def clamps() -> Iterator[Line]:
     """Both bounds lie strictly inside the type, with results beyond each."""
     for limit in ("relu", "relu6", "relu_n1_to_1", "saturate"):
         yield recipe(limit, "1x4x4x3", 5, "2x2", "smoke", limit=limit)
@@ -179,7 +154,7 @@ def clamps() -> Iterator[Recipe]:
 
 
 @family(Fault.ACCUMULATOR, Fault.TAILS)
-def long_sums() -> Iterator[Recipe]:
+def long_sums() -> Iterator[Line]:
     """Extreme products of one sign, which pass 2**16 at once and 2**24 in the end.
 
     Depths, filters and pixels are odd, because the code for each leftover sums in its own way.
@@ -196,7 +171,7 @@ def long_sums() -> Iterator[Recipe]:
 
 
 @family(Fault.NARROW_INTEGERS)
-def long_dimensions() -> Iterator[Recipe]:
+def long_dimensions() -> Iterator[Line]:
     """One thin dimension crosses the limit of an 8-bit or a 16-bit index."""
     yield recipe("width_past_255", "1x1x261x1", 1, "1x3", "smoke", padding="same")
     yield recipe("height_past_255", "1x261x1x1", 1, "3x1", padding="same")
@@ -214,12 +189,42 @@ def long_dimensions() -> Iterator[Recipe]:
 
 
 @family(Fault.DISPATCH, level="default")
-def fast_paths_crossed() -> Iterator[Recipe]:
+def fast_paths_crossed() -> Iterator[Line]:
     """Each commonly specialised shape, with each pair of the conditions that break them."""
     return crossed("default")
 
 
 @family(Fault.DISPATCH, level="thorough")
-def fast_paths_crossed_further() -> Iterator[Recipe]:
+def fast_paths_crossed_further() -> Iterator[Line]:
     """The same in larger shapes, with every pair of traits on each path."""
     return crossed("thorough")
+
+
+WINDOW_SPACE = {
+    "batch": (1, 1, 1, 2, 3),
+    "height": Sizes((1, 1, 2, 3, 4, 5, 8)),
+    "width": Sizes((1, 2, 3, 4, 5, 7, 8, 13)),
+    "kernel": ((1, 1), (1, 2), (1, 3), (1, 5), (3, 1), (3, 3), (2, 2), (2, 3), (5, 4)),
+    "stride": ((1, 1), (1, 1), (2, 2), (1, 2), (2, 1), (1, 3), (3, 2), (1, 4), (4, 5)),
+    "dilation": ((1, 1),) * 5 + ((2, 2), (1, 2), (3, 1)),
+    "padding": ("valid", "same"),
+    "channels": Sizes((1, 2, 3, 4, 8, 16, 19)),
+}
+
+
+def around_the_kernel(batch: int, height: int, width: int, channels: int, **row: Any) -> Any:
+    """Options whose input has room for the kernel."""
+    if row["padding"] == "valid":
+        dilation = row.get("dilation", (1, 1))
+        reach = [(size - 1) * step + 1 for size, step in zip(row["kernel"], dilation, strict=True)]
+        height, width = max(height, reach[0]), max(width, reach[1])
+    return {**row, "input": (batch, height, width, channels)}
+
+
+family.vary(
+    {**WINDOW_SPACE, "filters": Sizes((1, 2, 3, 4, 5, 8, 17)), "groups": (1, 1, 1, 1, 2, 3)}
+    | VALUE_SPACE,
+    lambda channels, filters, groups, **row: around_the_kernel(
+        channels=channels * groups, filters=filters * groups, groups=groups, **row
+    ),
+)

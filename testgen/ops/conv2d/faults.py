@@ -2,21 +2,14 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from testgen.case import Case, Fault
+from testgen.case import Fault
 from testgen.ops.conv2d import mutants
 from testgen.ops.conv2d.kernel_model import KernelModel, kernel_for
-from testgen.ops.conv2d.operator import accumulators_of, window_of
 from testgen.ops.conv2d.traits import Trait as T
 from testgen.ops.conv2d.traits import traits_of
-from testgen.ops.mutants import Mutant
+from testgen.ops.shared.mutants import Faults, Mutant
+from testgen.ops.shared.probe import explain, window_regions
 from testgen.quant.arrays import Array
-from testgen.quant.rounding import real_factor
-
-__all__ = ["AXES", "MUTANTS", "explain", "kernel_for", "regions", "traits_of"]
-
-AXES = ("batch", "row", "column", "channel")
 
 _BY_NAME = {mutant.name: mutant for mutant in mutants.MUTANTS}
 
@@ -111,29 +104,4 @@ MUTANTS = [
 ]
 
 
-def explain(case: Case, index: tuple[int, ...]) -> str:
-    """How the right value at this place comes about."""
-    if case.rounding is None:
-        return f"a sum of {case.tensors['filter'].data[0].size} products, to {case.tolerance:.3g}"
-    accumulator = int(accumulators_of(case)[index])
-    multiplier, shift = (case.params[name][index[3]] for name in ("multiplier", "shift"))
-    factor = real_factor(np.array([multiplier]), np.array([shift]), case.rounding)[0]
-    low, high = case.params["clamp"]
-    return (
-        f"accumulator {accumulator}, multiplier {multiplier}, shift {shift}: unrounded "
-        f"{accumulator * factor:.9g}, zero point {case.output.zero_point[0]}, clamp {low}..{high}"
-    )
-
-
-def regions(case: Case) -> dict[str, Array]:
-    """Parts of the output that kernels compute apart, as masks that broadcast over it."""
-    window, expected = window_of(case), case.output.data
-    padding = window.pad(np.zeros((1, *window.image, 1), bool), True)
-    border = window.patches(padding).any(axis=(3, 4))
-    low, high = case.params["clamp"]
-    return {
-        "windows that touch padding": border,
-        "windows clear of padding": ~border,
-        "values at the clamp's lower bound": expected == low,
-        "values at the clamp's upper bound": expected == high,
-    }
+FAULTS = Faults(MUTANTS, kernel_for, traits_of, explain, window_regions)

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from testgen.case import Case
-from testgen.ops.conv2d.operator import window_of
-from testgen.ops.conv2d.reference import centred, multiply_patches
-from testgen.ops.output_stage import OutputStage
-from testgen.ops.window import Pair
+from testgen.ops.shared.convolution import multiply_patches
+from testgen.ops.shared.layer import centred
+from testgen.ops.shared.mutants import in_tail, unwritten
+from testgen.ops.shared.output_stage import OutputStage
+from testgen.ops.shared.window import Pair, window_of
 from testgen.quant.arrays import Array
 
 
@@ -92,8 +93,7 @@ class KernelModel:
 
     @property
     def unwritten(self) -> Array:
-        dtype = self.right.dtype
-        return np.full(dtype.itemsize, self.fill, np.uint8).view(dtype)
+        return unwritten(self.case, self.fill)
 
     @property
     def groups(self) -> int:
@@ -123,13 +123,7 @@ class KernelModel:
         return coordinates
 
 
-def in_tail(index: Array, count: int, block: int) -> Array:
-    """True past the last whole block, if there is a whole block."""
-    tail: Array = index >= (count // block * block or count)
-    return tail
-
-
-def kernel_for(case: Case, fill: int = 0xA5) -> KernelModel:
+def kernel_for(case: Case, fill: int) -> KernelModel:
     window, operands = window_of(case), (case.input, case.tensors["filter"])
     image, weights = (centred(t) if case.rounding else t.data.astype(np.float64) for t in operands)
     height, width = window.image

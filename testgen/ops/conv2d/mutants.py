@@ -6,26 +6,21 @@ from math import inf
 import numpy as np
 
 from testgen.case import Fault
-from testgen.ops import output_mutants
-from testgen.ops.conv2d.kernel_model import KernelModel, in_tail
-from testgen.ops.conv2d.operator import window_of
-from testgen.ops.mutants import Applies, Mutant, always, dtypes, wrapped
-from testgen.ops.output_mutants import PER_CHANNEL, SIGNED_ZERO_POINTS, ZERO_POINTS
-from testgen.ops.output_stage import OutputStage
+from testgen.ops.conv2d.kernel_model import KernelModel
+from testgen.ops.shared import output_mutants
+from testgen.ops.shared.mutants import Applies, always, dtypes, in_tail, mutants_of, wrapped
+from testgen.ops.shared.output_mutants import PER_CHANNEL, SIGNED_ZERO_POINTS, ZERO_POINTS
+from testgen.ops.shared.window import window_of
 from testgen.quant.arrays import Array
 
 Output = Callable[[KernelModel], Array]
 
 
-def _after_the_sums(output: Callable[[OutputStage], Array]) -> Output:
-    return lambda k: output(k.stage)
+MUTANTS = list(output_mutants.MUTANTS)
 
 
-MUTANTS = [each._replace(output=_after_the_sums(each.output)) for each in output_mutants.MUTANTS]
-
-
-def _add(fault: Fault, applies: Applies, mutants: dict[str, Output]) -> None:
-    MUTANTS.extend(Mutant(fault, name, output, applies) for name, output in mutants.items())
+def _add(fault: Fault, applies: Applies, outputs: dict[str, Output]) -> None:
+    MUTANTS.extend(mutants_of(fault, applies, outputs))
 
 
 def _with_offset(k: KernelModel, offset: int) -> Array:

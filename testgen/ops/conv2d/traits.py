@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from testgen.case import Case
-from testgen.ops.conv2d.operator import window_of
-from testgen.ops.window import Window
+from testgen.ops.shared.window import Window, window_of
 
 
 class Trait(StrEnum):

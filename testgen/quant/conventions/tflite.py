@@ -2,44 +2,53 @@
 
 import numpy as np
 
-from testgen.errors import InputError, UnsupportedError
-from testgen.quant.arrays import Array, code_range, round_away, storage_type
+from testgen.errors import InputError
+from testgen.quant.arrays import Array, round_away, storage_type
+from testgen.quant.conventions import Convention, codes_of, reach
+from testgen.quant.formulas import Encoding, Formula
 from testgen.quant.scheme import Quantization, Scheme
 
 _NARROWEST_RANGE = np.float32(1e-6)
+_LARGEST_BIAS_CODE = 2**30 - 1
 
 
-def quantize(values: Array, scheme: Scheme) -> tuple[Array, Quantization]:
-    if scheme.group_size is not None or scheme.reduce_range:
-        raise UnsupportedError("The tflite convention has no group_size and no reduce_range.")
-    if not 2 <= scheme.bits <= 16:
-        raise UnsupportedError(f"The tflite convention takes 2 to 16 bits, not {scheme.bits}.")
-    signed = scheme.signed is not False
-    if scheme.symmetric and not signed:
-        raise UnsupportedError("The tflite convention has no unsigned symmetric codes.")
+class Tflite(Convention):
+    name = "tflite"
+    formula = Formula.DIVIDE_AWAY
+    widths = tuple(range(2, 17))
 
-    lowest, highest = code_range(scheme.bits, signed, scheme.narrow_range)
-    low, high = scheme.extremes(values)
-    if scheme.symmetric:
-        scale, zero_point = _symmetric(low, high, highest)
-    else:
-        scale, zero_point = _asymmetric(low, high, lowest, highest)
-    quantization = Quantization(scale, zero_point, scheme.axis, scheme.bits, scheme.narrow_range)
+    def signedness(self, scheme: Scheme) -> tuple[bool, ...]:
+        return (True,) if scheme.symmetric else (True, False)
 
-    scale, zero_point = quantization.broadcast(values.ndim)
-    # Weights are multiplied by the reciprocal; the QUANTIZE operator divides.
-    is_weights = scheme.symmetric and scheme.narrow_range
+    def parameters(self, low: Array, high: Array, scheme: Scheme) -> tuple[Array, Array]:
+        lowest, highest = codes_of(scheme, scheme.signed)
+        if scheme.symmetric:
+            least = np.finfo(np.float32).tiny if scheme.bits == 16 else _NARROWEST_RANGE / 2
+            return np.maximum(reach(low, high), least) / np.float32(highest), np.zeros(1)
+        low, high = np.minimum(low, 0), np.maximum(high, 0)
+        growth = np.where(high.astype(np.float64) - low < _NARROWEST_RANGE, _NARROWEST_RANGE, 0)
+        low, high = (end.astype("f4").astype("f8") for end in (low - growth, high + growth))
+        scale = ((high - low) / (highest - lowest)).astype(np.float32)
+        zero_point = round_away((lowest - low / scale).astype(np.float32))
+        return scale, np.clip(zero_point, lowest, highest)
+
+    def encoding(self, quantization: Quantization, signed: bool) -> Encoding:
+        """Weights are multiplied by the reciprocal; the QUANTIZE operator divides."""
+        encoding = super().encoding(quantization, signed)
+        is_weights = quantization.narrow_range and quantization.bits != 16
+        if is_weights and not quantization.zero_point.any():
+            return encoding._replace(formula=Formula.MULTIPLY_AWAY)
+        return encoding
+
+
+def scales_that_fit_bias(weight_scale: Array, input_scale: Array, bias: Array) -> Array:
+    """The weight scales, raised wherever a bias would need a code beyond 2**30."""
+    magnitude = np.abs(bias.astype(np.float64))
+    magnitude = magnitude if weight_scale.size > 1 else magnitude.max(keepdims=True)
+    least = magnitude / _LARGEST_BIAS_CODE / input_scale.astype(np.float64)
     with np.errstate(over="ignore"):
-        steps = values * (1 / scale) if is_weights else values / scale
-    span = highest - lowest
-    codes = round_away(np.clip(steps, -span, span)) + zero_point.astype(np.float32)
-    return np.clip(codes, lowest, highest).astype(storage_type(scheme.bits, signed)), quantization
-
-
-def dequantize(codes: Array, quantization: Quantization) -> Array:
-    scale, zero_point = quantization.broadcast(codes.ndim)
-    values: Array = ((codes.astype(np.int64) - zero_point) * scale.astype(np.float64)).astype("f4")
-    return values
+        raised: Array = np.maximum(weight_scale, least).astype(np.float32)
+    return raised
 
 
 def quantize_bias(values: Array, scale: Array, bits: int) -> Array:
@@ -57,15 +66,4 @@ def quantize_bias(values: Array, scale: Array, bits: int) -> Array:
     return codes.astype(storage_type(bits))
 
 
-def _symmetric(low: Array, high: Array, highest: int) -> tuple[Array, Array]:
-    reach = np.maximum(np.maximum(-low, high), _NARROWEST_RANGE / 2)
-    return reach / np.float32(highest), np.zeros(reach.shape, np.int32)
-
-
-def _asymmetric(low: Array, high: Array, lowest: int, highest: int) -> tuple[Array, Array]:
-    low, high = np.minimum(low, 0), np.maximum(high, 0)
-    growth = np.where(high.astype(np.float64) - low < _NARROWEST_RANGE, _NARROWEST_RANGE, 0)
-    low, high = (end.astype(np.float32).astype(np.float64) for end in (low - growth, high + growth))
-    scale = ((high - low) / (highest - lowest)).astype(np.float32)
-    zero_point = round_away((lowest - low / scale).astype(np.float32))
-    return scale, np.clip(zero_point, lowest, highest).astype(np.int32)
+CONVENTION = Tflite()

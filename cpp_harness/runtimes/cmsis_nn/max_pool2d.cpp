@@ -1,0 +1,8 @@
+#include "calls.h"
+
+TESTGEN_API testgen_status testgen_max_pool2d(const testgen_call* call,
+                                              const testgen_max_pool2d_params* params) {
+  using namespace testgen::cmsis;
+  return call->input.dtype == TESTGEN_INT16 ? Pool<int16_t>(arm_max_pool_s16, *call, *params, 0)
+                                            : Pool<int8_t>(arm_max_pool_s8, *call, *params, 0);
+}

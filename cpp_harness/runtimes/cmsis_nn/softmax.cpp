@@ -1,0 +1,19 @@
+#include "calls.h"
+#include "testgen/tables.h"
+
+TESTGEN_API testgen_status testgen_softmax(const testgen_call* call,
+                                           const testgen_softmax_params* params) {
+  using namespace testgen::cmsis;
+  const int32_t length = call->input.shape[call->input.rank - 1],
+                rows = Count(call->input) / length;
+  const cmsis_nn_softmax_lut_s16 tables = {testgen_exp_table, testgen_reciprocal_table};
+  return Run([&]() -> arm_cmsis_nn_status {
+    if (call->input.dtype == TESTGEN_INT16) {
+      return arm_softmax_s16(Data<int16_t>(call->input), rows, length, params->multiplier,
+                             params->shift, &tables, static_cast<int16_t*>(call->result));
+    }
+    arm_softmax_s8(Data<int8_t>(call->input), rows, length, params->multiplier, params->shift,
+                   params->diff_min, static_cast<int8_t*>(call->result));
+    return ARM_CMSIS_NN_SUCCESS;
+  });
+}

@@ -1,0 +1,58 @@
+// One output of an operator that sums input x weight products.
+#ifndef TESTGEN_REFERENCE_WEIGHTED_H_
+#define TESTGEN_REFERENCE_WEIGHTED_H_
+
+#include "output.h"
+
+namespace testgen {
+namespace reference {
+
+struct FloatSum {
+  const testgen_call& call;
+  float total;
+  void operator()(size_t input, size_t filter) {
+    total += Element<float>(call.input, input) * Element<float>(call.filter, filter);
+  }
+};
+
+struct IntegerSum {
+  const testgen_call& call;
+  int32_t input_zero, filter_zero;
+  int64_t total;
+  void operator()(size_t input, size_t filter) {
+    total += (Code(call.input, input) - input_zero) * (Code(call.filter, filter) - filter_zero);
+  }
+};
+
+// products(add) calls add(input index, filter index) for each product of this output.
+template <typename Params, typename Products>
+void StoreWeightedSum(const testgen_call& call, const Params& params, size_t index, int32_t channel,
+                      const Products& products) {
+  if (IsFloat(call)) {
+    FloatSum sum = {call, 0};
+    products(sum);
+    if (call.bias.data != nullptr) sum.total += Element<float>(call.bias, channel);
+    StoreClampedFloat(call, params, index, sum.total);
+    return;
+  }
+  IntegerSum sum = {call, ZeroPoint(call.input), ZeroPoint(call.filter, channel),
+                    IntegerBias(call.bias, channel)};
+  products(sum);
+  const int64_t scaled =
+      Requantize(sum.total, params.multiplier[channel], params.shift[channel], call.rounding);
+  StoreClampedCode(call, params, index, scaled + ZeroPoint(call.output));
+}
+
+// For an NHWC output. Products is made of the call, the params and the pixel.
+template <typename Products, typename Params>
+testgen_status StoreWeightedImage(const testgen_call& call, const Params& params) {
+  ForEachPixel(call.output, [&](size_t index, const Pixel& at) {
+    StoreWeightedSum(call, params, index, at.channel, Products{call, params, at});
+  });
+  return TESTGEN_OK;
+}
+
+}  // namespace reference
+}  // namespace testgen
+
+#endif  // TESTGEN_REFERENCE_WEIGHTED_H_
