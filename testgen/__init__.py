@@ -38,10 +38,13 @@ _HOMES = {
     "ToolError": "errors",
     "TransposeConv2D": "ops.transpose_conv2d",
     "UnsupportedError": "errors",
+    "compare_conventions": "api.compare",
     "flash_suite": "api.run",
+    "from_model": "api.from_model",
     "generate": "api.generate",
     "pack_nibbles": "quant.small_floats",
     "read_suite": "suite.read",
+    "run_plan": "api.plan",
     "run_suite": "api.run",
     "score_suite": "api.score",
     "signal_to_noise": "quant.noise",
@@ -52,8 +55,11 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from testgen.api.compare import compare_conventions as compare_conventions
+    from testgen.api.from_model import from_model as from_model
     from testgen.api.generate import generate as generate
     from testgen.api.generate import write_suite as write_suite
+    from testgen.api.plan import run_plan as run_plan
     from testgen.api.run import flash_suite as flash_suite
     from testgen.api.run import run_suite as run_suite
     from testgen.api.score import score_suite as score_suite

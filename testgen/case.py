@@ -103,6 +103,10 @@ class Operator(ABC):
     def usual_rounding(self, tensors: Mapping[str, Tensor]) -> Rounding | None:
         """TensorFlow Lite's rule for these tensors. None where no accumulator is scaled."""
 
+    def rebuilt(self, case: "Case", tensors: Mapping[str, Tensor]) -> "Case":
+        """The case with these tensors in place of its own, and the same output scale."""
+        return replace(case, tensors={**case.tensors, **tensors}).recomputed()
+
     def dtype_of(self, case: "Case") -> str:
         """As `--dtype` names the case's number format."""
         return case.input.dtype

@@ -11,6 +11,8 @@ MAX_OPERATIONS = 1 << 36
 MAX_CASES = 100_000
 MAX_SUITE_ELEMENTS = 1 << 30
 MAX_NAME_LENGTH = 200
+MAX_MODEL_BYTES = 1 << 28
+MAX_LAYERS = 10_000
 
 
 def shape_text(shape: Sequence[int]) -> str:

@@ -85,8 +85,8 @@ def test_any_pyocd_target_takes_its_memory_from_pyocd_and_its_cpu_from_the_chip(
     assert "1 passed" in cli(f"flash s --board nrf51 {flags(connection)}")
     _, connection = connect("gdb", name="netduinoplus2")
     assert "has RAM up to" in cli(f"flash s --board stm32f412xe {flags(connection)}", status=3)
-    output = cli(f"flash s --board stm32f429xg {flags(connection)}")
-    assert "at 0x08000000 of stm32f429xg (cortex-m4)" in output
+    output = cli(f"flash s --board stm32f429xi {flags(connection)}")
+    assert "at 0x08000000 of stm32f429xi (cortex-m4)" in output
     assert "1 passed" in output
 
 

@@ -1,26 +1,20 @@
 """Making suites."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from testgen.case import Case, Operator, Skipped
 from testgen.errors import InputError, UnsupportedError
-from testgen.limits import MAX_CASES
-from testgen.ops import LEVELS, kit_named
-from testgen.ops.shared.formats import DTYPES, Format, formats_of
-from testgen.ops.shared.requests import usual_dtype
-from testgen.parameters import COUNT, DATA, Parameter, choice, parse_all
+from testgen.limits import MAX_CASES, MAX_SUITE_ELEMENTS
+from testgen.ops import kit_named
+from testgen.ops.shared.formats import Format, formats_of
+from testgen.ops.shared.requests import SUITE_OPTIONS, usual_dtype
+from testgen.parameters import DATA, parse_all
 from testgen.runtimes import Runtime, runtime_named
 from testgen.suite import Suite
 from testgen.suite.write import write
-
-_DTYPE = Parameter("dtype", choice(*DTYPES), "")
-_BIAS_BITS = Parameter("bias_bits", choice("64", "32"), "")
-_ROUNDING = Parameter("rounding", choice("double", "single"), "", "double")
-_LEVEL = Parameter("level", choice(*LEVELS), "", "default")
-_COUNT = Parameter("count", COUNT, "", 1)
 
 
 def generate(
@@ -29,42 +23,13 @@ def generate(
     *,
     runtime: str = "reference",
     seed: int = 0,
-    dtype: str | Sequence[str] | None = None,
-    bias_bits: int | None = None,
     rounding: str | None = None,
-    level: str | None = None,
-    count: int | None = None,
     emit_tflite: bool = False,
     standalone: bool = False,
     **options: Any,
 ) -> Suite:
     """Writes what `testgen <operator>` writes. The arguments are that command's options."""
-    kit, chosen = kit_named(operator), runtime_named(runtime)
-    values = parse_all(kit.options, options)
-    given = [option for option in kit.options if options.get(option.name) is not None]
-    selected = {o.name: values[o.name] for o in given if o.name in kit.selectors}
-    requested = count is not None or any(
-        values[option.name] is not False for option in given if option.name not in selected
-    )
-    usual = usual_dtype(values) if requested else None
-    formats = _formats(kit.operator, chosen, dtype, bias_bits, usual)
-    if rounding is not None and all(number_format.is_float for number_format in formats):
-        raise InputError("float32 has no rounding rule. Drop --rounding.")
-
-    if not requested:
-        depth = _LEVEL.parse(level)
-        cases: Iterable[Case] = (
-            case for each in formats for case in kit.default_cases(each, depth, seed, **selected)
-        )
-    elif level is not None:
-        raise InputError("--level chooses a default suite. Drop it, or drop the shape options.")
-    else:
-        for option in given:
-            if option.kind is DATA:
-                from testgen.sources.npy import user_array
-
-                values[option.name] = user_array(values[option.name], option.flag)
-        cases = kit.requested_cases(values, formats, seed, _COUNT.parse(count))
+    cases, requested = cases_for(operator, runtime, seed, rounding=rounding, **options)
     return write_suite(
         cases,
         Path("generated", f"{operator}-{runtime}") if out is None else out,
@@ -77,8 +42,46 @@ def generate(
     )
 
 
+def cases_for(
+    operator: str,
+    runtime: str,
+    seed: int,
+    dtype: str | Sequence[str] | None = None,
+    bias_bits: int | None = None,
+    rounding: str | None = None,
+    level: str | None = None,
+    count: int | None = None,
+    **options: Any,
+) -> tuple[Iterator[Case], bool]:
+    """The cases, and whether the options ask for a shape and not for the default suite."""
+    kit, chosen = kit_named(operator), runtime_named(runtime)
+    values = parse_all(kit.options, options)
+    given = [option for option in kit.options if options.get(option.name) is not None]
+    selected = {o.name: values[o.name] for o in given if o.name in kit.selectors}
+    requested = count is not None or any(
+        values[option.name] is not False for option in given if option.name not in selected
+    )
+    usual = usual_dtype(values) if requested else None
+    formats = chosen_formats(kit.operator, chosen, dtype, bias_bits, usual)
+    if rounding is not None and all(number_format.is_float for number_format in formats):
+        raise InputError("float32 has no rounding rule. Drop --rounding.")
+    if not requested:
+        depth = SUITE_OPTIONS["level"].parse(level)
+        return (
+            c for each in formats for c in kit.default_cases(each, depth, seed, **selected)
+        ), False
+    if level is not None:
+        raise InputError("--level chooses a default suite. Drop it, or drop the shape options.")
+    for option in given:
+        if option.kind is DATA:
+            from testgen.sources.npy import user_array
+
+            values[option.name] = user_array(values[option.name], option.flag)
+    return kit.requested_cases(values, formats, seed, SUITE_OPTIONS["count"].parse(count)), True
+
+
 def write_suite(
-    cases: Iterable[Case],
+    cases: Iterable[Case | Skipped],
     out: str | PathLike[str],
     runtime: str = "reference",
     *,
@@ -93,16 +96,24 @@ def write_suite(
     A case that the runtime cannot take is an error or, with `skip_unsupported`, listed as skipped.
     """
     chosen = runtime_named(runtime)
-    single = _ROUNDING.parse(rounding) == "single"
+    single = SUITE_OPTIONS["rounding"].parse(rounding) == "single"
     if single and not chosen.can_round_once:
         raise UnsupportedError(f"{runtime} has no build with single rounding. Drop --rounding.")
     bound, skipped, identifiers = [], [], set()
+    elements = 0
     for case in cases:
+        if isinstance(case, Skipped):
+            skipped.append(case)
+            continue
         if case.identifier in identifiers:
             raise InputError(f"Two cases are named {case.name!r}. Give each its own name.")
         identifiers.add(case.identifier)
-        if len(identifiers) > MAX_CASES:
-            raise InputError(f"A suite holds at most {MAX_CASES:,} cases. Split it.")
+        elements += sum(tensor.data.size for tensor in case.tensors.values())
+        if len(identifiers) > MAX_CASES or elements > MAX_SUITE_ELEMENTS:
+            raise InputError(
+                f"A suite holds at most {MAX_CASES:,} cases and {MAX_SUITE_ELEMENTS:,} elements. "
+                "Split it."
+            )
         try:
             bound.append(chosen.bind(case, single))
         except UnsupportedError as reason:
@@ -112,7 +123,8 @@ def write_suite(
                 ) from None
             skipped.append(Skipped(case.name, str(reason).partition(";")[0]))
     if not bound:
-        raise InputError(f"There is no case that {runtime} can take, so nothing was written.")
+        why = f": {skipped[0].reason.rstrip('.')}" if skipped else ""
+        raise InputError(f"There is no case that {runtime} can take, so nothing was written{why}.")
     suite = Suite(Path(out), runtime, seed, bound, skipped, standalone)
     write(suite, _with_models(bound, skip_unsupported) if emit_tflite else [])
     return suite
@@ -132,7 +144,7 @@ def _with_models(cases: list[Case], skip_unsupported: bool) -> list[Case]:
     return modelled
 
 
-def _formats(
+def chosen_formats(
     operator: type[Operator],
     runtime: Runtime,
     dtype: str | Sequence[str] | None,
@@ -145,7 +157,7 @@ def _formats(
         dtypes = offered if usual is None else [usual]
     else:
         names = dtype.split(",") if isinstance(dtype, str) else dtype
-        dtypes = list(dict.fromkeys(map(_DTYPE.parse, names)))
+        dtypes = list(dict.fromkeys(map(SUITE_OPTIONS["dtype"].parse, names)))
     for name in dtypes:
         try:
             runtime.check_dtype(operator.name, name)
@@ -154,7 +166,7 @@ def _formats(
     formats = formats_of(operator, dtypes)
     if bias_bits is None:
         return [each for each in formats if usual is None or each != ("int16", 32)]
-    width = int(_BIAS_BITS.parse(bias_bits))
+    width = int(SUITE_OPTIONS["bias_bits"].parse(bias_bits))
     if "int16" not in dtypes:
         raise InputError("--bias-bits is for 16x8. Add --dtype int16, or drop it.")
     if width not in operator.bias_widths:

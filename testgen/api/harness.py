@@ -6,6 +6,7 @@ from pathlib import Path
 from testgen.errors import InputError
 from testgen.ops import kit_named
 from testgen.render import MARKER
+from testgen.render.inline import inline_reference
 from testgen.resources import HARNESS
 
 _RECEIPT = "testgen-files.txt"
@@ -34,12 +35,15 @@ def copy_harness(folder: str | PathLike[str]) -> None:
 
 
 def write_adapter(operator: str, out: str | PathLike[str] | None = None) -> Path:
-    """Writes a working C adapter, unless the file exists."""
-    (starter,) = (HARNESS / "starters" / kit_named(operator).operator.name).iterdir()
-    path = Path(out or starter.name)
+    """Writes a working adapter, unless the file exists: in C, or else the reference's in C++."""
+    name = kit_named(operator).operator.name
+    starter = next((HARNESS / "starters" / name).glob("*.c"), None)
+    path = Path(out or (starter.name if starter else f"my_{name.replace('-', '_')}.cpp"))
+    if starter is None and path.suffix == ".c":
+        raise InputError(f"The adapter for {name} is C++. End --out in .cpp.")
     try:
         with path.open("xb") as file:
-            file.write(starter.read_bytes())
+            file.write(starter.read_bytes() if starter else inline_reference(name).encode())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from None
     return path

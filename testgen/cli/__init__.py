@@ -11,10 +11,13 @@ from testgen.errors import TestgenError, ToolError
 
 _MODULES = {
     "adapter": "adapter",
+    "compare": "compare",
     "doctor": "about",
     "flash": "flash",
+    "from-model": "from_model",
     "harness": "about",
     "list": "about",
+    "plan": "plan",
     "run": "run",
     "score": "score",
     "verify": "verify",
@@ -30,7 +33,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _MODULES:
             module = import_module(f"{__name__}.{_MODULES[cmd_name]}")
-            command: click.Command = getattr(module, f"{cmd_name}_command")
+            command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
             return command
         if cmd_name in self.list_commands(ctx):
             from testgen.cli.generate import operator_command

@@ -37,7 +37,7 @@ def list_command() -> None:
     for runtime in map(runtime_named, RUNTIMES):
         say(f"  {runtime.name:<18}{runtime.summary}")
         for operator, dtypes in runtime.dtypes.items():
-            say(f"    {operator:<16}{', '.join(dtypes)}")
+            say(f"    {operator:<18}{', '.join(dtypes)}")
     targets = list(map(load_target, TARGETS))
     for title, key in (("Targets of `run`", "qemu"), ("Boards of `flash`", "pyocd")):
         say(title)

@@ -13,7 +13,7 @@ from testgen.cli.output import say
 @click.argument("operator")
 @click.option("--out", type=PATH, metavar="FILE", help="[default: my_conv.c for conv2d]")
 def adapter_command(operator: str, out: Path | None) -> None:
-    """Write a working C adapter, to put your own kernel in.
+    """Write a working adapter, to put your own kernel in.
 
     \b
     Example:

@@ -1,5 +1,6 @@
 """`testgen flash`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ import click
 
 from testgen.api.run import flash_suite
 from testgen.cli.options import PATH, given, option, run_options
-from testgen.cli.run import run_and_report
+from testgen.cli.run import reported_run
 
 _OPTIONS = [
     option(
@@ -39,4 +40,4 @@ def flash_command(folder: Path, **values: Any) -> None:
     Example:
       testgen flash generated/conv2d-reference --board nucleo-f429zi --port /dev/ttyACM0
     """
-    run_and_report(folder, given(values), flash_suite)
+    sys.exit(reported_run(folder, given(values), flash_suite))

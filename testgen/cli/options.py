@@ -5,11 +5,19 @@ from typing import Any
 
 import click
 
+from testgen.parameters import FLAG, Parameter
+
 PATH = click.Path(path_type=Path)
 
 
 def option(*declarations: str, **attributes: Any) -> click.Option:
     return click.Option(declarations, **attributes)
+
+
+def declared_option(parameter: Parameter) -> click.Option:
+    if parameter.kind is FLAG:
+        return option(parameter.flag, is_flag=True, help=parameter.help)
+    return option(parameter.flag, metavar=parameter.kind.metavar, help=parameter.help_with_default)
 
 
 def run_options(target: bool = True) -> list[click.Option]:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -25,17 +25,18 @@ def run_command(folder: Path, **values: Any) -> None:
     Example:
       testgen run generated/conv2d-tflm --runtime-root ~/tflite-micro --junit report.xml
     """
-    run_and_report(folder, given(values))
+    sys.exit(reported_run(folder, given(values)))
 
 
-def run_and_report(
+def reported_run(
     folder: Path, values: dict[str, Any], job: Callable[..., RunResult] = run_suite
-) -> NoReturn:
+) -> int:
+    """Returns the exit status."""
     verbose = values.pop("verbose", False)
     with progress_bar(wanted="debug" not in values) as progress:
         run = job(folder, progress=progress, say=say, **values)
     report(run, verbose)
-    sys.exit(run.exit_status)
+    return run.exit_status
 
 
 @contextmanager

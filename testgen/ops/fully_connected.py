@@ -29,7 +29,7 @@ _ROWS = Kind(
     "a batch and a depth, such as 2x64",
     lambda value: (1, *whole_numbers(value, (1, 2), 1))[-2:],
 )
-_FIELDS = (activation_field(0), Field(4, "Int8", "bias_type"))
+_FIELDS = (activation_field(0), Field(1, "Int8", "shuffled"), Field(4, "Int8", "bias_type"))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -64,6 +64,10 @@ class Reshape(Unary):
 
     def accumulate(self, tensors: Tensors, rounding: Rounding | None) -> Int64Array:
         return centred(tensors["input"]).reshape(self.shape)
+
+    def resized(self, case: Case, shapes: Shapes) -> Self:
+        fits = math.prod(shapes["input"]) == case.output.data.size
+        return self if fits else replace(self, shape=(1, -1))
 
     def constants(self, case: Case) -> dict[str, Array]:
         return {"shape": np.array(case.output.shape)}

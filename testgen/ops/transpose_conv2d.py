@@ -1,7 +1,7 @@
 """Transposed convolution: each input pixel adds the OHWI filter into a larger NHWC image."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -92,6 +92,17 @@ class TransposeConv2D(Weighted):
     def bilinear(self, image: Shape, weights: Shape) -> Bilinear:
         window = self.window(image, weights)
         return partial(_scatter, window.image, window.stride, (window.pads[0], window.pads[2]))
+
+    def resized(self, case: Case, shapes: Shapes) -> Self:
+        """The output keeps what it has beyond the least that goes with the input."""
+        old = self.window(case.input.shape, case.tensors["filter"].shape)
+        least = []
+        for axis, step in enumerate(self.stride):
+            first = old.kernel[axis] if self.padding == "valid" else 1
+            extra = (case.output.shape[1 + axis] - first) % step
+            first = shapes["filter"][1 + axis] if self.padding == "valid" else 1
+            least.append((shapes["input"][1 + axis] - 1) * step + first + extra)
+        return replace(self, output_size=(least[0], least[1]))
 
     def constants(self, case: Case) -> dict[str, Array]:
         return {"output_shape": np.array(case.output.shape)}

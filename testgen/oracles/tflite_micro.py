@@ -6,14 +6,13 @@ from tflite_micro.python.tflite_micro import runtime
 from testgen.case import Case
 from testgen.quant.arrays import Array
 from testgen.render.tflite import one_operator_model
-from testgen.runtimes import runtime_named
+from testgen.runtimes.tflm import RUNTIME
 
 
 def compute(case: Case) -> Array:
-    tflm = runtime_named("tflm")
-    tflm.check_dtype(case.operator.name, case.dtype)
-    tflm.check(case)
-    arena_size = tflm.ram_needed(case) + 4 * case.nbytes + (1 << 16)
+    RUNTIME.check_dtype(case.operator.name, case.dtype)
+    RUNTIME.check_kernels(case)
+    arena_size = RUNTIME.ram_needed(case) + 4 * case.nbytes + (1 << 16)
     model = one_operator_model(case).data
     interpreter = runtime.Interpreter.from_bytes(model, arena_size=arena_size)
     for index, role in enumerate(role for role in ("input", "input2") if role in case.tensors):

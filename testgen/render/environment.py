@@ -23,7 +23,7 @@ class _TemplateCache(jinja2.FileSystemBytecodeCache):
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         undefined=jinja2.StrictUndefined,
@@ -44,4 +44,4 @@ def _environment() -> jinja2.Environment:
 
 
 def render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(values).encode()
+    return environment().get_template(template).render(values).encode()

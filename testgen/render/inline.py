@@ -17,6 +17,28 @@ class Inlined(NamedTuple):
 
 
 def inline_harness(runtime: str, operator: str) -> Inlined:
+    sources = [
+        _adapter(runtime, operator),
+        *sorted(_CORE.glob("*.cpp")),
+        HARNESS / "host/platform.cpp",
+    ]
+    includes, text = _joined(sources, [_CORE])
+    # The small runner's header may bring the harness's own names and include guards.
+    return Inlined(includes, re.sub(r"\btestgen(?=::|;| \{|$)", "harness", text, flags=re.M))
+
+
+def inline_reference(operator: str) -> str:
+    """The reference adapter as one file that needs only the harness's C headers."""
+    includes, text = _joined([_adapter("reference", operator)], [])
+    return "\n".join([*includes, "", text, ""])
+
+
+def _adapter(runtime: str, operator: str) -> Path:
+    return HARNESS / "runtimes" / runtime.replace("-", "_") / f"{operator.replace('-', '_')}.cpp"
+
+
+def _joined(sources: list[Path], folders: list[Path]) -> Inlined:
+    """With the headers that lie beside them or in these folders."""
     includes: dict[str, None] = {}
     seen: set[Path] = set()
 
@@ -33,16 +55,14 @@ def inline_harness(runtime: str, operator: str) -> Inlined:
                 includes["\n".join(block)] = None
             elif match is None:
                 lines.append(line)
-            elif ours := [p for p in (path.parent / match[1], _CORE / match[1]) if p.is_file()]:
+            elif ours := [
+                f / match[1] for f in (path.parent, *folders) if (f / match[1]).is_file()
+            ]:
                 lines += expand(ours[0].resolve())
             else:
                 includes[line] = None
         return [*lines, ""]
 
-    adapter = HARNESS / "runtimes" / runtime.replace("-", "_") / f"{operator}.cpp"
-    sources = [adapter, *sorted(_CORE.glob("*.cpp")), HARNESS / "host" / "platform.cpp"]
     text = "\n".join(line for path in sources for line in expand(path))
-    # The small runner's header may bring the harness's own names and include guards.
-    text = re.sub(r"\btestgen(?=::|;| \{|$)", "harness", text, flags=re.M)
     text = re.sub(r"^#.*\bTESTGEN_\w+_H_\b.*$", "", text, flags=re.M)
     return Inlined(list(includes), re.sub(r"\n{3,}", "\n\n", text).strip())

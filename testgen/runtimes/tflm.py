@@ -30,6 +30,12 @@ class Tflm(Runtime):
     standalone_template = "standalone_tflm.cpp.j2"
 
     def check(self, case: Case) -> None:
+        self.check_kernels(case)
+        if case.operator.name == "depthwise-conv2d" and "bias" not in case.tensors:
+            raise UnsupportedError("no depthwise-conv2d without a bias, which it asserts; give one")
+
+    def check_kernels(self, case: Case) -> None:
+        """What even a build without assertions lacks."""
         operator, bias = case.operator, case.tensors.get("bias")
         if not operator.name.endswith("quantize"):
             check_symmetric(case)

@@ -44,7 +44,8 @@ class Call(NamedTuple):
 
     operator: str
     arguments: str
-    inputs: Mapping[str, str]
+    inputs: list[tuple[str, str]]
+    """Each is (its name, the role)."""
     output: str
     resizes: bool
     """Whether it resizes its output, which must then be a RamTensor."""
@@ -102,7 +103,7 @@ class Utensor(Runtime):
         return Call(
             f"uTensor::{self.namespace}::{operator}<{types}>",
             ", ".join(self.arguments(case)),
-            {role: each for role, each in names.items() if role in case.tensors},
+            [(each, role) for role, each in names.items() if role in case.tensors],
             output,
             resizes=name == "reshape",
         )

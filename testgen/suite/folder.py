@@ -72,6 +72,19 @@ def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
                 path.rmdir()  # Succeeds only if nothing was written.
 
 
+def out_of_date(folder: Path, fresh: Path) -> list[str]:
+    """testgen's files in `folder` that are not as in `fresh`. Git may have changed line ends."""
+
+    def content(path: Path) -> bytes | None:
+        data = path.read_bytes() if path.is_file() else None
+        return data and (
+            data if path.suffix in (".npz", ".tflite") else data.replace(b"\r\n", b"\n")
+        )
+
+    names = sorted(_listed_files(folder) | _listed_files(fresh))
+    return [name for name in names if content(folder / name) != content(fresh / name)]
+
+
 def _stage(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
     staging = folder / _STAGING
     shutil.rmtree(staging, ignore_errors=True)

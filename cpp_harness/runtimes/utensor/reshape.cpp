@@ -9,7 +9,7 @@ testgen_status Reshape(const testgen_call& call) {
   // It resizes its output, which only a RamTensor allows.
   const size_t count = testgen_elements(&call.output);
   Session session(call, 2 * count * sizeof(T) + 256);
-  uTensor::Tensor resized = new uTensor::RamTensor(TypeOf(call.output));
+  uTensor::Tensor resized = new uTensor::RamTensor(ShapeOf(call.input), TypeOf(call.output));
   using Op = uTensor::ReferenceOperators::ReshapeOperator<T>;
   Op op(ShapeOf(call.output));
   const uTensor::string in(Op::input), out(Op::output);

@@ -36,6 +36,7 @@ class FirstError final : public uTensor::ErrorHandler {
 #define TESTGEN_NAME_ERROR(error) \
   if (id == uTensor::error::uid) return "uTensor raised " #error
     TESTGEN_NAME_ERROR(InvalidMemAccessError);
+    TESTGEN_NAME_ERROR(InvalidMatrixMultIndicesError);
     TESTGEN_NAME_ERROR(InvalidQuantizationSchemeError);
     TESTGEN_NAME_ERROR(InvalidTensorDataTypeError);
     TESTGEN_NAME_ERROR(InvalidTensorDimensionsError);

@@ -234,6 +234,20 @@ class Layer(Operator):
             return clamped(case, self.float_output(case.tensors)[0])
         return clamped(case, self.codes(case, self.accumulate(case.tensors, case.rounding)))
 
+    def rebuilt(self, case: Case, tensors: Tensors) -> Case:
+        inputs = {
+            role: each for role, each in {**case.tensors, **tensors}.items() if role != "output"
+        }
+        operator = self.resized(case, shapes_of(inputs))
+        output = case.output.quantization
+        return operator.assemble(
+            case.name, inputs, output=output, rounding=case.rounding, aims=case.aims
+        )
+
+    def resized(self, case: Case, shapes: Shapes) -> Self:
+        """With any settings that depend on the case's shapes changed to suit these."""
+        return self
+
     def operations(self, case: Case) -> int:
         return int(case.output.data.size) * self.depth(shapes_of(case.tensors))
 

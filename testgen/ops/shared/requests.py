@@ -7,7 +7,9 @@ import numpy as np
 
 from testgen.errors import InputError
 from testgen.limits import shape_text
-from testgen.parameters import Parameter, choice
+from testgen.ops import LEVELS
+from testgen.ops.shared.formats import DTYPES
+from testgen.parameters import COUNT, Parameter, choice
 from testgen.quant.arrays import Array, storage_type
 from testgen.quant.conventions import CONVENTIONS, convention_named
 from testgen.quant.scheme import Quantization
@@ -17,6 +19,17 @@ QUANT = choice(*(member.value for member in QuantizationType))._replace(metavar=
 CONVENTION = Parameter(
     "convention", choice(*CONVENTIONS)._replace(metavar="NAME"), f"{', '.join(CONVENTIONS)}."
 )
+
+SUITE_OPTIONS = {
+    each.name: each
+    for each in (
+        Parameter("dtype", choice(*DTYPES), ""),
+        Parameter("bias_bits", choice("64", "32"), ""),
+        Parameter("rounding", choice("double", "single"), "", "double"),
+        Parameter("level", choice(*LEVELS), "", "default"),
+        Parameter("count", COUNT, "", 1),
+    )
+}
 
 
 def usual_dtype(options: Mapping[str, Any]) -> str:

@@ -1,0 +1,101 @@
+"""Making a suite of a model's layers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from testgen.api.generate import write_suite
+from testgen.case import Case, Skipped
+from testgen.errors import InputError
+from testgen.ops.shared.requests import SUITE_OPTIONS
+from testgen.parameters import DATA, Parameter, choice
+from testgen.runtimes import runtime_named
+from testgen.sources import keras_model
+from testgen.sources.crop import fitted
+from testgen.sources.model import Walk, builtins
+from testgen.sources.npy import user_array
+from testgen.sources.tflite_file import read_file, read_graph
+from testgen.suite import Suite
+from testgen.targets.load import load_target
+
+_DTYPE = Parameter("dtype", choice("int8", "int16", "float32"), "", "int8")
+
+
+def from_model(
+    model: str | PathLike[str],
+    out: str | PathLike[str] | None = None,
+    *,
+    runtime: str = "reference",
+    seed: int = 0,
+    input_data: Any = (),
+    layers: str | int | Sequence[str | int] | None = None,
+    fit: str | PathLike[str] | None = None,
+    dtype: str | None = None,
+    rounding: str | None = None,
+    emit_tflite: bool = False,
+    standalone: bool = False,
+) -> Suite:
+    """Writes what `testgen from-model` writes. The arguments are that command's options."""
+    path, chosen = Path(model), runtime_named(runtime)
+    target = None if fit is None else load_target(fit if isinstance(fit, str) else Path(fit))
+    sources = map(DATA.parse, input_data if isinstance(input_data, list | tuple) else [input_data])
+    inputs = [
+        (each.name if isinstance(each, Path) else "an array", user_array(each, "--input-data"))
+        for each in sources
+    ]
+    if keras_model.needs_converting(path):
+        data = keras_model.converted(path, _DTYPE.parse(dtype), [x for _, x in inputs], seed)
+    elif dtype is not None:
+        raise InputError("--dtype is for a model that must be converted. Drop it.")
+    else:
+        data = read_file(path)
+    graph = read_graph(data, str(path), builtins())
+    walk = Walk(graph, inputs, seed, SUITE_OPTIONS["rounding"].parse(rounding) == "single")
+    cases = (
+        fitted(entry, chosen, target) if target and isinstance(entry, Case) else entry
+        for entry in _selected(walk.layers(), layers, len(graph.nodes))
+    )
+    return write_suite(
+        cases,
+        Path("generated", f"{path.resolve().stem}-{chosen.name}") if out is None else out,
+        runtime,
+        seed=seed,
+        rounding=rounding,
+        emit_tflite=emit_tflite,
+        standalone=standalone,
+        skip_unsupported=True,
+    )
+
+
+def _selected(
+    entries: Iterator[Case | Skipped], layers: Any, count: int
+) -> Iterator[Case | Skipped]:
+    """`layers` holds numbers, ranges such as 3-7, and names of operators."""
+    if layers is None:
+        yield from entries
+        return
+    text = ",".join(map(str, layers)) if isinstance(layers, list | tuple) else str(layers)
+    numbers: set[int] = set()
+    names = set()
+    for word in re.sub(r"\s*-\s*", "-", text.lower()).replace(",", " ").split() or [text]:
+        if span := re.fullmatch(r"([0-9]{1,9})(?:(?:-|\.\.)([0-9]{1,9}))?", word):
+            first, last = int(span[1]), int(span[2] or span[1])
+            if not first <= last < count:
+                raise InputError(f"The model has layers 0 to {count - 1}, not {word}.")
+            numbers.update(range(first, last + 1))
+        else:
+            names.add(word.replace("-", "_"))
+    unseen = set(names)
+    for number, entry in enumerate(entries):
+        matched = names & {entry.name, entry.name.split("_", 2)[2]}
+        unseen -= matched
+        if number in numbers or matched:
+            yield entry
+        if not names and number >= max(numbers):
+            return
+    if unseen:
+        raise InputError(
+            f"The model has no layer '{min(unseen)}'. Give numbers, or such as conv2d."
+        )

@@ -1,0 +1,34 @@
+"""`testgen from-model`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from testgen.api.from_model import from_model
+from testgen.cli.generate import suite_options, write_and_run
+from testgen.cli.options import PATH, run_options
+
+
+@click.command("from-model", params=[*suite_options("<model>"), *run_options()])
+@click.argument("model", type=PATH)
+@click.option(
+    "--input-data",
+    type=PATH,
+    multiple=True,
+    metavar="FILE.npy",
+    help="The model's input; repeat it for each.  [default: seeded random]",
+)
+@click.option("--layers", metavar="N,N-M,OPERATOR", help="Keep only these.")
+@click.option("--fit", metavar="TARGET", help="Crop each layer until it fits this target's RAM.")
+@click.option("--dtype", metavar="int8|int16|float32", help="To convert to.  [default: int8]")
+def from_model_command(model: Path, **values: Any) -> None:
+    """Write one case for each layer of a model.
+
+    MODEL is a .tflite file or, with TensorFlow installed, a Keras file or a SavedModel.
+
+    \b
+    Example:
+      testgen from-model person_detect.tflite --fit microbit --run --target microbit
+    """
+    write_and_run(lambda **options: from_model(model, **options), **values)

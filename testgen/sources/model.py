@@ -1,0 +1,256 @@
+"""Runs a model's graph on NumPy, and makes a case of each layer on the way."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from testgen.case import ROLES, Case, Skipped
+from testgen.errors import InputError, UnsupportedError
+from testgen.limits import check_size, shape_text
+from testgen.ops import OPERATORS, kit_named
+from testgen.ops.dequantize import Dequantize
+from testgen.ops.fully_connected import FullyConnected
+from testgen.ops.quantize import Quantize
+from testgen.ops.requantize import Requantize
+from testgen.ops.shared.builtin import ENUMS, Builtin
+from testgen.ops.shared.draw import Draw
+from testgen.ops.shared.layer import Layer
+from testgen.ops.shared.weighted import Weighted
+from testgen.quant.arrays import Array
+from testgen.quant.rounding import Rounding
+from testgen.quant.scheme import Quantization
+from testgen.sources.tflite_file import Graph, ModelTensor, Node
+from testgen.tensor import Tensor
+
+_QUANTIZE, _DEQUANTIZE = 114, 6
+# The converter gives a channel of zeros the scale 0 in 16x8. This too gives the multiplier 0.
+_SCALE_OF_ZEROS = 2.0**-60
+
+
+@cache
+def _layers() -> dict[int, tuple[type[Layer], Builtin]]:
+    operators = [kit_named(name).operator for name in OPERATORS]
+    layers = [operator for operator in operators if issubclass(operator, Layer)]
+    return {builtin.code: (layer, builtin) for layer in layers for builtin in layer.builtins}
+
+
+def builtins() -> dict[int, Builtin]:
+    return {code: builtin for code, (_, builtin) in _layers().items()}
+
+
+class Walk:
+    """`inputs` are (what it is, values) for the model's first inputs. The others are drawn."""
+
+    def __init__(
+        self, graph: Graph, inputs: Sequence[tuple[str, Array]], seed: int, single_rounding: bool
+    ) -> None:
+        if len(inputs) > len(graph.inputs):
+            raise InputError(f"The model has {len(graph.inputs)} input(s), not {len(inputs)}.")
+        self._graph, self._seed, self._single_rounding = graph, seed, single_rounding
+        self._batch = 1
+        self._values: dict[int, Array] = {}
+        self._origins = dict.fromkeys(graph.inputs, "the model's input, seeded random")
+        self._real = dict.fromkeys(graph.inputs, True)
+        for index, (what, values) in zip(graph.inputs, inputs, strict=False):
+            self._values[index] = self._fed(graph.tensors[index], values, what)
+            self._origins[index] = f"the model's input, from {what}"
+
+    def layers(self) -> Iterator[Case | Skipped]:
+        width = max(len(str(len(self._graph.nodes) - 1)), 2)
+        for number, node in enumerate(self._graph.nodes):
+            name = f"layer_{number:0{width}}_{self._operator_name(node)}"
+            try:
+                case = self._case(name, node)
+            except InputError as reason:
+                self._origins[node.output] = f"seeded random, since {name} is skipped"
+                self._real[node.output] = self._widen_constant(node)
+                yield Skipped(name, str(reason).partition(". ")[0].partition(";")[0])
+                continue
+            if self._single_rounding and case.rounding is Rounding.DOUBLE:
+                case = case.with_rounding(Rounding.SINGLE)
+            real = all(
+                self._real.get(node.inputs[i], True) for i in self._role_places(node).values()
+            )
+            self._real[node.output] = real
+            self._values[node.output] = case.output.data
+            self._origins[node.output] = name if real else f"{name}, after a skipped layer"
+            yield case
+
+    def _operator_name(self, node: Node) -> str:
+        if (
+            node.code == _QUANTIZE
+            and node.inputs
+            and self._graph.tensors[node.inputs[0]].dtype == "float32"
+        ):
+            return Quantize.name
+        name = _layers()[node.code][0].name if node.code in _layers() else node.name
+        return "".join(each if each.isascii() and each.isalnum() else "_" for each in name.lower())
+
+    def _role_places(self, node: Node) -> dict[str, int]:
+        """Where each role that the node has stands among its inputs."""
+        names = _layers()[node.code][1].inputs if node.code in _layers() else ("input",)
+        given = zip(names, enumerate(node.inputs), strict=False)
+        return {name: place for name, (place, index) in given if name in ROLES and index >= 0}
+
+    def _case(self, name: str, node: Node) -> Case:
+        if node.code not in (*_layers(), _DEQUANTIZE):
+            raise UnsupportedError(f"testgen has no {node.name}")
+        indices = {role: node.inputs[place] for role, place in self._role_places(node).items()}
+        needed = _layers()[node.code][0].roles if node.code in _layers() else ("input",)
+        if node.output < 0 or {*needed} - {"bias"} - indices.keys():
+            raise InputError("it lacks an input or its output")
+        tensors = {role: self._tensor(index, role) for role, index in indices.items()}
+        output = self._graph.tensors[node.output]
+        origin = {
+            role: self._origins.get(index, "a constant of the model")
+            for role, index in indices.items()
+        }
+        case = self._built(name, node, tensors, output)
+        if case.output.dtype != output.dtype or case.output.data.size != math.prod(
+            self._shape(output)
+        ):
+            raise InputError(
+                f"its inputs do not give its {output.dtype} {shape_text(output.shape)} output"
+            )
+        return replace(case, origin=origin)
+
+    def _built(
+        self, name: str, node: Node, tensors: dict[str, Tensor], output: ModelTensor
+    ) -> Case:
+        source, quantization = tensors["input"], _quantization(output)
+        if node.code == _DEQUANTIZE:
+            return Dequantize().case(name, source)
+        if node.code == _QUANTIZE and source.quantization is None and quantization is not None:
+            bits = 16 if output.dtype == "int16" else 8
+            return Quantize().case(
+                name, source, replace(quantization, bits=bits), output.dtype != "uint8"
+            )
+        layer, builtin = _layers()[node.code]
+        arrays = {}
+        for key, index in zip(builtin.inputs, node.inputs, strict=False):
+            if key not in ROLES and (values := self._graph.tensors[index].data) is not None:
+                arrays[key] = values
+        shapes = {role: tensor.shape for role, tensor in tensors.items()} | {
+            "output": self._shape(output)
+        }
+        settings = _settings(node, layer) | dict(builtin.implies)
+        try:
+            operator = layer.imported(
+                {"to": output.dtype} if layer is Requantize else settings, shapes, arrays
+            )
+        except (KeyError, IndexError):
+            raise UnsupportedError("its axes, pads or shape are not known before it runs") from None
+        wanted = (
+            None if operator.keeps_quantization or source.quantization is None else quantization
+        )
+        if not isinstance(operator, Weighted):
+            return operator.assemble(name, tensors, output=wanted)
+        weights = tensors["filter"]
+        if isinstance(operator, FullyConnected) and source.data.size % weights.shape[-1] == 0:
+            source = Tensor(source.data.reshape(-1, weights.shape[-1]), source.quantization)
+        return operator.case(name, source, weights, tensors.get("bias"), output=wanted)
+
+    def _shape(self, tensor: ModelTensor) -> tuple[int, ...]:
+        shape = tensor.shape or (1,)
+        return (shape[0] * (self._batch if tensor.dynamic_batch else 1), *shape[1:])
+
+    def _tensor(self, index: int, role: str) -> Tensor:
+        tensor = self._graph.tensors[index]
+        if tensor.dtype not in ("float32", "int4", "int8", "uint8", "int16", "int32", "int64"):
+            raise UnsupportedError(f"its {role} is {tensor.dtype}")
+        if tensor.data is None and index not in self._values:
+            self._origins.setdefault(index, "seeded random, since no layer gives it")
+            self._values[index] = self._drawn(index)
+        values = self._values.get(index, tensor.data)
+        assert values is not None
+        if role == "bias":
+            # Kernels take its scale for granted, and old converters gave it an axis that it lacks.
+            return Tensor(values.ravel())
+        return Tensor(values.reshape(self._shape(tensor)), _quantization(tensor))
+
+    def _drawn(self, index: int) -> Array:
+        tensor, draw = self._graph.tensors[index], Draw(self._seed, f"tensor {index}")
+        shape = self._shape(tensor)
+        check_size("its input", shape)
+        if tensor.dtype != "float32":
+            limits = np.iinfo(tensor.dtype if tensor.dtype in ("uint8", "int16") else "int8")
+            return draw.integers(limits.min, limits.max, shape).astype(
+                tensor.dtype.replace("int4", "int8")
+            )
+        # A quantized core says which range its float input is meant to have.
+        for node in self._graph.nodes:
+            coded = self._graph.tensors[node.output]
+            if node.code == _QUANTIZE and node.inputs[:1] == (index,) and coded.scale.size == 1:
+                limits = np.iinfo(coded.dtype if coded.dtype in ("uint8", "int16") else "int8")
+                steps = draw.uniform(limits.min, limits.max, shape) - coded.zero_point[0]
+                reals: Array = steps * float(coded.scale[0])
+                return reals
+        return draw.uniform(-1, 1, shape)
+
+    def _fed(self, tensor: ModelTensor, values: Array, what: str) -> Array:
+        """Floats are quantized for an integer input, and its own type is taken as codes."""
+        if tensor.dynamic_batch and values.shape[1:] == tensor.shape[1:] and values.ndim:
+            self._batch = len(values)
+        shape = self._shape(tensor)
+        sizes, wanted = ([size for size in each if size != 1] for each in (values.shape, shape))
+        if sizes != wanted and [values.size] != wanted:
+            raise InputError(
+                f"{what} is {shape_text(values.shape)}, and the model takes {shape_text(shape)}."
+            )
+        values, quantization = values.reshape(shape), _quantization(tensor)
+        if tensor.dtype in ("float32", values.dtype.name):
+            return values.astype(tensor.dtype)
+        if values.dtype.kind != "f" or quantization is None:
+            raise InputError(
+                f"{what} is {values.dtype}, and the model takes {tensor.dtype}. "
+                f"Give its codes as {tensor.dtype}, or real values as floats."
+            )
+        bits = 16 if tensor.dtype == "int16" else 8
+        return (
+            Tensor(values)
+            .quantize_with(replace(quantization, bits=bits), tensor.dtype != "uint8")
+            .data
+        )
+
+    def _widen_constant(self, node: Node) -> bool:
+        """Weights stored as float16 reach their layer through a DEQUANTIZE."""
+        source = self._graph.tensors[node.inputs[0]] if node.inputs else None
+        if (
+            node.code != _DEQUANTIZE
+            or source is None
+            or source.dtype != "float16"
+            or source.data is None
+        ):
+            return False
+        self._values[node.output] = source.data.astype(np.float32)
+        self._origins[node.output] = "a float16 constant of the model"
+        return True
+
+
+def _quantization(tensor: ModelTensor) -> Quantization | None:
+    if tensor.dtype == "float32" or not tensor.scale.size:
+        return None
+    axis = tensor.axis if tensor.scale.size > 1 and len(tensor.shape) > 1 else 0
+    scale = np.where(tensor.scale == 0, _SCALE_OF_ZEROS, tensor.scale)
+    bits = 4 if tensor.dtype == "int4" else None
+    return Quantization(scale, tensor.zero_point, axis if scale.size > 1 else None, bits)
+
+
+def _settings(node: Node, layer: type[Layer]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for (name, half), value in node.options.items():
+        if name in ENUMS:
+            if not 0 <= value < len(ENUMS[name]):
+                raise UnsupportedError(f"testgen has no {name} number {value}")
+            value = ENUMS[name][value]
+        elif name == "shuffled" and value:
+            raise UnsupportedError("its weights are shuffled")
+        if any(setting.name == name for setting in layer.settings):
+            settings[name] = (
+                value if half is None else (node.options[name, 0], node.options[name, 1])
+            )
+    return settings

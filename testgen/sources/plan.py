@@ -1,0 +1,238 @@
+"""Reads a plan file into jobs, one for each suite folder."""
+
+import math
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from testgen.errors import InputError
+from testgen.limits import MAX_CASES
+from testgen.ops import OPERATORS, kit_named
+from testgen.ops.shared.requests import SUITE_OPTIONS
+from testgen.parameters import DATA, FLAG, INTEGER, Kind, Parameter, choice
+from testgen.runtimes import RUNTIMES
+from testgen.textfile import read_text
+
+# What a default suite or a model counts for, before its cases are made.
+_CASES_IN_A_WHOLE_SUITE = 500
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise TypeError
+    return value.strip()
+
+
+def _path(value: Any) -> Path:
+    return Path(_text(value).replace("\\", "/"))
+
+
+_PATH, _ANY = Kind("", "a path in quotes", _path), Kind("", "", lambda value: value)
+_COMMON = (
+    Parameter("name", Kind("", "text in quotes", _text), ""),
+    Parameter("out", _PATH, ""),
+    Parameter("runtime", choice(*RUNTIMES), ""),
+    Parameter("seed", INTEGER, ""),
+    SUITE_OPTIONS["rounding"],
+    SUITE_OPTIONS["dtype"],
+    Parameter("emit_tflite", FLAG, ""),
+    Parameter("standalone", FLAG, ""),
+)
+_OPERATOR = Parameter("operator", choice(*OPERATORS), "")
+_OF_OPERATORS = (_OPERATOR, *(SUITE_OPTIONS[name] for name in ("level", "count", "bias_bits")))
+_OF_MODELS = (
+    Parameter("model", _PATH, ""),
+    Parameter("input_data", _PATH, ""),
+    Parameter("layers", _ANY, ""),
+    Parameter("fit", Kind("", "a target in quotes", _text), ""),
+)
+
+
+class Job(NamedTuple):
+    where: str
+    """Its place in the plan, for messages."""
+    out: Path
+    options: Mapping[str, Any]
+    """With `operator` or `model`."""
+    sweeps: Mapping[str, list[Any]]
+
+    @property
+    def size(self) -> int:
+        """In cases, or roughly so."""
+        options, general = self.options, {each.name for each in (*_COMMON, *_OF_OPERATORS)}
+        whole = "model" in options or not (
+            self.sweeps or options.keys() - general or "count" in options
+        )
+        each = options.get("count", 1) * len(options.get("dtype", [None]))
+        return (
+            _CASES_IN_A_WHOLE_SUITE if whole else each * math.prod(map(len, self.sweeps.values()))
+        )
+
+    def combinations(self) -> Iterator[dict[str, Any]]:
+        for values in product(*self.sweeps.values()):
+            yield dict(zip(self.sweeps, values, strict=True))
+
+
+def read_plan(path: Path) -> list[Job]:
+    text = read_text(path)
+    try:
+        plan = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}.{_syntax_hint(text, str(error))}"
+        ) from None
+    tables = [plan.pop(key) for key in list(plan) if _key(key) == "suite"]
+    suites = [suite for each in tables for suite in (each if isinstance(each, list) else [each])]
+    reader = _Reader(path, text, plan)
+    if not all(isinstance(suite, dict) for suite in suites):
+        raise InputError(f"{reader.place(0, 'suite')}: write each suite as a [[suite]] table.")
+    jobs = [job for number, suite in enumerate(suites, 1) for job in reader.jobs(number, suite)]
+    reader.check_defaults()
+    if not jobs:
+        raise InputError(f'{path} has no suite. Add [[suite]], and under it operator = "conv2d".')
+    if (size := sum(job.size for job in jobs)) > MAX_CASES:
+        raise InputError(
+            f"{path} expands to {size:,} cases, beyond a plan's limit of {MAX_CASES:,}. "
+            "Sweep over less, or split the plan."
+        )
+    folders: dict[Path, Job] = {}
+    for job in jobs:
+        if (other := folders.setdefault(job.out.resolve(), job)) is not job:
+            raise InputError(
+                f"{job.where} and {other.where} both write {job.out}. Give each a name."
+            )
+    return jobs
+
+
+def _key(spelling: str) -> str:
+    return spelling.strip().lstrip("-").lower().replace("-", "_")
+
+
+def _syntax_hint(text: str, error: str) -> str:
+    found = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(found[1]) - 1] if found else text.rstrip().rpartition("\n")[2]
+    if re.search("[\u2018\u2019\u201c\u201d]", line):
+        return " Use straight quotes."
+    if "\\" in line:
+        return " Write paths with / or in 'single quotes'."
+    return ' Put text in quotes, as in "3x3".' if re.search(r"=\s*\[?\s*\w*[A-Za-z]", line) else ""
+
+
+class _Reader:
+    def __init__(self, path: Path, text: str, defaults: dict[str, Any]) -> None:
+        self._path, self._lines, self._defaults = path, text.split("\n"), defaults
+        headers = [
+            n for n, line in enumerate(self._lines) if re.match(r"\s*\[+\s*suite\s*\]", line, re.I)
+        ]
+        self._starts = [0, *headers]
+        self._unused = set(defaults)
+        self._offered = {each.name for each in _COMMON} | {"suite"}
+
+    def place(self, number: int, key: str | None = None) -> str:
+        """Of a key of the numbered suite, or of its header. Suite 0 is the top of the file."""
+        start = self._starts[number] if number < len(self._starts) else 0
+        pattern = rf"""(^|[{{,])\s*(\[+\s*)?["']?{re.escape(key or "")}["']?\s*[=.\]]"""
+        found = (
+            n for n in range(start, len(self._lines)) if key and re.search(pattern, self._lines[n])
+        )
+        return f"{self._path}:{next(found, start) + 1}"
+
+    def jobs(self, number: int, suite: dict[str, Any]) -> Iterator[Job]:
+        given = {_key(key): (0, key, value) for key, value in self._defaults.items()}
+        own = {_key(key): (number, key, value) for key, value in suite.items()}
+        if len(own) < len(suite):
+            raise InputError(f"{self.place(number)}: a key stands twice, in two spellings.")
+        declared, swept = self._declared(number, given | own, own)
+        self._offered |= declared.keys()
+        options, sweeps = {}, {}
+        for name, (table, key, value) in (given | own).items():
+            if name not in declared:
+                if table:
+                    raise self._unknown(table, key, list(declared))
+                continue
+            self._unused.discard(key if table == 0 else given.get(name, (0, None))[1])
+            values = self._values(table, key, declared[name], value)
+            if name in ("runtime", "dtype") or (name == "input_data" and "model" in declared):
+                options[name] = values
+            elif len(values) == 1:
+                options[name] = values[0]
+            elif name in swept:
+                sweeps[name] = values
+            else:
+                raise InputError(
+                    f"{self.place(table, key)}: {key} takes one value. Use several suites."
+                )
+        yield from self._for_each_runtime(number, options, sweeps, own_folder="out" in own)
+
+    def check_defaults(self) -> None:
+        for key in self._defaults:
+            if key in self._unused and _key(key) not in self._offered - {"suite"}:
+                raise self._unknown(0, key, sorted(self._offered))
+
+    def _declared(
+        self, number: int, given: Mapping[str, Any], own: Mapping[str, Any]
+    ) -> tuple[dict[str, Parameter], set[str]]:
+        """The keys that this suite takes, and those that can be swept."""
+        if "model" in own and "operator" in own:
+            raise InputError(f"{self.place(number)}: a suite has an operator or a model, not both.")
+        if "model" in own or ("model" in given and "operator" not in own):
+            return {each.name: each for each in (*_COMMON, *_OF_MODELS)}, set()
+        if "operator" not in given:
+            for table, key, _ in own.values():
+                if get_close_matches(_key(key), ("operator", "model")):
+                    raise self._unknown(table, key, ["operator", "model"])
+            raise InputError(f"{self.place(number)}: this suite needs an operator or a model.")
+        table, key, value = given["operator"]
+        options = kit_named(self._values(table, key, _OPERATOR, value)[0]).options
+        declared = {each.name: each for each in (*_COMMON, *_OF_OPERATORS, *options)}
+        return declared, {each.name for each in options}
+
+    def _values(self, table: int, key: str, parameter: Parameter, value: Any) -> list[Any]:
+        """A list is a sweep, unless it is of numbers that together make one value."""
+        parameter = parameter._replace(kind=_PATH) if parameter.kind is DATA else parameter
+        if parameter.name in ("dtype", "runtime") and isinstance(value, str):
+            value = value.split(",")
+        items = value if isinstance(value, list) and parameter.kind is not _ANY else [value]
+        try:
+            if len(items) > 1 and all(isinstance(item, int | float) for item in items):
+                return [parameter.parse(value)]
+        except InputError:
+            pass
+        try:
+            if not items or any(isinstance(item, dict) for item in items):
+                raise InputError(f"{key} needs a value, or a list of them.")
+            values = list(map(parameter.parse, items))
+        except InputError as error:
+            raise InputError(f"{self.place(table, key)}: {error}") from None
+        if parameter.kind is _ANY:
+            return values
+        return [self._path.parent / v if isinstance(v, Path) else v for v in dict.fromkeys(values)]
+
+    def _for_each_runtime(
+        self, number: int, options: dict[str, Any], sweeps: dict[str, list[Any]], own_folder: bool
+    ) -> Iterator[Job]:
+        source = options["model"].stem if "model" in options else options["operator"]
+        name = re.sub(r"[^\w.-]+", "_", options.pop("name", source)).strip(".") or "suite"
+        out, runtimes = (
+            options.pop("out", self._path.parent / "generated"),
+            options.pop("runtime", ["reference"]),
+        )
+        if "model" in options and "dtype" in options:
+            options["dtype"] = options["dtype"][0] if options["model"].suffix != ".tflite" else None
+        if str(options.get("fit")).endswith(".toml"):
+            options["fit"] = self._path.parent / options["fit"]
+        for runtime in runtimes:
+            folder = out if own_folder and len(runtimes) == 1 else out / f"{name}-{runtime}"
+            yield Job(self.place(number), folder, {**options, "runtime": runtime}, sweeps)
+
+    def _unknown(self, table: int, key: str, names: list[str]) -> InputError:
+        if _key(key).replace("_", "-") in OPERATORS:
+            remedy = f'Write [[suite]], and under it operator = "{key}".'
+        else:
+            nearest = get_close_matches(_key(key), names, 1, cutoff=0)[0].replace("_", "-")
+            remedy = f"The nearest is '{nearest}'."
+        return InputError(f"{self.place(table, key)}: unknown key '{key}'. {remedy}")
