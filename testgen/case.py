@@ -174,6 +174,9 @@ class Case:
     def describe(self) -> str:
         return self.operator.describe(self)
 
+    def renamed(self, name: str) -> "Case":
+        return replace(self, name=name)
+
     def with_rounding(self, rounding: Rounding) -> "Case":
         """The same inputs, with the output that another rule gives."""
         if self.rounding is None or rounding is self.rounding:

@@ -5,7 +5,7 @@ import pytest
 
 from support import SMALL, cli, codes, runtime_root
 from testgen import Conv2D, Quantization, generate, run_suite, write_suite
-from testgen.ops.conv2d.operator import accumulators_of, window_of
+from testgen.ops.shared.window import window_of
 
 HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"
 
@@ -42,7 +42,9 @@ def deep_with_an_odd_filter(case):
 
 
 def odd_pixel_past_32_bits(case):
-    sums = accumulators_of(case) - (case.tensors["bias"].data if "bias" in case.tensors else 0)
+    sums = case.operator.accumulators(case) - (
+        case.tensors["bias"].data if "bias" in case.tensors else 0
+    )
     return np.prod(case.output.shape[1:3]) % 2 and np.abs(sums[:, -1, -1]).max() >= 2**31
 
 

@@ -1,14 +1,13 @@
 import itertools
-import json
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from support import codes, shared_file
+from support import codes
 from testgen import Conv2D, InputError, Quantization, QuantizationType, Tensor, generate
-from testgen.ops.conv2d import reference
-from testgen.ops.conv2d.operator import accumulators_of, window_of
+from testgen.ops.shared import convolution
+from testgen.ops.shared.window import window_of
 
 
 def test_a_case_worked_by_hand():
@@ -20,7 +19,7 @@ def test_a_case_worked_by_hand():
     assert case.params["pads"] == (0, 0, 0, 1)
     assert case.tensors["bias"].data.tolist() == [2, -8]
     assert case.tensors["bias"].scale.tolist() == [0.5, 0.125]
-    assert accumulators_of(case).tolist() == [[[[12, 2], [2, -28], [0, -2]]]]
+    assert case.operator.accumulators(case).tolist() == [[[[12, 2], [2, -28], [0, -2]]]]
     assert case.output.data.tolist() == [[[[-4, -10], [-9, -14], [-10, -10]]]]
 
 
@@ -30,48 +29,13 @@ def test_sums_are_exact_past_float32s_significand(depth):
     weights = np.full((1, 1, 1, depth), 127)
     weights[..., 0] = 126
     case = Conv2D().case("deep", image, codes(weights))
-    assert accumulators_of(case).item() == 255 * (127 * depth - 1)
+    assert case.operator.accumulators(case).item() == 255 * (127 * depth - 1)
 
 
 def test_large_images_are_computed_in_pieces_with_the_same_result(monkeypatch):
     case = generate("conv2d", input="2x9x7x4", filters=6, groups=2, padding="same").cases[0]
-    monkeypatch.setattr(reference, "_PATCH_ELEMENTS_AT_ONCE", 20)
+    monkeypatch.setattr(convolution, "_PATCH_ELEMENTS_AT_ONCE", 20)
     assert np.array_equal(case.operator.compute(case), case.output.data)
-
-
-def test_known_answers_of_cmsis_nn():
-    lines = shared_file("cmsis-nn-known-answers.jsonl").read_text().splitlines()
-    sets = [entry for entry in map(json.loads, lines) if entry["operator"] == "conv2d"]
-    assert len(sets) == 43
-    for entry in sets:
-        p, arrays, dtype = entry["params"], entry["arrays"], entry["dtype"]
-        depth = p.get("filter_ch", p["in_ch"])
-        image = np.reshape(arrays["input"], (-1, p["input_h"], p["input_w"], p["in_ch"]))
-        weights = np.reshape(arrays["weights"], (p["out_ch"], p["filter_y"], p["filter_x"], depth))
-        pads = []
-        for axis, size in (("y", "h"), ("x", "w")):
-            reach = (p[f"filter_{axis}"] - 1) * p[f"dilation_{axis}"] + 1
-            needed = (p[f"output_{size}"] - 1) * p[f"stride_{axis}"] + reach
-            pads += [p[f"pad_{axis}"], max(needed - p[f"input_{size}"] - p[f"pad_{axis}"], 0)]
-        wide = dtype == "int16" and "xint32" not in entry["name"]
-        case = Conv2D(
-            stride=(p["stride_y"], p["stride_x"]),
-            dilation=(p["dilation_y"], p["dilation_x"]),
-            padding=tuple(pads),
-            groups=p["in_ch"] // depth,
-            clamp=(p["out_activation_min"], p["out_activation_max"]),
-        ).case(
-            entry["name"],
-            codes(image, zero_point=-p["input_offset"], dtype=dtype),
-            codes(weights),
-            Tensor(arrays["bias"]) if "bias" in arrays else None,
-            bias_bits=64 if wide else 32,
-            output=Quantization(1.0, p["output_offset"]),
-            multiplier=arrays["multiplier"],
-            shift=arrays["shift"],
-            rounding="reduced" if wide else "double",
-        )
-        assert case.output.data.ravel().tolist() == arrays["output"], entry["name"]
 
 
 def test_the_float_result_is_the_exact_sum_rounded_once():

@@ -6,7 +6,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import MAIN_JOB, SMALL, WARNINGS, cli, codes, move_expected, runtime_root, shell
+from support import (
+    MAIN_JOB,
+    SMALL,
+    WARNINGS,
+    cli,
+    codes,
+    move_expected,
+    runtime_root,
+    shell,
+    shifts_its_window,
+)
 from testgen import Conv2D, Quantization, Tensor, generate, run_suite, write_suite
 from testgen.resources import HARNESS
 
@@ -61,17 +71,6 @@ def test_a_static_memory_mismatch_is_named(build, options):
     wrong = [] if build == "host" else ["--define", "TF_LITE_STATIC_MEMORY"]
     paths = ["--include", root / "include", "--library", root / "lib/libtensorflow-microlite.a"]
     assert "TF_LITE_STATIC_MEMORY" in cli("run s --runner small", *paths, *wrong, status=3)
-
-
-def shifts_its_window(case):
-    """uTensor's padding formula, which has no floor at zero."""
-    rounding = 1 if case.params["padding"] == "valid" else 0
-    for axis in (1, 2):
-        needed = (case.output.shape[axis] - 1) * case.params["stride"][axis - 1]
-        needed += case.tensors["filter"].shape[axis] - case.input.shape[axis]
-        if int((needed + rounding) / 2) < 0:
-            return True
-    return False
 
 
 @pytest.mark.parametrize("target", ["host", "mps2-an386"])

@@ -38,7 +38,7 @@ def test_the_main_job_passes_and_one_moved_value_fails_it(options):
     assert "4 passed, 0 failed" in cli(f"conv2d {MAIN_JOB} --count 2 --out s --run {options}")
     move_expected("s", "random_1_int8")
     move_expected("s", "random_0_float32")
-    output = cli("run s --junit report.xml", status=1)
+    output = cli("run s --junit report.xml --verbose", status=1)
     assert "2 passed, 2 failed" in output
     assert output.count("1 of 9216 values differ") == output.count("[0,0,0,0] expected") == 2
     verdicts = {name: case.is_passed for name, case in junit_cases("report.xml").items()}

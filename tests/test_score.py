@@ -13,7 +13,6 @@ from testgen.analysis.score import score
 from testgen.case import Fault
 from testgen.ops import kit_named
 from testgen.ops.conv2d import faults
-from testgen.ops.conv2d.operator import accumulators_of
 from testgen.ops.conv2d.traits import Trait as T
 from testgen.ops.conv2d.traits import traits_of
 from testgen.ops.shared.formats import Format
@@ -51,14 +50,15 @@ def test_the_catalogue_is_large_and_has_every_class_that_values_can_show():
     mutants = [entry.mutant for entry in score(default_suite(level="smoke")).entries]
     assert len(mutants) >= 120
     assert sum(bool(mutant.path) for mutant in mutants) >= 40
-    assert {mutant.fault for mutant in mutants} == {*Fault} - {Fault.STRAY_WRITE, Fault.ALIGNMENT}
+    elsewhere = {Fault.STRAY_WRITE, Fault.ALIGNMENT, Fault.BROADCASTING, Fault.APPROXIMATION}
+    assert {mutant.fault for mutant in mutants} == {*Fault} - elsewhere
     assert len({mutant.title for mutant in faults.MUTANTS}) == len(faults.MUTANTS)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "int16", "int4", "uint8", "float32"])
 def test_the_model_that_is_mutated_is_right_until_then(dtype):
     for case in default_suite(dtype):
-        difference = faults.kernel_for(case).right.astype(np.float64) - case.output.data
+        difference = faults.kernel_for(case, 0).right.astype(np.float64) - case.output.data
         assert np.abs(difference).max() <= case.tolerance, case.name
 
 
@@ -90,7 +90,7 @@ def test_exact_ties_occur_in_both_signs_at_both_steps():
     ties = Counter()
     for case in default_suite(level="smoke"):
         multiplier, shift = (np.array(case.params[name]) for name in ("multiplier", "shift"))
-        product = (accumulators_of(case) << np.maximum(shift, 0)) * multiplier
+        product = (case.operator.accumulators(case) << np.maximum(shift, 0)) * multiplier
         high, right = (product + 2**30) >> 31, np.maximum(-shift, 0)
         for step, tie in enumerate(
             [product % 2**31 == 2**30, 2 * (high % (1 << right)) == 1 << right]

@@ -3,7 +3,6 @@
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -96,7 +95,7 @@ def _cases(job: Job, options: Mapping[str, Any]) -> Iterator[Case | Skipped]:
             continue
         made = True
         for case in cases:
-            yield replace(case, name=f"{label}_{case.name}") if label else case
+            yield case.renamed(f"{label}_{case.name}") if label else case
     if refusals and not made:
         raise refusals[0]
 

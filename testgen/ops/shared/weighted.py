@@ -32,7 +32,8 @@ from testgen.quant.arrays import (
     code_range,
     largest_magnitude,
 )
-from testgen.quant.conventions.tflite import quantize_bias, scales_that_fit_bias
+from testgen.quant.conventions import convention_named
+from testgen.quant.conventions.tflite import quantize_bias
 from testgen.quant.rounding import Rounding, check_accumulator, quantize_multiplier
 from testgen.quant.scheme import Quantization
 from testgen.tensor import Tensor
@@ -92,8 +93,8 @@ class Weighted(Layer):
             self.output_shape(shapes_of(tensors))
             self.check_types({"input": input, "filter": filter})
             if input.quantization is not None:
-                filter = tensors["filter"] = _with_room_for(bias, input, filter)
-                tensors["bias"] = _quantized_bias(bias, input, filter, bias_bits)
+                tensors["filter"], quantization = _with_room_for(bias, input, filter)
+                tensors["bias"] = _quantized_bias(bias, input, quantization, bias_bits)
             elif bias_bits is not None:
                 raise InputError("A float32 case takes no output quantization and no rounding.")
         given = {"multiplier": multiplier, "shift": shift}
@@ -254,26 +255,30 @@ def _unit(tensors: Tensors) -> Array:
     return unit
 
 
-def _with_room_for(bias: Tensor, image: Tensor, weights: Tensor) -> Tensor:
-    """As the converter does, quantizes the weights again where the bias needs a larger scale.
+def _with_room_for(bias: Tensor, image: Tensor, weights: Tensor) -> tuple[Tensor, Quantization]:
+    """The weights, quantized again if their convention makes room for a bias, and its scales.
 
     Codes that the user gave stay as they are.
     """
-    quantization = weights.quantization
-    assert quantization is not None
-    converted = quantization.convention.startswith("tflite") and not weights.zero_point.any()
-    if bias.dtype != "float32" or weights.reals is None or not converted:
-        return weights
-    scale = scales_that_fit_bias(weights.scale, image.scale, bias.data)
-    if np.array_equal(scale, weights.scale):
-        return weights
+    before, usual = weights.quantization, bias_quantization(image, weights)
+    assert before is not None
+    if bias.dtype != "float32" or weights.reals is None or weights.zero_point.any():
+        return weights, usual
+    largest = np.abs(bias.data) if before.scale.size > 1 else np.abs(bias.data).max(keepdims=True)
+    with np.errstate(over="ignore"):
+        after, scale = convention_named(before.convention).room_for_bias(
+            before, image.scale, largest
+        )
+    if np.array_equal(after.scale, before.scale):
+        return weights, usual
     signed = weights.data.dtype.kind == "i"
-    return Tensor(weights.reals).quantize_with(replace(quantization, scale=scale), signed)
+    return Tensor(weights.reals).quantize_with(after, signed), replace(usual, scale=scale)
 
 
-def _quantized_bias(bias: Tensor, image: Tensor, weights: Tensor, bits: int | None) -> Tensor:
+def _quantized_bias(
+    bias: Tensor, image: Tensor, quantization: Quantization, bits: int | None
+) -> Tensor:
     """The bias at input scale x weight scale. Integers are taken as codes at that scale."""
-    quantization = bias_quantization(image, weights)
     if bias.quantization is not None:
         if np.abs(bias.scale / quantization.scale - 1).max() > 1e-5:
             raise InputError(

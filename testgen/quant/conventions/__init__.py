@@ -90,6 +90,12 @@ class Convention(ABC):
         """For each scale, the value of the highest code, if it dequantizes by way of that."""
         return None
 
+    def room_for_bias(
+        self, weights: Quantization, input_scale: Array, largest: Array
+    ) -> tuple[Quantization, Array]:
+        """The weights' parameters and the bias's scales, given the largest bias for each scale."""
+        return weights, input_scale * weights.scale
+
     def encode(self, values: Array, quantization: Quantization, signed: bool) -> Array:
         dtype = storage_type(quantization.bits or 8, signed)
         return encode(values, quantization, self.encoding(quantization, signed), dtype)

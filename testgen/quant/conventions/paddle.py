@@ -10,6 +10,8 @@ from testgen.quant.conventions import Convention, codes_of, reach
 from testgen.quant.formulas import Encoding, Formula, decode_by_maximum
 from testgen.quant.scheme import Quantization, Scheme
 
+_NEARLY_ZERO = 1e-30
+
 
 class Paddle(Convention):
     name = "paddle"
@@ -37,8 +39,11 @@ class Paddle(Convention):
     def encoding(self, quantization: Quantization, signed: bool) -> Encoding:
         lowest, highest = codes_of(quantization, signed)
         reciprocal = np.float32(highest) * (1 / _divisor(self.maximum(quantization)))
-        formula = Formula.MULTIPLY_AWAY if quantization.narrow_range else self.formula
-        return Encoding(formula, lowest, highest, reciprocal)
+        if not quantization.narrow_range:
+            return Encoding(self.formula, lowest, highest, reciprocal)
+        # This type clips to the maximum first, so a maximum of zero leaves only zeros.
+        reciprocal *= self.maximum(quantization) > _NEARLY_ZERO
+        return Encoding(Formula.MULTIPLY_AWAY, lowest, highest, reciprocal)
 
     def dequantize(self, codes: Array, quantization: Quantization) -> Array:
         maximum = quantization.spread(self.maximum(quantization), codes.shape)
@@ -46,7 +51,7 @@ class Paddle(Convention):
 
 
 def _divisor(maximum: Array) -> Array:
-    return np.where(maximum <= 1e-30, maximum + np.float32(1e-6), maximum)
+    return np.where(maximum <= _NEARLY_ZERO, maximum + np.float32(1e-6), maximum)
 
 
 CONVENTION = Paddle()

@@ -1,5 +1,7 @@
 """The TensorFlow Lite converter's scales and rounding. The order of float32 operations matters."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from testgen.errors import InputError
@@ -23,14 +25,18 @@ class Tflite(Convention):
     def parameters(self, low: Array, high: Array, scheme: Scheme) -> tuple[Array, Array]:
         lowest, highest = codes_of(scheme, scheme.signed)
         if scheme.symmetric:
-            least = np.finfo(np.float32).tiny if scheme.bits == 16 else _NARROWEST_RANGE / 2
-            return np.maximum(reach(low, high), least) / np.float32(highest), np.zeros(1)
+            return self.widened(reach(low, high), scheme) / np.float32(highest), np.zeros(1)
         low, high = np.minimum(low, 0), np.maximum(high, 0)
         growth = np.where(high.astype(np.float64) - low < _NARROWEST_RANGE, _NARROWEST_RANGE, 0)
         low, high = (end.astype("f4").astype("f8") for end in (low - growth, high + growth))
         scale = ((high - low) / (highest - lowest)).astype(np.float32)
         zero_point = round_away((lowest - low / scale).astype(np.float32))
         return scale, np.clip(zero_point, lowest, highest)
+
+    def widened(self, largest: Array, scheme: Scheme) -> Array:
+        least = np.finfo(np.float32).tiny if scheme.bits == 16 else _NARROWEST_RANGE / 2
+        wide: Array = np.maximum(largest, least)
+        return wide
 
     def encoding(self, quantization: Quantization, signed: bool) -> Encoding:
         """Weights are multiplied by the reciprocal; the QUANTIZE operator divides."""
@@ -40,15 +46,14 @@ class Tflite(Convention):
             return encoding._replace(formula=Formula.MULTIPLY_AWAY)
         return encoding
 
-
-def scales_that_fit_bias(weight_scale: Array, input_scale: Array, bias: Array) -> Array:
-    """The weight scales, raised wherever a bias would need a code beyond 2**30."""
-    magnitude = np.abs(bias.astype(np.float64))
-    magnitude = magnitude if weight_scale.size > 1 else magnitude.max(keepdims=True)
-    least = magnitude / _LARGEST_BIAS_CODE / input_scale.astype(np.float64)
-    with np.errstate(over="ignore"):
-        raised: Array = np.maximum(weight_scale, least).astype(np.float32)
-    return raised
+    def room_for_bias(
+        self, weights: Quantization, input_scale: Array, largest: Array
+    ) -> tuple[Quantization, Array]:
+        """The weight scales are raised wherever the largest bias would need a code beyond 2**30."""
+        least = largest.astype(np.float64) / _LARGEST_BIAS_CODE
+        raised = least / input_scale > weights.scale
+        scale = np.where(raised, least / input_scale, weights.scale)
+        return replace(weights, scale=scale), np.where(raised, least, input_scale * weights.scale)
 
 
 def quantize_bias(values: Array, scale: Array, bits: int) -> Array:

@@ -1,0 +1,181 @@
+"""The contract that every operator keeps."""
+
+from functools import cache
+from itertools import count, islice
+
+import numpy as np
+import pytest
+
+from support import cli, contents, manifest, move_expected
+from testgen import generate, read_suite, run_suite, write_suite
+from testgen.analysis.score import score
+from testgen.ops import OPERATORS, kit_named
+from testgen.ops.shared.draw import Draw
+from testgen.ops.shared.families import Order
+from testgen.ops.shared.formats import formats_of
+from testgen.oracles import verify
+
+# Conv2D's whole suite has test files of its own.
+OTHERS = [name for name in OPERATORS if name != "conv2d"]
+IN_TFLITE = [name for name in OTHERS if name != "fake-quant"]
+
+
+@cache
+def default_suite(name, level="default"):
+    kit = kit_named(name)
+    formats = formats_of(kit.operator, kit.operator.dtypes)
+    return [case for each in formats for case in kit.default_cases(each, level, 0)]
+
+
+def random_cases(name):
+    kit = kit_named(name)
+    formats = [each for each in formats_of(kit.operator, kit.operator.dtypes) if not each.is_float]
+    for number in count():
+        draw, families = Draw(1, f"{name} {number}"), kit.families()
+        options = families.random_options(draw)
+        if case := families.make(
+            Order(f"r{number}", formats[number % len(formats)], draw, options)
+        ):
+            yield case
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_the_default_suite_catches_the_whole_catalogue(name):
+    result = score(default_suite(name))
+    assert [(entry.dtype, entry.mutant.title) for entry in result.survivors] == []
+    assert len({entry.mutant.title for entry in result.entries}) >= 10
+    assert {case.dtype for case in default_suite(name)} == {*kit_named(name).operator.dtypes}
+    assert all(case.aims for case in default_suite(name))
+
+
+@pytest.mark.parametrize("name", IN_TFLITE)
+def test_no_mismatch_against_the_wheel(name):
+    result = verify(default_suite(name), "tflite-micro")
+    assert result.disagreed == {}
+    assert len(result.agreed) > (30 if "quantize" in name else 0.9 * len(default_suite(name)))
+    agreed, cases = 0, random_cases(name)
+    while agreed < 500:
+        result = verify(islice(cases, 100), "tflite-micro")
+        assert result.agreed and result.disagreed == {}
+        agreed += len(result.agreed)
+
+
+@pytest.mark.parametrize("name", IN_TFLITE)
+def test_no_mismatch_against_tensorflow(name):
+    result = verify(default_suite(name), "tensorflow")
+    assert result.disagreed == {}
+    assert result.agreed
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_the_command_and_a_suite_that_reads_back_whole(name):
+    cli(f"{name} {kit_named(name).example.removesuffix('--run')} --out example")
+    cli(f"{name} --count 2 --out random")
+    first, second = read_suite("random").cases
+    assert not np.array_equal(first.input.data, second.input.data)
+    assert first.output.data.min() < first.output.data.max()
+    cli(f"{name} --input 9000x9000x9x9", status=2)
+
+    write_suite(default_suite(name, "smoke"), "first")
+    stored = read_suite("first").cases
+    write_suite([case.recomputed() for case in stored], "second")
+    assert contents("first") == contents("second")
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_the_users_own_input(name):
+    shape = {"fully-connected": (2, 6)}.get(name, (1, 4, 4, 3))
+    np.save("x.npy", np.arange(np.prod(shape)).reshape(shape) - 20.0)
+    case = generate(name, input_data="x.npy").cases[0]
+    assert case.input.shape == shape
+    assert np.array_equal(np.sort(case.input.data, axis=None), case.input.data.ravel())
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_the_reference_kernel_passes_and_one_moved_value_fails(name):
+    cases = default_suite(name)
+    write_suite(cases, "s")
+    move_expected("s", cases[0].name)
+    run = run_suite("s", runner="small")
+    assert [result.name for result in run.failures] == [cases[0].name]
+    assert run.counts["passed"] == len(cases) - 1
+
+
+def mixed_suite(folder, level, **options):
+    cases = [
+        case.renamed(f"{name.replace('-', '_')}_{case.name}")
+        for name in OTHERS
+        for case in default_suite(name, level)
+    ]
+    return write_suite(cases, folder, **options).cases
+
+
+@pytest.mark.parametrize("target", ["microbit", "mps2-an386"])
+def test_every_operator_runs_on_cortex_m(target):
+    """One has no FPU, and the other can fuse a multiplication with an addition."""
+    cases = mixed_suite("s", "smoke")
+    run = run_suite("s", target)
+    assert (run.exit_status, run.counts["passed"]) == (0, len(cases))
+
+
+def test_single_rounding_is_clean_under_the_sanitizers():
+    cases = mixed_suite("s", "smoke", rounding="single")
+    assert "single" in {case["rounding"] for case in manifest("s")["cases"]}
+    run = run_suite("s", sanitize=True, runner="small")
+    assert (run.exit_status, run.counts["passed"]) == (0, len(cases))
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "cause"),
+    [
+        ("max-pool2d", "-3.4028235e38f", "0", "the maximum starts at 0"),
+        ("quantize", "roundf(x / scale)", "rintf(x / scale)", "try `--convention onnx`"),
+    ],
+)
+def test_an_adapter_works_and_a_fault_in_it_is_named(name, right, wrong, cause, tmp_path):
+    cli(f"adapter {name} --out mine.cpp")
+    job = f"{name} --dtype int8 --run --runner small --kernel-source mine.cpp"
+    assert " 0 failed" in cli(job)
+    source = (tmp_path / "mine.cpp").read_text()
+    (tmp_path / "mine.cpp").write_text(source.replace(right, wrong))
+    assert cause in cli(job, status=1)
+
+
+def test_standalone_files_of_several_operators_link_together():
+    cases = [
+        default_suite(name, "smoke")[0].renamed(name[:3]) for name in ("softmax", "add", "quantize")
+    ]
+    write_suite(cases, "s", standalone=True)
+    assert "3 passed" in cli("run s")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("add --input 2x3 --input2 4", "do not broadcast"),
+        ("add --input2 8 --runtime cmsis-nn", "no broadcasting"),
+        ("sub --runtime cmsis-nn", "no sub"),
+        ("mean --input 3x4 --axes 2", "axes 0 to 1"),
+        ("pad --input 3x4 --paddings 1,1", "needs 4 paddings"),
+        ("reshape --input 3x4 --shape 5x-1", "do not make"),
+        ("softmax --beta 0", "above 0"),
+        ("softmax --dtype int4", "no int4 softmax"),
+        ("max-pool2d --input 1x2x2x1 --kernel 3", "larger than"),
+        ("transpose-conv2d --stride 2 --output-size 99", "does not go with"),
+        ("depthwise-conv2d --dtype int16 --bias-bits 32", "no 32-bit bias"),
+        ("fully-connected --filters 3 --runtime utensor-symquant", "one weight scale"),
+        ("relu --activation relu6 --runtime utensor", "no ReLU6"),
+        ("quantize --small-float e5m5", "at most 8 bits"),
+        ("quantize --small-float e4m3 --packed", "Only 4-bit"),
+        ("quantize --convention paddle --quant per-tensor-asymmetric", "no asymmetric"),
+        ("quantize --convention onnx --bits 4", "8 bits, not 4"),
+        ("quantize --convention pytorch --input 8 --runtime tflm", "no offset_even formula"),
+        ("requantize --convention onnx", "one of tflite, pytorch"),
+        ("conv2d --convention keras-gptq --dtype int8", "no signed"),
+        ("conv2d --convention pytorch --dtype float32", "would ignore"),
+    ],
+)
+def test_bad_requests_get_one_message(line, message, tmp_path):
+    output = cli(line, status=2)
+    assert message in output
+    assert (output.count("\n"), list(tmp_path.iterdir())) == (1, [])

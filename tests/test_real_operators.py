@@ -1,0 +1,236 @@
+"""The operators beside Conv2D on built runtimes. docs/runtimes.md lists the defects named here."""
+
+import numpy as np
+import pytest
+
+import testgen
+from support import codes, runtime_root, shifts_its_window
+from testgen import Quantization, Tensor, generate, run_suite, write_suite
+from testgen.ops.shared.window import window_of
+from testgen.runtimes import runtime_named
+
+HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"
+
+
+def padded(case):
+    return any(case.params["pads"])
+
+
+def rules_differ(case):
+    """uTensor's depthwise pads as the other rule would."""
+    window = window_of(case)
+    same, valid = window.with_padding("same"), window.with_padding("valid")
+    return any(same.pads) or same.output != valid.output
+
+
+def unequal_strides(case):
+    return len(set(case.params["stride"])) > 1
+
+
+def integer_average(case):
+    return case.dtype == "int8" and case.params["kernel"] != (1, 1)
+
+
+def no_more_inputs_than_outputs(case):
+    return case.output.shape[1] >= case.input.shape[1]
+
+
+def exponent_leaves_float32(case):
+    """Softmax takes the largest code, and not its value, from each value."""
+    if case.dtype != "int8":
+        return False
+    exponents = case.input.dequantize().data.max(-1) - case.input.data.max(-1)
+    return np.abs(exponents * case.params["beta"]).max() > 80
+
+
+def rank_not_two(case):
+    return len(case.input.shape) > 2
+
+
+def in_float32(case):
+    return case.dtype == "float32"
+
+
+def saturates(case):
+    return case.dtype == "int8" and case.output.data.max() == 127
+
+
+def odd_int4_channels(case):
+    return case.dtype == "int4" and case.input.shape[3] % 2 and not takes_the_fast_path(case)
+
+
+def takes_the_fast_path(case):
+    params = case.params
+    return (params["depth_multiplier"], len(case.input.data), params["dilation"]) == (1, 1, (1, 1))
+
+
+def window_wholly_in_padding(case):
+    return takes_the_fast_path(case) and max(case.params["pads"][:2]) > window_of(case).kernel[0]
+
+
+def past_32767(case):
+    return max(case.input.shape) > 32767
+
+
+def stride_across_past_filter(case):
+    (down, across), width = case.params["stride"], case.tensors["filter"].shape[2]
+    return across > max(width, down)
+
+
+def last_stride_is_short(case):
+    rows = case.input.shape[1] * case.params["stride"][0] - case.params["pads"][0]
+    return rows > case.output.shape[1]
+
+
+def handed_to_conv2d(case):
+    """Helium computes one input channel as a Conv2D, whose defects it then has."""
+    return case.dtype == "int8" and case.input.shape[3] == 1 and case.params["depth_multiplier"] > 1
+
+
+def int4_fast_path(case):
+    """It fails when GCC 12 optimizes it for Helium, and passes at -O0."""
+    return case.dtype == "int4" and takes_the_fast_path(case)
+
+
+UTENSOR = {
+    "max-pool2d": [padded, shifts_its_window],
+    "average-pool2d": [padded, shifts_its_window, integer_average],
+    "softmax": [exponent_leaves_float32, rank_not_two],
+    "tanh": [in_float32, saturates],
+}
+SYMQUANT = {
+    "depthwise-conv2d": [rules_differ, unequal_strides],
+    "fully-connected": [no_more_inputs_than_outputs],
+}
+TRANSPOSED = {"transpose-conv2d": [stride_across_past_filter, last_stride_is_short]}
+PLAIN_DEPTHWISE = [odd_int4_channels, window_wholly_in_padding, past_32767]
+DEFECTS = {
+    ("tflm", HOST): {},
+    ("tflm", M4): {},
+    ("utensor", HOST): UTENSOR,
+    ("utensor-symquant", HOST): SYMQUANT,
+    ("utensor-symquant", M4): SYMQUANT,
+    ("cmsis-nn", HOST): {**TRANSPOSED, "depthwise-conv2d": PLAIN_DEPTHWISE},
+    ("cmsis-nn", M4): {**TRANSPOSED, "depthwise-conv2d": PLAIN_DEPTHWISE},
+    ("cmsis-nn", HELIUM): {**TRANSPOSED, "depthwise-conv2d": [odd_int4_channels, handed_to_conv2d]},
+}
+
+
+def whole_suite(runtime, level="default", **options):
+    names = [name for name in runtime_named(runtime).dtypes if name != "conv2d"]
+    cases = [
+        case.renamed(f"{name.replace('-', '_')}_{case.name}")
+        for name in names
+        for case in generate(name, "one", runtime=runtime, level=level).cases
+    ]
+    return {case.name: case for case in write_suite(cases, "s", runtime, **options).cases}
+
+
+@pytest.mark.parametrize(("runtime", "target"), DEFECTS)
+def test_the_default_suites_expose_each_defect_and_fail_nowhere_else(runtime, target):
+    root, defects = runtime_root(runtime, target), DEFECTS[runtime, target]
+    cases = whole_suite(runtime)
+    run = run_suite("s", target, runtime_root=root, runner="small")
+    assert (run.error, run.counts["skipped"]) == (None, 0)
+    alone = set()
+    for result in run.failures:
+        case = cases[result.name]
+        causes = [each for each in defects.get(case.operator.name, []) if each(case)]
+        compiler = (
+            target == HELIUM and case.operator.name == "depthwise-conv2d" and int4_fast_path(case)
+        )
+        assert causes or compiler, (result.name, result.explanation)
+        alone |= {(case.operator.name, *causes)}
+    assert [
+        (op, d.__name__) for op, some in defects.items() for d in some if (op, d) not in alone
+    ] == []
+
+
+@pytest.mark.parametrize("runtime", ["utensor", "utensor-symquant", "tflm", "cmsis-nn"])
+def test_standalone_files_give_the_adapters_verdicts(runtime):
+    root, verdicts = runtime_root(runtime), []
+    for standalone in (False, True):
+        whole_suite(runtime, "smoke", standalone=standalone)
+        run = run_suite("s", runtime_root=root)
+        # Without guards, a stray write may or may not show.
+        unguarded = [r for r in run.results if not r.name.startswith("softmax_shape")]
+        verdicts.append({result.name: result.status for result in unguarded})
+    assert verdicts[0] == verdicts[1]
+
+
+@pytest.mark.parametrize("runtime", ["tflm", "cmsis-nn"])
+def test_single_rounding_passes_on_a_library_built_for_it(runtime):
+    root = runtime_root(runtime, "host-single-rounding")
+    cases = whole_suite(runtime, rounding="single")
+    known = DEFECTS[runtime, HOST]
+    for result in run_suite("s", runtime_root=root, runner="small").failures:
+        case = cases[result.name]
+        assert any(each(case) for each in known.get(case.operator.name, [])), result.explanation
+
+
+def row(*values, channels=1, **more):
+    return codes(np.repeat(values, channels).reshape(1, 1, -1, channels), **more)
+
+
+def depthwise(taps, **settings):
+    weights = codes(np.ones((1, 1, taps, 2)), [1, 1], axis=3)
+    operands = row(1, 2, 3, channels=2), weights, Tensor([0, 0])
+    return testgen.DepthwiseConv2D(**settings).case("d", *operands, output=Quantization(1.0))
+
+
+def unscaled(operator, *operands):
+    return operator.case("d", *operands, output=Quantization(1.0))
+
+
+SAME = {"kernel": (1, 2), "stride": 1, "padding": "same"}
+SMALLEST = [
+    ("utensor-symquant", depthwise(3), [6, 6], [3, 3]),
+    ("utensor-symquant", depthwise(1, stride=(1, 2)), [1, 1, 3, 3], [1, 1, 2, 2]),
+    (
+        "utensor-symquant",
+        unscaled(testgen.FullyConnected(), codes([[1]]), codes([[1]])),
+        [1],
+        "refused",
+    ),
+    ("utensor", testgen.MaxPool2D(**SAME).case("d", row(-5, -3)), [-3, -3], [-3, 0]),
+    ("utensor", testgen.AveragePool2D(**SAME).case("d", row(4, 4)), [4, 4], [4, 2]),
+    ("utensor", testgen.AveragePool2D((1, 2)).case("d", row(100, 100)), [100], [-28]),
+    ("utensor", testgen.AveragePool2D((1, 2)).case("d", row(1, 2)), [2], [1]),
+    ("utensor", testgen.Softmax().case("d", codes([[127, 127]], 0.1)), [0, 0], [127, 127]),
+    ("utensor", testgen.Tanh().case("d", codes([127], 0.1)), [127], [-128]),
+    ("utensor", testgen.Tanh().case("d", Tensor([0.0])), [0], "crash"),
+    ("cmsis-nn", unscaled(testgen.TransposeConv2D((1, 2)), row(1), row(1)), [1, 0], "stray-write"),
+    (
+        "cmsis-nn",
+        unscaled(testgen.TransposeConv2D((2, 1), output_size=1), row(1), row(1)),
+        [1],
+        "stray-write",
+    ),
+    (
+        "cmsis-nn",
+        unscaled(testgen.DepthwiseConv2D(padding=(2, 0, 0, 0)), row(1), row(1, bits=4)),
+        [0, 0, 1],
+        "stray-write",
+    ),
+    (
+        "cmsis-nn",
+        unscaled(
+            testgen.DepthwiseConv2D(depth_multiplier=2),
+            row(1, 1),
+            codes([[[[1, 2], [3, 4]]]], bits=4),
+        ),
+        [4, 6],
+        [2, 4],
+    ),
+]
+
+
+@pytest.mark.parametrize(("runtime", "case", "right", "wrong"), SMALLEST)
+def test_the_smallest_case_of_each_defect(runtime, case, right, wrong):
+    root = runtime_root(runtime)
+    write_suite([case], "s", runtime)
+    (result,) = run_suite("s", runtime_root=root, runner="small").results
+    assert case.output.data.ravel().tolist() == right
+    assert (
+        result.observed.ravel().tolist() if result.kind == "wrong-values" else result.kind
+    ) == wrong
