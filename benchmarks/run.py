@@ -1,92 +1,183 @@
-"""Measures testgen against its speed and memory targets. Usage: python benchmarks/run.py
+"""Measures testgen against its speed and memory targets. Usage: run.py [PART ...]
 
-Every figure is of a whole process. It exits with 1 if a target is missed.
+It exits with 1 if a target is missed. It needs what scripts/test installs, and an idle machine.
 """
 
 import compileall
 import os
-import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from pathlib import Path
+
+from measuring import TESTGEN, from_nothing, measure, median, misses, row
 
 import testgen
 
-TESTGEN = [sys.executable, "-m", "testgen"]
+HERE = Path(__file__).resolve().parent
 IMPORTS = [sys.executable, "-c", "import numpy, jinja2, click"]
-MAIN_JOB = "--input 1x14x14x32 --filters 64 --kernel 3x3 --padding valid --dtype float32,int8"
-
-misses = []
-
-
-def measure(command):
-    """Seconds on the clock, and peak resident MiB."""
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        sys.exit(f"{' '.join(command)} exited with {process.returncode}")
-    return time.perf_counter() - start, usage.ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
-
-
-def from_nothing(arguments):
-    shutil.rmtree("suite", ignore_errors=True)
-    return measure([*TESTGEN, *arguments.split(), "--out", "suite"])
-
-
-def row(work, figure, unit, limit=None):
-    missed = limit is not None and figure >= limit
-    target = "" if limit is None else f"under {limit}{' MISSED' if missed else ''}"
-    print(f"{work:<62}{figure:>8.2f} {unit:<6}{target}", flush=True)
-    misses.extend([work] * missed)
+BASELINE = [sys.executable, HERE / "baseline.py"]
+SHAPE = "conv2d --input 1x14x14x32 --filters 64 --kernel 3x3 --padding valid"
+PAIRS = f"{SHAPE} --dtype float32,int8"
+# In a process of its own, because a child inherits its parent's peak memory.
+MOBILENET = """
+import keras, pathlib
+from testgen.sources.keras_model import converted
+keras.utils.set_random_seed(0)
+keras.applications.MobileNetV2(weights=None).save("net.keras")
+pathlib.Path("net.tflite").write_bytes(converted(pathlib.Path("net.keras"), "int8", [], 0))
+"""
 
 
 def main_job():
     for runtime in ("reference", "utensor", "tflm"):
         # In turns, so that a busy moment weighs on both alike.
-        job = f"conv2d {MAIN_JOB} --count 2 --runtime {runtime}"
-        pairs = [(from_nothing(job), measure(IMPORTS)) for _ in range(21)]
-        seconds, bare = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
-        row(f"Two float32 and int8 pairs for {runtime}", seconds, "s")
-        row("  against importing numpy, jinja2 and click", seconds / bare, "times", 1.5)
-        row("  peak memory", max(pair[0][1] for pair in pairs), "MiB", 80)
+        turns = [
+            (from_nothing(f"{PAIRS} --count 2 --runtime {runtime}"), measure(IMPORTS))
+            for _ in range(21)
+        ]
+        ours, bare = map(median, zip(*turns, strict=True))
+        row(f"Two float32 and int8 pairs for {runtime}", ours.seconds, "s")
+        row(
+            "  against importing numpy, jinja2 and click", ours.seconds / bare.seconds, "times", 1.5
+        )
+        row("  peak memory", ours.mebibytes, "MiB", 80)
+
+
+def against_the_baseline():
+    def compare(work, theirs, ours, least):
+        row(f"{work}: the baseline", theirs, "s")
+        row("  testgen", ours * 1000, "ms")
+        row("  faster by", theirs / ours, "times", least=least)
+
+    theirs = [
+        median(measure([*BASELINE, n, "float32,int8"]) for _ in range(3)) for n in ("2", "22")
+    ]
+    ours = [from_nothing(f"{PAIRS} --count {n}", times=7) for n in (2, 202)]
+    compare("Two pairs", theirs[0].seconds, ours[0].seconds, 15)
+    further = [(more.seconds - two.seconds) / n for (two, more), n in ((theirs, 20), (ours, 200))]
+    compare("Each further pair", *further, 40)
+    whole = (
+        measure([*BASELINE, "100", "int8", "--run"]),
+        from_nothing(f"{SHAPE} --count 100 --run", 3),
+    )
+    compare("Generate, compile and run 100 int8 cases", *(cost.seconds for cost in whole), 10)
 
 
 def default_suites():
     for options, limit in (("--dtype int8", 1), ("", None)):
-        seconds = statistics.median(from_nothing(f"conv2d {options}")[0] for _ in range(7))
+        seconds = from_nothing(f"conv2d {options}", times=7).seconds
         row(f"Generate the default suite {options or 'in every dtype'}", seconds, "s", limit)
 
 
 def runs():
     for target, limit in (("mps2-an386", 15), ("host", None)):
-        job = f"conv2d --run --target {target}"
-        seconds = statistics.median(from_nothing(job)[0] for _ in range(3))
+        seconds = from_nothing(f"conv2d --run --target {target}", times=3).seconds
         row(f"Generate, build and run the default suite on {target}", seconds, "s", limit)
         before = built_files()
-        row("  run it again", measure([*TESTGEN, "run", "suite", "--target", target])[0], "s")
+        row("  run it again", measure([*TESTGEN, "run", "suite", "--target", target]).seconds, "s")
         row("  files compiled or linked by that", len(built_files() - before), "", 1)
 
 
-def built_files():
-    patterns = ("*.o", "*.obj", "*.elf", "testgen_suite")
+def edit_and_rerun():
+    measure([*TESTGEN, "adapter", "conv2d", "--out", "mine.c"])
+    from_nothing("conv2d --run --kernel-source mine.c")
+    costs, compiled = [], 0
+    for _ in range(5):
+        before = built_files("*.o")
+        Path("mine.c").write_text(Path("mine.c").read_text() + "/* Edited. */\n")
+        costs.append(measure([*TESTGEN, "run", "suite", "--kernel-source", "mine.c"]))
+        compiled = max(compiled, len(built_files("*.o") - before))
+    row("Edit a kernel, and run the default suite again", median(costs).seconds, "s", 2)
+    row("  files compiled", compiled, "", 2)
+
+
+def built_files(*patterns):
+    patterns = patterns or ("*.o", "*.obj", "*.elf", "testgen_suite")
     files = {(path, path.stat().st_mtime_ns) for p in patterns for path in Path("suite").rglob(p)}
     assert files
     return files
 
 
+def large_suites():
+    few, many = (
+        from_nothing(f"conv2d --input 1x4x4x3 --filters 4 --count {n} --run") for n in (1000, 10000)
+    )
+    row("Generate, build and run 10,000 small cases", many.seconds, "s")
+    row("  against 1,000", many.seconds / few.seconds, "times", 11)
+    row("  peak memory of any process, compilers included", many.mebibytes, "MiB", 500)
+    row(
+        "Generate 1,000 cases of the main job's shape",
+        from_nothing(f"{SHAPE} --count 1000").mebibytes,
+        "MiB",
+        200,
+    )
+
+
+def models():
+    person = HERE.parent.parent / "shared/data/models/person_detect.tflite"
+    if person.exists():
+        row("from-model on person_detect", from_nothing(f"from-model {person}", 7).seconds, "s", 1)
+    else:
+        print(f"from-model on person_detect is not measured: there is no {person}")
+    measure([sys.executable, "-c", MOBILENET])
+    cost = from_nothing("from-model net.tflite", 3)
+    row("from-model on an int8 MobileNetV2 at 224x224", cost.seconds, "s", 5)
+    row("  peak memory", cost.mebibytes, "MiB", 500)
+
+
+def quantizing():
+    import numpy as np
+
+    from testgen.quant.conventions import CONVENTIONS
+
+    def best(work):
+        return min(timeit.repeat(work, number=1, repeat=5))
+
+    for shape, axis in (((1000, 10_000), 0), ((10_000, 1000), 1), ((100_000, 100), 0)):
+        x = np.random.default_rng(0).standard_normal(shape, np.float32)
+        scale = np.abs(x).max(1 - axis, keepdims=True) / 127
+        plain = best(lambda x=x, scale=scale: np.rint(x / scale))
+        ratios = {}
+        for name in set(CONVENTIONS) - {"onnx"}:  # It has no per-channel form.
+            kind = testgen.QuantizationType[f"PER_CHANNEL_{'A' * name.startswith('tf-')}SYMMETRIC"]
+            ratios[name] = (
+                best(
+                    lambda a=(x, kind, axis, name): testgen.Tensor(a[0]).quantize(
+                        *a[1:3], convention=a[3]
+                    )
+                )
+                / plain
+            )
+        slowest = max(ratios, key=ratios.get)
+        row(
+            f"Quantize {shape[0]}x{shape[1]} on axis {axis}, against np.rint(x / s)",
+            ratios["tflite"],
+            "times",
+            5,
+        )
+        row(f"  the slowest convention, {slowest}", ratios[slowest], "times", 5)
+
+
+PARTS = [
+    main_job,
+    against_the_baseline,
+    default_suites,
+    runs,
+    edit_and_rerun,
+    large_suites,
+    models,
+    quantizing,
+]
+
 if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - {part.__name__ for part in PARTS}:
+        sys.exit(f"No part {unknown.pop()}. Use {', '.join(part.__name__ for part in PARTS)}.")
     # An installed package has its bytecode; a checkout may not.
     compileall.compile_dir(Path(testgen.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for part in (main_job, default_suites, runs):
+        for part in PARTS:
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part()
     sys.exit(1 if misses else 0)

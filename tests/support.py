@@ -59,11 +59,12 @@ def tiny_case(name, value=3):
 def move_expected(folder, name):
     """Moves the first expected value of a case just past its tolerance, in the header."""
     tolerance = next(c["tolerance"] for c in manifest(folder)["cases"] if c["name"] == name)
-    pattern = rf"(namespace {name}_case \{{.*? expected\[\] = \{{\s*)([^,f]+)"
+    pattern = rf"(namespace {name}_case \{{.*? expected\[\] = \{{\s*)([^,f}}]+)"
 
     def moved(match):
         if "." in match[2]:
-            return f"{match[1]}{float(match[2]) + 2.01 * tolerance:.8e}"
+            step = 2.01 * tolerance or np.spacing(np.float32(match[2]))
+            return f"{match[1]}{float(match[2]) + float(step):.8e}"
         step = 2 * tolerance + 1  # The kernel may already be a tolerance away.
         return f"{match[1]}{int(match[2]) + (step if int(match[2]) < 0 else -step)}"
 

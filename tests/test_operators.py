@@ -72,7 +72,7 @@ def test_the_command_and_a_suite_that_reads_back_whole(name):
     cli(f"{name} {kit_named(name).example.removesuffix('--run')} --out example")
     cli(f"{name} --count 2 --out random")
     first, second = read_suite("random").cases
-    assert not np.array_equal(first.input.data, second.input.data)
+    assert not np.array_equal(first.output.data, second.output.data)
     assert first.output.data.min() < first.output.data.max()
     cli(f"{name} --input 9000x9000x9x9", status=2)
 

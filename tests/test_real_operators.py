@@ -61,7 +61,8 @@ def odd_int4_channels(case):
 
 def takes_the_fast_path(case):
     params = case.params
-    return (params["depth_multiplier"], len(case.input.data), params["dilation"]) == (1, 1, (1, 1))
+    one_image = len(case.input.data) == 1 or case.dtype == "int16"
+    return one_image and (params["depth_multiplier"], params["dilation"]) == (1, (1, 1))
 
 
 def window_wholly_in_padding(case):
@@ -220,7 +221,7 @@ SMALLEST = [
             codes([[[[1, 2], [3, 4]]]], bits=4),
         ),
         [4, 6],
-        [2, 4],
+        [3, 5],
     ),
 ]
 

@@ -11,8 +11,10 @@ from testgen.errors import UnsupportedError
 from testgen.ops.shared import weighted
 from testgen.ops.shared.activation import BOUNDS
 from testgen.quant.arrays import Array
+from testgen.quant.rounding import quantize_multiplier
 from testgen.render.tflite import one_operator_model
 from testgen.runtimes import check_symmetric
+from testgen.runtimes.tflm import RUNTIME as TFLM
 from testgen.tensor import Tensor
 
 # Both are read on import. oneDNN may compute in less than float32.
@@ -21,7 +23,8 @@ os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
 import tensorflow as tf
 
-_OTHER_ALGORITHM: set[tuple[str, str]] = set()
+# Its tables for these differ from TFLite Micro's arithmetic, by one code now and then.
+_OTHER_ALGORITHM = {("logistic", "int8"), ("tanh", "int8"), ("softmax", "int16")}
 
 
 def compute(case: Case) -> Array:
@@ -35,7 +38,21 @@ def compute(case: Case) -> Array:
         return _reference_kernel(lowered(case)).reshape(case.output.shape)
     if (name, case.dtype) in _OTHER_ALGORITHM:
         raise UnsupportedError(f"another algorithm for {case.dtype} {name}")
+    if name == "mul" and case.rounding is not None:
+        _check_multiplier_in_float32(case)
+    if name.endswith("quantize"):
+        TFLM.check_dtype(name, case.dtype)
+        TFLM.check_kernels(case)
+        check_symmetric(case)
     return _reference_kernel(case)
+
+
+def _check_multiplier_in_float32(case: Case) -> None:
+    first, second, output = (case.tensors[role].scale for role in ("input", "input2", "output"))
+    multiplier, shift = (int(each[0]) for each in quantize_multiplier(first * second / output))
+    theirs = replace(case, params={**case.params, "multiplier": multiplier, "shift": shift})
+    if not np.array_equal(*map(case.operator.compute, (case, theirs))):
+        raise UnsupportedError("a multiplier for mul from float32, which changes this case")
 
 
 def _float_conv2d(case: Case) -> Array:

@@ -88,7 +88,9 @@ def _case_entry(case: Case) -> dict[str, Any]:
         "tolerance": case.tolerance,
         "aims": case.aims,
         **({"origin": dict(case.origin)} if case.origin else {}),
-        "params": dict(case.params),
+        "params": {
+            p.name: case.params[p.name] for p in case.operator.params if p.name in case.params
+        },
         "tensors": {role: _tensor_entry(tensor) for role, tensor in case.tensors.items()},
     }
 

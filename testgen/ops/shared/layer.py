@@ -283,8 +283,10 @@ class Layer(Operator):
         shapes = f"{' * ' if 'filter' in self.roles else ' and '}".join(operands)
         words = [f"{case.dtype} {shapes} -> {shape_text(case.output.shape)}"]
         for setting in self.settings:
-            value = getattr(self, setting.name)
-            if value != setting.default or setting.name == "padding":
+            # The params are the same for every way of typing a setting, but they hide these two.
+            typed = setting.name in ("padding", "clamp")
+            value = getattr(self, setting.name) if typed else case.params.get(setting.name)
+            if setting.name == "padding" or (value != setting.default and setting.name != "shape"):
                 words.append(_setting_text(setting, value))
         return ", ".join(words + self.remarks(case))
 
