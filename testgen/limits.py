@@ -13,6 +13,12 @@ MAX_SUITE_ELEMENTS = 1 << 30
 MAX_NAME_LENGTH = 200
 MAX_MODEL_BYTES = 1 << 28
 MAX_LAYERS = 10_000
+MAX_PLAN_BYTES = 1 << 20
+MAX_MANIFEST_BYTES = 1 << 30
+
+
+class LimitError(InputError):
+    """Input that is beyond one of these limits."""
 
 
 def shape_text(shape: Sequence[int]) -> str:
@@ -21,15 +27,21 @@ def shape_text(shape: Sequence[int]) -> str:
 
 def check_size(what: str, shape: Sequence[int]) -> None:
     if math.prod(shape) > MAX_ELEMENTS:
-        raise InputError(
+        raise LimitError(
             f"{what} would be {shape_text(shape)}, more than the limit of {MAX_ELEMENTS:,} "
             "elements. Use a smaller shape."
         )
 
 
-def check_suite_size(cases: int, elements_each: int) -> None:
-    if cases > MAX_CASES or cases * elements_each > MAX_SUITE_ELEMENTS:
-        raise InputError(
-            f"{cases:,} cases of {elements_each:,} elements exceed a suite's limit of "
-            f"{MAX_CASES:,} cases and {MAX_SUITE_ELEMENTS:,} elements. Lower --count."
-        )
+def check_suite_size(cases: int, elements: int, remedy: str) -> None:
+    for count, most, unit in (
+        (cases, MAX_CASES, "cases"),
+        (elements, MAX_SUITE_ELEMENTS, "elements"),
+    ):
+        if count > most:
+            raise LimitError(f"{count:,} {unit} exceed a suite's limit of {most:,}. {remedy}")
+
+
+def check_bytes(what: object, size: int, most: int) -> None:
+    if size > most:
+        raise LimitError(f"{what} has {size:,} bytes, beyond the limit of {most:,}.")

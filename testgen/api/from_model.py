@@ -15,6 +15,7 @@ from testgen.runtimes import runtime_named
 from testgen.sources import keras_model
 from testgen.sources.crop import fitted
 from testgen.sources.model import Walk, builtins
+from testgen.sources.names import folder_name
 from testgen.sources.npy import user_array
 from testgen.sources.tflite_file import read_file, read_graph
 from testgen.suite import Suite
@@ -55,11 +56,13 @@ def from_model(
     walk = Walk(graph, inputs, seed, SUITE_OPTIONS["rounding"].parse(rounding) == "single")
     cases = (
         fitted(entry, chosen, target) if target and isinstance(entry, Case) else entry
-        for entry in _selected(walk.layers(), layers, len(graph.nodes))
+        for entry in _selected(walk, layers, len(graph.nodes))
     )
     return write_suite(
         cases,
-        Path("generated", f"{path.resolve().stem}-{chosen.name}") if out is None else out,
+        Path("generated", f"{folder_name(path.resolve().stem)}-{chosen.name}")
+        if out is None
+        else out,
         runtime,
         seed=seed,
         rounding=rounding,
@@ -69,12 +72,10 @@ def from_model(
     )
 
 
-def _selected(
-    entries: Iterator[Case | Skipped], layers: Any, count: int
-) -> Iterator[Case | Skipped]:
+def _selected(walk: Walk, layers: Any, count: int) -> Iterator[Case | Skipped]:
     """`layers` holds numbers, ranges such as 3-7, and names of operators."""
     if layers is None:
-        yield from entries
+        yield from walk.layers(count)
         return
     text = ",".join(map(str, layers)) if isinstance(layers, list | tuple) else str(layers)
     numbers: set[int] = set()
@@ -88,14 +89,12 @@ def _selected(
         else:
             names.add(word.replace("-", "_"))
     unseen = set(names)
-    for number, entry in enumerate(entries):
+    for number, entry in enumerate(walk.layers(count if names else max(numbers) + 1)):
         matched = names & {entry.name, entry.name.split("_", 2)[2]}
         unseen -= matched
         if number in numbers or matched:
             yield entry
-        if not names and number >= max(numbers):
-            return
     if unseen:
         raise InputError(
-            f"The model has no layer '{min(unseen)}'. Give numbers, or such as conv2d."
+            f"The model has no layer {min(unseen)!r}. Give numbers, or such as conv2d."
         )

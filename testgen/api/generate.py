@@ -1,13 +1,13 @@
 """Making suites."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from testgen.case import Case, Operator, Skipped
 from testgen.errors import InputError, UnsupportedError
-from testgen.limits import MAX_CASES, MAX_SUITE_ELEMENTS
+from testgen.limits import check_size, check_suite_size
 from testgen.ops import kit_named
 from testgen.ops.shared.formats import Format, formats_of
 from testgen.ops.shared.requests import SUITE_OPTIONS, usual_dtype
@@ -99,6 +99,8 @@ def write_suite(
     single = SUITE_OPTIONS["rounding"].parse(rounding) == "single"
     if single and not chosen.can_round_once:
         raise UnsupportedError(f"{runtime} has no build with single rounding. Drop --rounding.")
+    if isinstance(cases, Sized):
+        check_suite_size(sum(isinstance(case, Case) for case in cases), 0, "Split it.")
     bound, skipped, identifiers = [], [], set()
     elements = 0
     for case in cases:
@@ -108,12 +110,10 @@ def write_suite(
         if case.identifier in identifiers:
             raise InputError(f"Two cases are named {case.name!r}. Give each its own name.")
         identifiers.add(case.identifier)
-        elements += sum(tensor.data.size for tensor in case.tensors.values())
-        if len(identifiers) > MAX_CASES or elements > MAX_SUITE_ELEMENTS:
-            raise InputError(
-                f"A suite holds at most {MAX_CASES:,} cases and {MAX_SUITE_ELEMENTS:,} elements. "
-                "Split it."
-            )
+        for role, tensor in case.tensors.items():
+            check_size(f"The {role}", tensor.data.shape)
+            elements += tensor.data.size
+        check_suite_size(len(identifiers), elements, "Split it.")
         try:
             bound.append(chosen.bind(case, single))
         except UnsupportedError as reason:

@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,8 @@ from testgen.api.from_model import from_model
 from testgen.api.generate import cases_for, write_suite
 from testgen.case import Case, Skipped
 from testgen.errors import InputError, UnsupportedError
-from testgen.limits import MAX_NAME_LENGTH
+from testgen.limits import MAX_NAME_LENGTH, LimitError, check_suite_size
+from testgen.ops.shared.requests import Requested
 from testgen.runtimes import runtime_named
 from testgen.sources.plan import Job, read_plan
 from testgen.suite import Suite
@@ -36,14 +38,40 @@ def run_plan(
 
 
 def planned_suites(plan: Path, check: bool, shard: Any) -> Iterator[Planned]:
-    for job in _share(read_plan(plan), *_parse_shard(shard)):
-        try:
-            with tempfile.TemporaryDirectory(prefix="testgen-") as fresh:
-                suite = _write(job, Path(fresh) if check else job.out)
-                stale = out_of_date(job.out, suite.folder) if check else []
-        except InputError as error:
-            raise type(error)(f"{job.where}: {error}") from None
+    jobs = _share(read_plan(plan), *_parse_shard(shard))
+    for job in jobs:
+        with _errors_placed(job):
+            _check_limits(job)
+    for job in jobs:
+        with _errors_placed(job), tempfile.TemporaryDirectory(prefix="testgen-") as fresh:
+            suite = _write(job, Path(fresh) if check else job.out)
+            stale = out_of_date(job.out, suite.folder) if check else []
         yield Planned(job.out, len(suite.cases), suite.skipped, stale)
+
+
+@contextmanager
+def _errors_placed(job: Job) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{job.where}: {error}") from None
+
+
+def _check_limits(job: Job) -> None:
+    """By shapes alone. Any other fault is left to the making of the cases."""
+    if "model" in job.options:
+        return
+    options = {key: value for key, value in job.options.items() if key not in _OF_THE_FOLDER}
+    dtypes, elements = _dtypes(job)[0], 0
+    for combination in job.combinations() if dtypes != [] else ():
+        try:
+            cases = cases_for(**{**options, **combination, "dtype": dtypes, "seed": 0})[0]
+        except LimitError:
+            raise
+        except InputError:
+            continue
+        elements += cases.elements if isinstance(cases, Requested) else 0
+        check_suite_size(0, elements, "Sweep over less, or split the suite.")
 
 
 def _parse_shard(shard: Any) -> tuple[int, int]:
@@ -75,20 +103,13 @@ def _write(job: Job, out: Path) -> Suite:
 
 def _cases(job: Job, options: Mapping[str, Any]) -> Iterator[Case | Skipped]:
     """In a sweep, a combination that makes no case is skipped, unless they all are like that."""
-    runtime, refusals, made = runtime_named(options["runtime"]), [], False
-    dtypes = []
-    for dtype in options.get("dtype", [None]):
-        try:
-            if dtype is not None:
-                runtime.check_dtype(options["operator"], dtype)
-            dtypes.append(dtype)
-        except UnsupportedError as reason:
-            yield Skipped(f"all_{dtype}", f"{runtime.name} has {str(reason).partition(';')[0]}")
-    for combination in job.combinations() if dtypes else ():
+    refusals, made = [], False
+    dtypes, lacking = _dtypes(job)
+    yield from lacking
+    for combination in job.combinations() if dtypes != [] else ():
         label = _label(combination)
         try:
-            chosen = {**options, **combination, "dtype": dtypes if dtypes[0] else None}
-            cases = list(cases_for(**chosen)[0])
+            cases = list(cases_for(**{**options, **combination, "dtype": dtypes})[0])
         except InputError as reason:
             refusals.append(reason)
             yield Skipped(label or "all", str(reason).partition(". ")[0])
@@ -98,6 +119,21 @@ def _cases(job: Job, options: Mapping[str, Any]) -> Iterator[Case | Skipped]:
             yield case.renamed(f"{label}_{case.name}") if label else case
     if refusals and not made:
         raise refusals[0]
+
+
+def _dtypes(job: Job) -> tuple[list[str] | None, list[Skipped]]:
+    """Of the dtypes that the job names, if any: those that its runtime has, and the others."""
+    if "dtype" not in job.options:
+        return None, []
+    runtime, dtypes, lacking = runtime_named(job.options["runtime"]), [], []
+    for dtype in job.options["dtype"]:
+        try:
+            runtime.check_dtype(job.options["operator"], dtype)
+            dtypes.append(dtype)
+        except UnsupportedError as reason:
+            what = str(reason).partition(";")[0]
+            lacking.append(Skipped(f"all_{dtype}", f"{runtime.name} has {what}"))
+    return dtypes, lacking
 
 
 def _label(combination: Mapping[str, Any]) -> str:

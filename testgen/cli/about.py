@@ -1,5 +1,6 @@
 """`testgen list`, `doctor` and `harness`: what there is, and where."""
 
+import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -87,7 +88,7 @@ def harness_command(copy: Path | None, target: str | None) -> None:
     if copy is not None:
         copy_harness(copy)
     if target is None:
-        click.echo(copy or HARNESS)
+        click.echo(os.fsencode(copy or HARNESS))
     else:
         from testgen.render.target import target_cmake
 

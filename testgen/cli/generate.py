@@ -9,6 +9,7 @@ import click
 
 from testgen.api.generate import generate
 from testgen.case import Operator
+from testgen.cli.completion import completing
 from testgen.cli.options import PATH, declared_option, given, option, run_options
 from testgen.cli.output import say, say_by_reason
 from testgen.errors import InputError, UnsupportedError
@@ -50,7 +51,12 @@ def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None
 
 def suite_options(name: str) -> list[click.Option]:
     return [
-        option("--runtime", metavar="NAME", help=f"{', '.join(RUNTIMES)}.  [default: reference]"),
+        option(
+            "--runtime",
+            metavar="NAME",
+            help=f"{', '.join(RUNTIMES)}.  [default: reference]",
+            shell_complete=completing(RUNTIMES),
+        ),
         option("--out", type=PATH, metavar="DIR", help=f"[default: generated/{name}-<runtime>]"),
         option("--seed", type=int, metavar="N", help="[default: 0]"),
         option("--run", is_flag=True, help="Build and run it too."),
@@ -64,9 +70,16 @@ def _case_options(operator: type[Operator]) -> list[click.Option]:
     dtypes = f"{', '.join(operator.dtypes)}.  [default: all that the runtime has; int8 for a shape]"
     bias_bits = option("--bias-bits", type=int, metavar="64|32", help="The bias of int16 cases.")
     return [
-        option("--dtype", metavar="TYPE,...", help=dtypes),
+        option(
+            "--dtype", metavar="TYPE,...", help=dtypes, shell_complete=completing(operator.dtypes)
+        ),
         *[bias_bits] * bool(operator.bias_widths),
-        option("--level", metavar="|".join(LEVELS), help="The size of the default suite."),
+        option(
+            "--level",
+            metavar="|".join(LEVELS),
+            help="The size of the default suite.",
+            shell_complete=completing(LEVELS),
+        ),
         option("--count", metavar="N", help="Random cases for each dtype.  [default: 1]"),
     ]
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -12,13 +13,15 @@ _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
 def say(text: str = "", colour: str | None = None, err: bool = False) -> None:
     text = _CONTROL.sub("?", text)  # Names and a kernel's own output must not steer the terminal.
+    encoding = getattr(sys.stderr if err else sys.stdout, "encoding", None) or "utf-8"
+    text = text.encode(encoding, "backslashreplace").decode(encoding)
     plain = colour is None or os.environ.get("NO_COLOR")
     click.echo(text if plain else click.style(text, fg=colour), err=err)
 
 
 def some(names: list[str], most: int = 3) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    return ", ".join(names[:most]).replace("\n", "\\n") + more
 
 
 def say_by_reason(label: str, entries: Iterable[tuple[str, str]]) -> None:

@@ -13,6 +13,7 @@ from testgen.parameters import Parameter
 if TYPE_CHECKING:
     from testgen.ops.shared.families import Families
     from testgen.ops.shared.mutants import Faults
+    from testgen.ops.shared.requests import Requested
 
 LEVELS = ("smoke", "default", "thorough")
 
@@ -23,7 +24,7 @@ class Kit(NamedTuple):
     operator: type[Operator]
     example: str
     options: tuple[Parameter, ...]
-    requested_cases: Callable[[Mapping[str, Any], list[Format], int, int], Iterator[Case]]
+    requested_cases: Callable[[Mapping[str, Any], list[Format], int, int], "Requested"]
     """(options, formats, seed, count): cases of the shape or data that the options give."""
     families: Callable[[], "Families"]
     faults: Callable[[], "Faults"]

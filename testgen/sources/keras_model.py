@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from testgen.errors import InputError, ToolError
+from testgen.limits import MAX_MODEL_BYTES, check_bytes, check_size
 from testgen.ops.shared.draw import Draw
 from testgen.quant.arrays import Array
 
@@ -34,6 +35,8 @@ def needs_converting(path: Path) -> bool:
 
 def converted(path: Path, dtype: str, inputs: Sequence[Array], seed: int) -> bytes:
     """Integer models keep float inputs and outputs, and are calibrated on `inputs` or on noise."""
+    files = filter(Path.is_file, path.rglob("*") if path.is_dir() else [path])
+    check_bytes(path, sum(file.stat().st_size for file in files), MAX_MODEL_BYTES)
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     try:
         with _quiet():
@@ -60,9 +63,11 @@ def _converter(tf: Any, path: Path, dtype: str, inputs: Sequence[Array], seed: i
     if dtype == "float32":
         return converter
     details = tf.lite.Interpreter(model_content=converter.convert()).get_input_details()
+    shapes = [tuple(each["shape"].tolist()) for each in details]
+    for shape in shapes:
+        check_size("Its input", shape)
 
     def samples() -> Iterator[list[Array]]:
-        shapes = [tuple(each["shape"].tolist()) for each in details]
         for number in range(1 if len(inputs) == len(shapes) else _CALIBRATION_SAMPLES):
             drawn = [
                 Draw(seed, f"sample {number} {shape}").uniform(-1, 1, shape) for shape in shapes

@@ -10,7 +10,7 @@ import numpy as np
 
 from testgen.case import ROLES, Case, Skipped
 from testgen.errors import InputError, UnsupportedError
-from testgen.limits import check_size, shape_text
+from testgen.limits import MAX_ELEMENTS, check_size, check_suite_size, shape_text
 from testgen.ops import OPERATORS, kit_named
 from testgen.ops.dequantize import Dequantize
 from testgen.ops.fully_connected import FullyConnected
@@ -59,9 +59,12 @@ class Walk:
             self._values[index] = self._fed(graph.tensors[index], values, what)
             self._origins[index] = f"the model's input, from {what}"
 
-    def layers(self) -> Iterator[Case | Skipped]:
+    def layers(self, count: int) -> Iterator[Case | Skipped]:
+        """The first `count` of them."""
+        nodes = self._graph.nodes[:count]
+        check_suite_size(count, sum(map(self._elements, nodes)), "Take the first with --layers.")
         width = max(len(str(len(self._graph.nodes) - 1)), 2)
-        for number, node in enumerate(self._graph.nodes):
+        for number, node in enumerate(nodes):
             name = f"layer_{number:0{width}}_{self._operator_name(node)}"
             try:
                 case = self._case(name, node)
@@ -79,6 +82,17 @@ class Walk:
             self._values[node.output] = case.output.data
             self._origins[node.output] = name if real else f"{name}, after a skipped layer"
             yield case
+
+    def _shapes(self, node: Node) -> dict[str, tuple[int, ...]]:
+        indices = {role: node.inputs[place] for role, place in self._role_places(node).items()}
+        indices["output"] = node.output
+        return {role: self._shape(self._graph.tensors[i]) for role, i in indices.items() if i >= 0}
+
+    def _elements(self, node: Node) -> int:
+        """Of its case. A layer that will be skipped has none."""
+        sizes = list(map(math.prod, self._shapes(node).values()))
+        known = node.code in _layers() or node.code == _DEQUANTIZE
+        return sum(sizes) if known and max(sizes, default=0) <= MAX_ELEMENTS else 0
 
     def _operator_name(self, node: Node) -> str:
         if (
@@ -103,6 +117,8 @@ class Walk:
         needed = _layers()[node.code][0].roles if node.code in _layers() else ("input",)
         if node.output < 0 or {*needed} - {"bias"} - indices.keys():
             raise InputError("it lacks an input or its output")
+        for role, shape in self._shapes(node).items():
+            check_size(f"its {role}", shape)
         tensors = {role: self._tensor(index, role) for role, index in indices.items()}
         output = self._graph.tensors[node.output]
         origin = {
@@ -175,7 +191,6 @@ class Walk:
     def _drawn(self, index: int) -> Array:
         tensor, draw = self._graph.tensors[index], Draw(self._seed, f"tensor {index}")
         shape = self._shape(tensor)
-        check_size("its input", shape)
         if tensor.dtype != "float32":
             limits = np.iinfo(tensor.dtype if tensor.dtype in ("uint8", "int16") else "int8")
             return draw.integers(limits.min, limits.max, shape).astype(

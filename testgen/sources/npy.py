@@ -1,5 +1,6 @@
 """Reads a user's array."""
 
+import io
 import math
 import os
 import warnings
@@ -10,11 +11,12 @@ from typing import IO, Any
 import numpy as np
 
 from testgen.errors import InputError
-from testgen.limits import check_size
+from testgen.limits import MAX_RANK, check_size
 from testgen.quant.arrays import Array
 from testgen.tensor import Tensor
 
 _REMEDY = "Save one array with numpy.save."
+_LONGEST_HEADER = 10_000
 
 
 def user_array(source: Any, flag: str) -> Array:
@@ -24,11 +26,13 @@ def user_array(source: Any, flag: str) -> Array:
         if isinstance(source, Path):
             with source.open("rb") as file:
                 source = read_npy(file, os.fstat(file.fileno()).st_size)
-        return Tensor(source.data if isinstance(source, Tensor) else source).data
+        values = source.data if isinstance(source, Tensor) else source
+        check_size("The array", getattr(values, "shape", ()))
+        return Tensor(values).data
     except OSError as error:
         raise InputError(f"{where}: {error.strerror}. Check the path.") from None
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        raise type(error)(f"{where}: {error}") from None
 
 
 def read_npy(file: IO[bytes], size: int) -> Array:
@@ -40,15 +44,20 @@ def read_npy(file: IO[bytes], size: int) -> Array:
         raise InputError(f"This is not a .npy file. {_REMEDY}")
     formats: Any = np.lib.format
     read_header = formats.read_array_header_1_0 if start[6] == 1 else formats.read_array_header_2_0
+    # NumPy would make room for whatever length of header the file claims.
+    length_field = file.read(2 if start[6] == 1 else 4)
+    header = length_field + file.read(min(int.from_bytes(length_field, "little"), _LONGEST_HEADER))
     try:
         with warnings.catch_warnings(action="ignore"):
-            shape, fortran_order, dtype = read_header(file)
-    except (ValueError, SyntaxError, TypeError, TokenError, IndexError):
+            shape, fortran_order, dtype = read_header(io.BytesIO(header))
+    except (ValueError, SyntaxError, TypeError, TokenError, IndexError, RecursionError):
         raise InputError(f"The .npy header is damaged. {_REMEDY}") from None
     if dtype.kind not in "fiu":
         raise InputError(f"It holds {dtype}, not real numbers. Convert it to float32.")
     if min(shape, default=1) < 1:
         raise InputError(f"The array is empty: its shape is {shape}.")
+    if len(shape) > MAX_RANK:
+        raise InputError(f"The array has {len(shape)} dimensions, beyond the limit of {MAX_RANK}.")
     check_size("The array", shape)
     length = math.prod(shape) * dtype.itemsize
     if size - file.tell() < length:

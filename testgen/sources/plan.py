@@ -1,8 +1,10 @@
 """Reads a plan file into jobs, one for each suite folder."""
 
 import math
+import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from itertools import product
@@ -10,15 +12,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from testgen.errors import InputError
-from testgen.limits import MAX_CASES
+from testgen.limits import MAX_CASES, MAX_PLAN_BYTES, LimitError
 from testgen.ops import OPERATORS, kit_named
 from testgen.ops.shared.requests import SUITE_OPTIONS
 from testgen.parameters import DATA, FLAG, INTEGER, Kind, Parameter, choice
 from testgen.runtimes import RUNTIMES
+from testgen.sources.names import as_file_name, folder_name
 from testgen.textfile import read_text
 
 # What a default suite or a model counts for, before its cases are made.
 _CASES_IN_A_WHOLE_SUITE = 500
+
+# What comes along when a plan is pasted from a web page or a chat.
+_FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.M)
+_ODD_SPACE_OUTSIDE_STRINGS = re.compile(
+    r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\xa0\u2000-\u200b\u202f\u2060\u3000\ufeff]"""
+)
 
 
 def _text(value: Any) -> str:
@@ -28,7 +37,8 @@ def _text(value: Any) -> str:
 
 
 def _path(value: Any) -> Path:
-    return Path(_text(value).replace("\\", "/"))
+    path = Path(as_file_name(_text(value)).replace("\\", "/"))
+    return path.expanduser() if path.parts[:1] == ("~",) else path
 
 
 _PATH, _ANY = Kind("", "a path in quotes", _path), Kind("", "", lambda value: value)
@@ -78,7 +88,8 @@ class Job(NamedTuple):
 
 
 def read_plan(path: Path) -> list[Job]:
-    text = read_text(path)
+    text = _FENCE.sub("", read_text(path, MAX_PLAN_BYTES))
+    text = _ODD_SPACE_OUTSIDE_STRINGS.sub(lambda found: found[1] or " ", text)
     try:
         plan = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
@@ -95,13 +106,13 @@ def read_plan(path: Path) -> list[Job]:
     if not jobs:
         raise InputError(f'{path} has no suite. Add [[suite]], and under it operator = "conv2d".')
     if (size := sum(job.size for job in jobs)) > MAX_CASES:
-        raise InputError(
+        raise LimitError(
             f"{path} expands to {size:,} cases, beyond a plan's limit of {MAX_CASES:,}. "
             "Sweep over less, or split the plan."
         )
-    folders: dict[Path, Job] = {}
+    folders: dict[str, Job] = {}
     for job in jobs:
-        if (other := folders.setdefault(job.out.resolve(), job)) is not job:
+        if (other := folders.setdefault(os.path.realpath(job.out), job)) is not job:
             raise InputError(
                 f"{job.where} and {other.where} both write {job.out}. Give each a name."
             )
@@ -135,17 +146,18 @@ class _Reader:
     def place(self, number: int, key: str | None = None) -> str:
         """Of a key of the numbered suite, or of its header. Suite 0 is the top of the file."""
         start = self._starts[number] if number < len(self._starts) else 0
-        pattern = rf"""(^|[{{,])\s*(\[+\s*)?["']?{re.escape(key or "")}["']?\s*[=.\]]"""
-        found = (
-            n for n in range(start, len(self._lines)) if key and re.search(pattern, self._lines[n])
-        )
-        return f"{self._path}:{next(found, start) + 1}"
+        if key:
+            pattern = re.compile(rf"""(^|[{{,])\s*(\[+\s*)?["']?{re.escape(key)}["']?\s*[=.\]]""")
+            lines = range(start, len(self._lines))
+            start = next((n for n in lines if pattern.search(self._lines[n])), start)
+        return f"{self._path}:{start + 1}"
 
     def jobs(self, number: int, suite: dict[str, Any]) -> Iterator[Job]:
         given = {_key(key): (0, key, value) for key, value in self._defaults.items()}
         own = {_key(key): (number, key, value) for key, value in suite.items()}
-        if len(own) < len(suite):
-            raise InputError(f"{self.place(number)}: a key stands twice, in two spellings.")
+        if len(given) < len(self._defaults) or len(own) < len(suite):
+            table = number if len(own) < len(suite) else 0
+            raise InputError(f"{self.place(table)}: a key stands twice, in two spellings.")
         declared, swept = self._declared(number, given | own, own)
         self._offered |= declared.keys()
         options, sweeps = {}, {}
@@ -197,6 +209,8 @@ class _Reader:
         if parameter.name in ("dtype", "runtime") and isinstance(value, str):
             value = value.split(",")
         items = value if isinstance(value, list) and parameter.kind is not _ANY else [value]
+        if parameter.kind is not _PATH and parameter.name not in ("name", "fit"):
+            items = [unicodedata.normalize("NFKC", i) if isinstance(i, str) else i for i in items]
         try:
             if len(items) > 1 and all(isinstance(item, int | float) for item in items):
                 return [parameter.parse(value)]
@@ -216,15 +230,20 @@ class _Reader:
         self, number: int, options: dict[str, Any], sweeps: dict[str, list[Any]], own_folder: bool
     ) -> Iterator[Job]:
         source = options["model"].stem if "model" in options else options["operator"]
-        name = re.sub(r"[^\w.-]+", "_", options.pop("name", source)).strip(".") or "suite"
+        name = folder_name(options.pop("name", source))
         out, runtimes = (
             options.pop("out", self._path.parent / "generated"),
             options.pop("runtime", ["reference"]),
         )
         if "model" in options and "dtype" in options:
-            options["dtype"] = options["dtype"][0] if options["model"].suffix != ".tflite" else None
+            dtypes = [None] if options["model"].suffix == ".tflite" else options["dtype"]
+            if len(dtypes) > 1:
+                raise InputError(
+                    f"{self.place(number)}: a model is converted to one dtype. Use several suites."
+                )
+            options["dtype"] = dtypes[0]
         if str(options.get("fit")).endswith(".toml"):
-            options["fit"] = self._path.parent / options["fit"]
+            options["fit"] = self._path.parent / _path(options["fit"])
         for runtime in runtimes:
             folder = out if own_folder and len(runtimes) == 1 else out / f"{name}-{runtime}"
             yield Job(self.place(number), folder, {**options, "runtime": runtime}, sweeps)
@@ -235,4 +254,4 @@ class _Reader:
         else:
             nearest = get_close_matches(_key(key), names, 1, cutoff=0)[0].replace("_", "-")
             remedy = f"The nearest is '{nearest}'."
-        return InputError(f"{self.place(table, key)}: unknown key '{key}'. {remedy}")
+        return InputError(f"{self.place(table, key)}: unknown key {key!r}. {remedy}")

@@ -11,7 +11,7 @@ import numpy as np
 import tflite
 
 from testgen.errors import InputError
-from testgen.limits import MAX_LAYERS, MAX_MODEL_BYTES
+from testgen.limits import MAX_LAYERS, MAX_MODEL_BYTES, LimitError, check_bytes
 from testgen.ops.shared.builtin import Builtin
 from testgen.quant.arrays import Array
 from testgen.render.tflite import TENSOR_TYPES
@@ -62,8 +62,7 @@ class Graph(NamedTuple):
 
 def read_file(path: Path) -> bytes:
     try:
-        if (size := path.stat().st_size) > MAX_MODEL_BYTES:
-            raise InputError(f"{path} has {size:,} bytes, beyond the limit of {MAX_MODEL_BYTES:,}.")
+        check_bytes(path, size := path.stat().st_size, MAX_MODEL_BYTES)
         with path.open("rb") as file:
             return file.read(size or 64)
     except OSError as error:
@@ -76,7 +75,7 @@ def read_graph(data: bytes, name: str, builtins: Mapping[int, Builtin]) -> Graph
     try:
         graph = _graph(data, builtins)
     except InputError as error:
-        raise InputError(f"{name} {error}") from None
+        raise type(error)(f"{name} {error}") from None
     except _DAMAGE:
         raise InputError(
             f"{name} is a .tflite model that is truncated or damaged. Copy or convert it again."
@@ -114,8 +113,9 @@ def _graph(data: bytes, builtins: Mapping[int, Builtin]) -> Graph:
     count, layers = graph.TensorsLength(), graph.OperatorsLength()
     if 4 * max(count, layers) > len(data):
         raise ValueError
-    if layers > MAX_LAYERS or count > 8 * MAX_LAYERS:
-        raise InputError(f"has {layers:,} layers, beyond the limit of {MAX_LAYERS:,}.")
+    for number, most, unit in ((layers, MAX_LAYERS, "layers"), (count, 8 * MAX_LAYERS, "tensors")):
+        if number > most:
+            raise LimitError(f"has {number:,} {unit}, beyond the limit of {most:,}.")
     tensors = [_tensor(data, model, graph.Tensors(index)) for index in range(count)]
     nodes = [_node(model, graph.Operators(index), builtins) for index in range(layers)]
     inputs = _numbers(graph.InputsAsNumpy())

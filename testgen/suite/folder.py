@@ -4,6 +4,7 @@ New files are staged first. Renaming the staging folder commits them, and whoeve
 next finishes a commit that was cut short. CMakeLists.txt is absent while the files are a mixture.
 """
 
+import errno
 import fcntl
 import json
 import os
@@ -14,6 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from testgen.errors import InputError, ToolError
+from testgen.limits import MAX_MANIFEST_BYTES, check_bytes
 from testgen.render import MARKER
 from testgen.suite import MANIFEST
 
@@ -40,11 +42,14 @@ def opened(folder: Path) -> Iterator[None]:
     """Holds the suite still while it is read or built."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Give a suite that testgen wrote.")
-    if (folder / _COMMIT).exists():
+    while True:
+        with locked(folder, shared=True):
+            # Only under the lock: the writer that it waited for may have been killed.
+            if not (folder / _COMMIT).exists():
+                yield
+                return
         with locked(folder):
             _finish_commit(folder)
-    with locked(folder, shared=True):
-        yield
 
 
 def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
@@ -65,6 +70,8 @@ def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
     except PermissionError:
         raise InputError(f"You may not write to {folder}. Choose another --out.") from None
     except OSError as error:
+        if error.errno in (errno.ENAMETOOLONG, errno.ELOOP, errno.EROFS):
+            raise InputError(f"{folder}: {error.strerror}. Choose another --out.") from None
         raise ToolError(f"Could not write {folder}: {error.strerror}.") from None
     finally:
         for path in created:
@@ -135,6 +142,7 @@ def _finish_commit(folder: Path) -> None:
 
 def _listed_files(folder: Path) -> set[str]:
     try:
+        check_bytes(MANIFEST, (folder / MANIFEST).stat().st_size, MAX_MANIFEST_BYTES)
         return set(
             filter(_OWN_NAME.fullmatch, json.loads((folder / MANIFEST).read_bytes())["files"])
         )

@@ -1,20 +1,18 @@
 """Writes a suite's files."""
 
-import io
 import json
-import zipfile
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
 from testgen.case import Case
+from testgen.limits import MAX_MANIFEST_BYTES, check_bytes
 from testgen.render import MARKER
 from testgen.render.sources import suite_sources
 from testgen.runtimes import runtime_named
 from testgen.suite import FORMAT, MANIFEST, VECTORS, Suite
 from testgen.suite.folder import replace_files
+from testgen.suite.vectors import vectors_file
 from testgen.tensor import Tensor
 
 
@@ -29,8 +27,11 @@ def _files(suite: Suite, modelled: list[Case]) -> Iterator[tuple[str, bytes]]:
     for name, content in chain(sources, map(_model_file, modelled)):
         names.append(name)
         yield name, content
-    yield VECTORS, _vectors(suite.cases)
-    yield MANIFEST, _manifest(suite, [*names, VECTORS, MANIFEST])
+    vectors, stamp = vectors_file(suite.cases)
+    yield VECTORS, vectors
+    manifest = _manifest(suite, [*names, VECTORS, MANIFEST], stamp)
+    check_bytes("The suite's manifest", len(manifest), MAX_MANIFEST_BYTES)
+    yield MANIFEST, manifest
 
 
 def _model_file(case: Case) -> tuple[str, bytes]:
@@ -39,28 +40,7 @@ def _model_file(case: Case) -> tuple[str, bytes]:
     return f"models/{case.identifier}.tflite", one_operator_model(case).data
 
 
-def _vectors(cases: list[Case]) -> bytes:
-    """As numpy.savez, but the same bytes on every platform and NumPy version."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.comment = MARKER.encode()
-        for case in cases:
-            for role, tensor in case.tensors.items():
-                entry = zipfile.ZipInfo(f"{case.name}/{role}.npy")
-                entry.create_system, entry.external_attr = 3, 0o644 << 16
-                archive.writestr(entry, _npy(tensor))
-    return buffer.getvalue()
-
-
-def _npy(tensor: Tensor) -> bytes:
-    dtype = np.dtype(tensor.data.dtype).newbyteorder("<")
-    header = f"{{'descr': '{dtype.str}', 'fortran_order': False, 'shape': {tensor.shape}, }}"
-    header += " " * (-(len(header) + 11) % 64) + "\n"
-    start = b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header.encode()
-    return start + tensor.data.astype(dtype, copy=False).tobytes()
-
-
-def _manifest(suite: Suite, files: list[str]) -> bytes:
+def _manifest(suite: Suite, files: list[str], vectors_stamp: str) -> bytes:
     """One line for each case, so that a change to a committed suite reads well in a diff."""
     head = {
         "format": FORMAT,
@@ -68,6 +48,7 @@ def _manifest(suite: Suite, files: list[str]) -> bytes:
         "runtime": suite.runtime,
         "seed": suite.seed,
         "standalone": suite.standalone,
+        "vectors_stamp": vectors_stamp,
     }
     lists: dict[str, list[Any]] = {
         "files": files,

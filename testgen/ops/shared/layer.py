@@ -10,7 +10,7 @@ import numpy as np
 
 from testgen.case import Case, Operator, TfliteOperator
 from testgen.errors import InputError, UnsupportedError
-from testgen.limits import MAX_OPERATIONS, check_size, shape_text
+from testgen.limits import MAX_OPERATIONS, LimitError, check_size, shape_text
 from testgen.ops.shared.activation import (
     ACTIVATION,
     activation_clamp,
@@ -219,7 +219,7 @@ class Layer(Operator):
         shape = self.output_shape(shapes)
         check_size("The output", shape)
         if math.prod(shape) * self.depth(shapes) > MAX_OPERATIONS:
-            raise InputError(
+            raise LimitError(
                 f"This needs more than the limit of {MAX_OPERATIONS:,} multiplications. "
                 "Use a smaller shape."
             )

@@ -9,15 +9,15 @@ import numpy as np
 
 from testgen.case import Case, Fault, Operator
 from testgen.errors import InputError
-from testgen.limits import check_size, check_suite_size
+from testgen.limits import check_size
 from testgen.ops import Kit
 from testgen.ops.shared.calibration import quantize_as_usual
 from testgen.ops.shared.draw import Draw
 from testgen.ops.shared.families import Families, Line, Order, Sizes, line
 from testgen.ops.shared.formats import Format
-from testgen.ops.shared.layer import Layer, Shape, Tensors
+from testgen.ops.shared.layer import Layer, Shape, Shapes, Tensors
 from testgen.ops.shared.mutants import Faults
-from testgen.ops.shared.requests import check_agrees, codes_as_given, shown
+from testgen.ops.shared.requests import Requested, check_agrees, codes_as_given, shown
 from testgen.parameters import DATA, SHAPE, Parameter
 from testgen.quant.arrays import Array, keep_bits, storage_type
 from testgen.quant.scheme import Quantization
@@ -162,18 +162,19 @@ def kit_for(
         Parameter(f"{each.name}_data", DATA, f"Your own {each.name}.") for each in shape_options
     ]
     options = (*map(shown, shape_options), *(more or operator.settings), *data)
-    requested = partial(_requested_cases, shape_options, families)
+    requested = partial(_requested_cases, operator, shape_options, families)
     return Kit(operator, example, options, requested, lambda: families, lambda: faults, selectors)
 
 
 def _requested_cases(
+    operator: type[Operator],
     shape_options: tuple[Parameter, ...],
     families: Families,
     options: Mapping[str, Any],
     formats: list[Format],
     seed: int,
     count: int,
-) -> Iterator[Case]:
+) -> Requested:
     options = {name: value for name, value in options.items() if value is not None}
     given = [each for each in shape_options if f"{each.name}_data" in options]
     for each in shape_options:
@@ -186,11 +187,24 @@ def _requested_cases(
         options.setdefault(each.name, each.default)
     if count > 1 and len(given) == len(shape_options):
         raise InputError("With your own data, every case is the same. Drop --count.")
-    check_suite_size(count * len(formats), math.prod(options["input"]))
-    for index in range(count):
-        for number_format in formats:
-            name = f"{'data' if given else 'random'}_{index}_{number_format.suffix}"
-            case = families.make(Order(name, number_format, Draw(seed, name), options))
-            assert case is not None
-            check_suite_size(count * len(formats), sum(t.data.size for t in case.tensors.values()))
-            yield case
+    shapes = {each.name: options[each.name] or options["input"] for each in shape_options}
+
+    def cases() -> Iterator[Case]:
+        for index in range(count):
+            for number_format in formats:
+                name = f"{'data' if given else 'random'}_{index}_{number_format.suffix}"
+                case = families.make(Order(name, number_format, Draw(seed, name), options))
+                assert case is not None
+                yield case
+
+    return Requested(cases(), count * len(formats), _elements(operator, options, shapes))
+
+
+def _elements(operator: type[Operator], options: Mapping[str, Any], shapes: Shapes) -> int:
+    """Of one case. Refuses shapes that are too large, or that do not fit together."""
+    if issubclass(operator, Layer):
+        output = operator.configured(options).checked_output_shape(shapes)
+    else:
+        output = shapes["input"]
+        check_size("The input", output)
+    return sum(map(math.prod, (*shapes.values(), output)))

@@ -1,12 +1,13 @@
 """What the commands of all operators share: some options, and the reading of the user's data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from testgen.case import Case
 from testgen.errors import InputError
-from testgen.limits import shape_text
+from testgen.limits import check_suite_size, shape_text
 from testgen.ops import LEVELS
 from testgen.ops.shared.formats import DTYPES
 from testgen.parameters import COUNT, Parameter, choice
@@ -30,6 +31,17 @@ SUITE_OPTIONS = {
         Parameter("count", COUNT, "", 1),
     )
 }
+
+
+class Requested(Iterator[Case]):
+    """Cases that are made one at a time, and whose size is known and checked before the first."""
+
+    def __init__(self, cases: Iterator[Case], count: int, elements_each: int) -> None:
+        self._cases, self.elements = cases, count * elements_each
+        check_suite_size(count, self.elements, "Lower --count.")
+
+    def __next__(self) -> Case:
+        return next(self._cases)
 
 
 def usual_dtype(options: Mapping[str, Any]) -> str:

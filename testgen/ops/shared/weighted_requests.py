@@ -9,13 +9,20 @@ import numpy as np
 
 from testgen.case import Case
 from testgen.errors import InputError
-from testgen.limits import check_suite_size, shape_text
+from testgen.limits import shape_text
 from testgen.ops.shared.calibration import quantize_as_usual
 from testgen.ops.shared.draw import Draw
 from testgen.ops.shared.float_data import float_operands, output_spread
 from testgen.ops.shared.formats import Format
 from testgen.ops.shared.layer import Shape
-from testgen.ops.shared.requests import CONVENTION, QUANT, check_agrees, codes_as_given, shown
+from testgen.ops.shared.requests import (
+    CONVENTION,
+    QUANT,
+    Requested,
+    check_agrees,
+    codes_as_given,
+    shown,
+)
 from testgen.ops.shared.weighted import Weighted, swapped_axes
 from testgen.parameters import COUNT, DATA, FLAG, IMAGE, PAIR, Parameter, choice
 from testgen.quant.arrays import Array, power_of_two_above
@@ -85,16 +92,22 @@ class _Request(NamedTuple):
 
 def requested_cases(
     form: Form, options: Mapping[str, Any], formats: list[Format], seed: int, count: int
-) -> Iterator[Case]:
+) -> Requested:
     request = _request(form, options)
     shapes = {"input": request.input_shape, "filter": form.own_order(request.filter_shape)}
     if "bias" in request.given:
         shapes["bias"] = request.given["bias"].shape
     output = request.operator.checked_output_shape(shapes)
-    check_suite_size(count * len(formats), sum(map(math.prod, (*shapes.values(), output))))
     if count > 1 and {"input", "filter"} <= request.given.keys():
         raise InputError("With your own input and filter, every case is the same. Drop --count.")
     _check_quant(request, formats)
+    elements = sum(map(math.prod, (*shapes.values(), output)))
+    if request.has_bias and "bias" not in shapes:
+        elements += output[-1]
+    return Requested(_cases(request, formats, seed, count), count * len(formats), elements)
+
+
+def _cases(request: _Request, formats: list[Format], seed: int, count: int) -> Iterator[Case]:
     for index in range(count):
         for number_format in formats:
             name = f"{'data' if request.given else 'random'}_{index}_{number_format.suffix}"
