@@ -1,0 +1,85 @@
+"""Runs the examples of the README and the manual, each page in an empty folder.
+
+A block whose first line is a comment with a file's name is written to that file. Other `python`
+blocks are run, and so is each command of an `sh` block. A command must succeed, unless it ends in a
+comment such as `# exit status 1`. A `text` block straight after it is part of its output.
+
+A command is left out if it needs a checkout, an install, a built runtime, a board, or a file that
+is named without a folder and that the page has not made.
+"""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, shell
+from testgen.ops import kit_named
+from testgen.ops.shared.formats import Format
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# These are how the tests are started, or test_project.py and test_cortex_m.py run them.
+IN_A_CHECKOUT = re.compile(r"\b(scripts|benchmarks)/|^pip install|^cmake (-B|--preset)")
+NEEDS_MORE = re.compile(r"--runtime-root|^testgen flash(?!.*--build-only)")
+INPUT_FILE = re.compile(r"(?<!--out) ([\w-]+\.(?:npy|tflite|keras|toml|txt|c|cpp))(?= |$)")
+
+
+def blocks(page):
+    text = page.read_text()
+    if page.name == "your-kernel.md":  # test_diagnosis.py runs the walk-through.
+        text = text.partition("## Reference")[2]
+    return re.findall(r"^```(\w+)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", text, re.S | re.M)
+
+
+def commands(script):
+    """A command goes on over indented lines, and over the `done` that ends a loop."""
+    return [each for each in re.split(r"\n(?!\s|done\b)", script) if each and each[0] != "#"]
+
+
+def can_run(command):
+    has_its_files = all(Path(name).exists() for name in INPUT_FILE.findall(command))
+    return has_its_files and not NEEDS_MORE.search(command)
+
+
+def run(command):
+    status = re.search(r"# exit status (\d)$", command)
+    brief = re.sub(r"--seconds \d+", "--seconds 2", command)
+    return shell("bash", "-ec", brief, status=int(status[1]) if status else 0)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_work(page, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    ran, left_out = [], []
+    for language, body, shown in blocks(page):
+        if named := re.match(r"(?:#|/\*) ([\w-]+\.\w+)(?: \*/)?\n", body):
+            Path(named[1]).write_text(body)
+        elif language == "python":
+            ran.append(shell(sys.executable, "-c", body))
+        elif language == "sh":
+            output = ""
+            for command in (each for each in commands(body) if not IN_A_CHECKOUT.search(each)):
+                if can_run(command):
+                    output = run(command)
+                    ran.append(output)
+                else:
+                    output = None
+                    left_out.append(command)
+            if output:
+                assert [line for line in shown.splitlines() if line not in output] == []
+    assert ran or not left_out, f"None of {page.name}'s commands could run: {left_out}"
+
+
+def test_the_cases_named_for_known_defects_are_in_the_default_suites():
+    text = (ROOT / "docs/runtimes.md").read_text().partition("## Known defects")[2]
+    rows = re.findall(r"^\| (?:`([\w-]+)`)?.* `(\w+_(int\d+|float32))` \|$", text, re.M)
+    assert rows
+    wanted = {}
+    for operator, name, dtype in rows:
+        wanted.setdefault((operator or "conv2d", dtype), set()).add(name)
+    for (operator, dtype), names in wanted.items():
+        number_format = Format(dtype, 64 if dtype == "int16" else 32)
+        cases = kit_named(operator).default_cases(number_format, "default", 0)
+        assert names - {case.name for case in cases} == set(), operator
