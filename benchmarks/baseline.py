@@ -37,7 +37,7 @@ TEST(Conv2D, {{ name }}) {
   for (int y = 0; y < 12; ++y)
     for (int x = 0; x < 12; ++x)
       for (int c = 0; c < 64; ++c) {
-        const auto sum = Window<{{ type }}, {{ sum }}>({{ name }}_input, {{ name }}_filter, y, x, c);
+        auto sum = Window<{{ type }}, {{ sum }}>({{ name }}_input, {{ name }}_filter, y, x, c);
         output.push_back((sum + {{ name }}_bias[c]) * {{ name }}_factor[c]);
       }
   for (size_t i = 0; i < output.size(); ++i) {

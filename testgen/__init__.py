@@ -42,11 +42,13 @@ _HOMES = {
     "flash_suite": "api.run",
     "from_model": "api.from_model",
     "generate": "api.generate",
+    "hunt_operator": "api.hunt",
     "pack_nibbles": "quant.small_floats",
     "read_suite": "suite.read",
     "run_plan": "api.plan",
     "run_suite": "api.run",
     "score_suite": "api.score",
+    "shrink_case": "api.hunt",
     "signal_to_noise": "quant.noise",
     "unpack_nibbles": "quant.small_floats",
     "verify_suite": "api.verify",
@@ -59,6 +61,8 @@ if TYPE_CHECKING:
     from testgen.api.from_model import from_model as from_model
     from testgen.api.generate import generate as generate
     from testgen.api.generate import write_suite as write_suite
+    from testgen.api.hunt import hunt_operator as hunt_operator
+    from testgen.api.hunt import shrink_case as shrink_case
     from testgen.api.plan import run_plan as run_plan
     from testgen.api.run import flash_suite as flash_suite
     from testgen.api.run import run_suite as run_suite

@@ -6,6 +6,7 @@ from pathlib import Path
 from testgen.analysis import baseline as baselines
 from testgen.analysis.diagnose import diagnose
 from testgen.analysis.junit import junit_xml
+from testgen.analysis.page import page_html
 from testgen.errors import InputError
 from testgen.run.results import RunResult
 from testgen.run.selection import apply_known_failures, read_known_failures
@@ -13,6 +14,7 @@ from testgen.run.settings import PathName
 from testgen.suite import Suite
 
 _JUNIT = ("a JUnit report", b"<testsuite")
+PAGE = ("a page of testgen's", b'name="generator" content="testgen"')
 _BASELINE = ("a baseline", baselines.KEY.encode())
 
 
@@ -25,6 +27,7 @@ class Reports:
     baseline: PathName | None = None
     save_baseline: PathName | None = None
     fail_on_skip: bool = False
+    html: PathName | None = None
 
     def __post_init__(self) -> None:
         known = self.known_failures
@@ -36,11 +39,13 @@ class Reports:
             elif Path(self.baseline).exists() or self.baseline != self.save_baseline:
                 self._earlier = baselines.read_baseline(Path(self.baseline))
         if self.save_baseline is not None:
-            _write(Path(self.save_baseline), None, *_BASELINE)
+            write_report(Path(self.save_baseline), None, *_BASELINE)
         if self.junit is not None:
-            _write(Path(self.junit), b"", *_JUNIT)  # No earlier run's passes may stay behind.
+            write_report(Path(self.junit), b"", *_JUNIT)  # No earlier run's passes may stay behind.
+        if self.html is not None:
+            write_report(Path(self.html), b"", *PAGE)
 
-    def finish(self, run: RunResult, suite: Suite, target: str) -> None:
+    def finish(self, run: RunResult, suite: Suite, target: str, rerun: str) -> None:
         run.fail_on_skip = self.fail_on_skip
         apply_known_failures(run, self._known, suite.names)
         diagnose(run, suite.cases)
@@ -48,15 +53,18 @@ class Reports:
             baselines.compare(run, suite.cases, self._earlier, target)
         if self.save_baseline is not None and run.measured and not run.error:
             content = baselines.baseline_json(run, suite.cases, target)
-            _write(Path(self.save_baseline), content, *_BASELINE)
+            write_report(Path(self.save_baseline), content, *_BASELINE)
             run.notes.append(f"Saved the costs as a baseline in {self.save_baseline}.")
         elif (self.baseline or self.save_baseline) and (run.error or not run.measured):
             run.notes.append("This run gave no whole set of costs, so no baseline was written.")
         if self.junit is not None:
-            _write(Path(self.junit), junit_xml(run, suite.folder.resolve().name), *_JUNIT)
+            write_report(Path(self.junit), junit_xml(run, suite.folder.resolve().name), *_JUNIT)
+        if self.html is not None:
+            title = f"{suite.folder.resolve().name}: {suite.runtime} on {target}"
+            write_report(Path(self.html), page_html(run, suite.cases, title, rerun), *PAGE)
 
 
-def _write(path: Path, content: bytes | None, kind: str, sign: bytes) -> None:
+def write_report(path: Path, content: bytes | None, kind: str, sign: bytes) -> None:
     """Overwrites only a file of the same kind. Without content, it only checks."""
     try:
         if path.is_file() and path.stat().st_size and sign not in path.read_bytes()[:400]:

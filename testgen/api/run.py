@@ -15,6 +15,7 @@ from testgen.run.boards.board import Board
 from testgen.run.emulator import Emulator
 from testgen.run.host import Host
 from testgen.run.platform import Platform
+from testgen.run.rerun import Place, rerun_command
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.selection import select
 from testgen.run.session import Progress, Session
@@ -40,15 +41,11 @@ def run_suite(
     """Builds and runs a suite. The arguments are the options of `testgen run`."""
     if target == "host" and (options.get("baseline") or options.get("save_baseline")):
         raise InputError("The host counts no cost to compare. Add --target, such as mps2-an386.")
-    reports, settings = _take(Reports, options), Settings(**options)
+    reports, settings, place = take(Reports, options), Settings(**options), Place(target)
     with _chosen(folder, only) as (suite, names):
-        if target == "host":
-            platform: Platform = Host(suite, settings)
-        else:
-            loaded = load_target(Path(target) if not isinstance(target, str) else target)
-            console = settings.console or loaded.console
-            platform = Emulator(suite, settings, replace(loaded, console=console))
-        return _run(platform, suite, names, reports, progress, say)
+        return _run(
+            platform_for(suite, place, settings, say), place, suite, names, reports, progress, say
+        )
 
 
 def flash_suite(
@@ -64,17 +61,28 @@ def flash_suite(
     **options: Any,
 ) -> RunResult:
     """Builds, flashes and runs a suite. The arguments are the options of `testgen flash`."""
-    reports, connection = _take(Reports, options), _take(Connection, options)
-    settings = Settings(**options)
+    reports, connection = take(Reports, options), take(Connection, options)
+    settings, place = Settings(**options), Place(board, connection, cpu, fpu)
     with _chosen(folder, only) as (suite, names), ExitStack() as stack:
-        platform = Board(suite, settings, str(board), connection, cpu, fpu, say)
+        platform = platform_for(suite, place, settings, say)
+        assert isinstance(platform, Board)
         if build_only:
             return _build_only(platform, [c for c in suite.cases if c.name in names], say)
         platform.connect(stack)
-        return _run(platform, suite, names, reports, progress, say)
+        return _run(platform, place, suite, names, reports, progress, say)
 
 
-def _take(kind: type[T], options: dict[str, Any]) -> T:
+def platform_for(suite: Suite, place: Place, settings: Settings, say: Say) -> Platform:
+    target, connection, cpu, fpu = place
+    if connection is not None:
+        return Board(suite, settings, str(target), connection, cpu, fpu, say)
+    if target == "host":
+        return Host(suite, settings)
+    loaded = load_target(Path(target) if not isinstance(target, str) else target)
+    return Emulator(suite, settings, replace(loaded, console=settings.console or loaded.console))
+
+
+def take(kind: type[T], options: dict[str, Any]) -> T:
     return kind(**{f.name: options.pop(f.name) for f in fields(kind) if f.name in options})
 
 
@@ -87,6 +95,7 @@ def _chosen(folder: PathName, only: str | Sequence[str]) -> Iterator[tuple[Suite
 
 def _run(
     platform: Platform,
+    place: Place,
     suite: Suite,
     names: set[str],
     reports: Reports,
@@ -106,7 +115,7 @@ def _run(
         for name, reason in suite.skipped
         if name in names
     ]
-    reports.finish(run, suite, platform.name)
+    reports.finish(run, suite, platform.name, rerun_command(suite.folder, place, platform.settings))
     return run
 
 

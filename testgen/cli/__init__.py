@@ -16,10 +16,12 @@ _MODULES = {
     "flash": "flash",
     "from-model": "from_model",
     "harness": "about",
+    "hunt": "hunt",
     "list": "about",
     "plan": "plan",
     "run": "run",
     "score": "score",
+    "shrink": "hunt",
     "verify": "verify",
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from testgen.api.run import flash_suite
-from testgen.cli.options import PATH, given, option, run_options
+from testgen.cli.options import PATH, connection_options, given, option, run_options
 from testgen.cli.run import reported_run
 
 _OPTIONS = [
@@ -19,15 +19,8 @@ _OPTIONS = [
         metavar="B",
         help="A board of `testgen list`, a target file, or a pyOCD target.",
     ),
-    option("--probe", metavar="ID", help="The pyOCD probe, or part of its ID."),
-    option("--gdb", metavar="HOST:PORT", help="Flash through this GDB server instead of pyOCD."),
-    option("--gdb-init", metavar="COMMAND", multiple=True, help="For gdb, once connected."),
-    option("--port", metavar="DEVICE", help="Take the results from this serial port."),
-    option("--baud", type=click.IntRange(1), help="[default: the board's, 115200]"),
+    *connection_options(),
     option("--build-only", is_flag=True, help="Write .elf, .hex and .bin files; flash nothing."),
-    option("--cpu", help="Such as cortex-m4.  [default: the board's, or the chip's own]"),
-    option("--fpu", help="GCC's -mfpu, or none."),
-    option("--unlock", is_flag=True, help="Unlock a locked chip, which erases all of it."),
 ]
 
 

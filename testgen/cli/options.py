@@ -49,6 +49,7 @@ def run_options(target: bool = True) -> list[click.Option]:
             multiple=True,
             help="Run only these cases: a name, part of one, or a glob.",
         ),
+        option("--html", type=PATH, metavar="FILE", help="Write the results as one web page."),
         option("--junit", type=PATH, metavar="FILE", help="Write a JUnit XML report."),
         option(
             "--known-failures",
@@ -79,6 +80,21 @@ def run_options(target: bool = True) -> list[click.Option]:
             help="When a small case counts as hung; large ones get longer.  [default: 10]",
         ),
         option("--build-dir", type=PATH, help="[default: .testgen-build in the suite]"),
+    ]
+
+
+def connection_options() -> list[click.Option]:
+    return [
+        option("--probe", metavar="ID", help="The pyOCD probe, or part of its ID."),
+        option(
+            "--gdb", metavar="HOST:PORT", help="Flash through this GDB server instead of pyOCD."
+        ),
+        option("--gdb-init", metavar="COMMAND", multiple=True, help="For gdb, once connected."),
+        option("--port", metavar="DEVICE", help="Take the results from this serial port."),
+        option("--baud", type=click.IntRange(1), help="[default: the board's, 115200]"),
+        option("--cpu", help="Such as cortex-m4.  [default: the board's, or the chip's own]"),
+        option("--fpu", help="GCC's -mfpu, or none."),
+        option("--unlock", is_flag=True, help="Unlock a locked chip, which erases all of it."),
     ]
 
 

@@ -27,10 +27,7 @@ def report(run: RunResult, verbose: bool) -> None:
         return
     if run.measured:
         _report_costs(run)
-    counts = run.counts
-    usual = (Status.PASSED, Status.FAILED)
-    summary = ", ".join(f"{counts[s]} {s}" for s in Status if counts[s] or s in usual)
-    say(summary, "red" if run.exit_status else "green")
+    say(run.summary, "red" if run.exit_status else "green")
 
 
 def _report_failures(run: RunResult, verbose: bool) -> None:

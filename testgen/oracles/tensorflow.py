@@ -51,7 +51,7 @@ def _check_multiplier_in_float32(case: Case) -> None:
     first, second, output = (case.tensors[role].scale for role in ("input", "input2", "output"))
     multiplier, shift = (int(each[0]) for each in quantize_multiplier(first * second / output))
     theirs = replace(case, params={**case.params, "multiplier": multiplier, "shift": shift})
-    if not np.array_equal(*map(case.operator.compute, (case, theirs))):
+    if not np.array_equal(case.operator.compute(case), case.operator.compute(theirs)):
         raise UnsupportedError("a multiplier for mul from float32, which changes this case")
 
 

@@ -27,6 +27,14 @@ def inline_harness(runtime: str, operator: str) -> Inlined:
     return Inlined(includes, re.sub(r"\btestgen(?=::|;| \{|$)", "harness", text, flags=re.M))
 
 
+def inline_checker(runtime: str | None, operator: str) -> Inlined:
+    """What runs one case with no test framework. With no runtime, the adapter is linked in."""
+    adapters = [] if runtime is None else [_adapter(runtime, operator)]
+    adapters = [path if path.exists() else path.with_stem("adapter") for path in adapters]
+    core = [path for path in sorted(_CORE.glob("*.cpp")) if path.stem != "expect"]
+    return _joined([*adapters, *core, HARNESS / "host/platform.cpp"], [_CORE])
+
+
 def inline_reference(operator: str) -> str:
     """The reference adapter as one file that needs only the harness's C headers."""
     includes, text = _joined([_adapter("reference", operator)], [])

@@ -33,7 +33,7 @@ class Emulator(CortexM):
         super().configure()
 
     def launch(self, image: Image) -> Link:
-        return ProcessLink(self.filled(self.target.launch_command, image))
+        return ProcessLink(self.filled(self.target.launch_command, image), pipe=image.pipe)
 
     def debug(self, image: Image, say: Callable[[str], None]) -> None:
         with tempfile.TemporaryDirectory(prefix="testgen-") as folder:

@@ -50,7 +50,7 @@ class Host(Platform):
         environment["TESTGEN_RECORDS"] = "1"
         environment["ASAN_OPTIONS"] = "detect_leaks=0:" + os.environ.get("ASAN_OPTIONS", "")
         selection = "--gtest_filter=" + ":".join(map(test_name, image.cases))
-        return ProcessLink([str(image.path), selection], environment)
+        return ProcessLink([str(image.path), selection], environment, pipe=image.pipe)
 
     def patience(self, case: Case | None) -> float:
         if case is None:

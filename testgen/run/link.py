@@ -8,6 +8,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from testgen.errors import ToolError
 
@@ -18,6 +19,8 @@ class Link(ABC):
     def __init__(self) -> None:
         self._lines: list[bytes] = []
         self._rest = b""
+        self.waiting = bytearray()
+        """For an image that takes its cases as a stream. `receive` passes it on."""
 
     def read_line(self, deadline: float) -> str | None:
         """None at the end of the output. Raises TimeoutError at the time.monotonic() deadline."""
@@ -45,9 +48,14 @@ class Link(ABC):
 
 class ProcessLink(Link):
     def __init__(
-        self, command: Sequence[str], environment: Mapping[str, str] = {}, writable: bool = False
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str] = {},
+        writable: bool = False,
+        pipe: Path | None = None,
     ) -> None:
         super().__init__()
+        self._pipes = [] if pipe is None else [_new_pipe(pipe)]
         try:
             self.process = subprocess.Popen(
                 command,
@@ -63,7 +71,11 @@ class ProcessLink(Link):
 
     def receive(self, seconds: float) -> bytes | None:
         assert self.process.stdout is not None
-        if not select.select([self.process.stdout], [], [], seconds)[0]:
+        pipes = self._pipes if self.waiting else []
+        readable, writable, _ = select.select([self.process.stdout], pipes, [], seconds)
+        for pipe in writable:
+            del self.waiting[: os.write(pipe, self.waiting[: 1 << 16])]
+        if not readable:
             return b""
         return os.read(self.process.stdout.fileno(), 1 << 16) or None
 
@@ -83,6 +95,15 @@ class ProcessLink(Link):
         self.process.wait()
         for pipe in filter(None, (self.process.stdin, self.process.stdout)):
             pipe.close()
+        while self._pipes:
+            os.close(self._pipes.pop())
+
+
+def _new_pipe(path: Path) -> int:
+    """Opened for reading too, so that neither opening nor writing waits for the process."""
+    path.unlink(missing_ok=True)
+    os.mkfifo(path, 0o600)
+    return os.open(path, os.O_RDWR | os.O_NONBLOCK)
 
 
 def describe_exit(status: int | None) -> str:

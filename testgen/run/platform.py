@@ -19,6 +19,8 @@ class Image(NamedTuple):
     cases: list[Case]
     id: str | None = None
     """Output counts only after the image has announced itself with this."""
+    pipe: Path | None = None
+    """If its cases are streamed to it, the named pipe that it was built to open."""
 
 
 class Platform(ABC):

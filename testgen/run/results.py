@@ -28,6 +28,8 @@ class Finding:
     """What they all have; 'not ' starts what they all lack."""
     passing_alike: int = 0
     """How many passing cases have all of `shared` too."""
+    conditions: str = ""
+    """What varying a shrunk case has shown."""
 
     def lines(self) -> list[str]:
         lines = [f"Cause: {self.cause}." + (f" Class: {self.fault}." if self.fault else "")]
@@ -47,7 +49,7 @@ class Finding:
                 else "No passing case is"
             )
             lines.append(f"{what}. {alike} like that.")
-        return lines
+        return lines + [self.conditions] * bool(self.conditions)
 
 
 @dataclass
@@ -88,6 +90,11 @@ class RunResult:
     @property
     def counts(self) -> Counter[Status]:
         return Counter(result.status for result in self.results)
+
+    @property
+    def summary(self) -> str:
+        counts, usual = self.counts, (Status.PASSED, Status.FAILED)
+        return ", ".join(f"{counts[s]} {s}" for s in Status if counts[s] or s in usual)
 
     @property
     def failures(self) -> list[CaseResult]:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 FOLDER = Path(__file__).parent
 TARGETS = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
 
+# The runner's own variables, and the guards round each buffer.
+_HARNESS_BYTES = 3072
+
 # The part number in the CPUID register.
 CPUS = {
     "cortex-m0": 0xC20,
@@ -76,6 +79,11 @@ class Target:
     @property
     def stack_bytes(self) -> int:
         return (self.stack_size or min(max(self.ram_size // 8, 2048), 1 << 16)) // 8 * 8
+
+    @property
+    def free_ram(self) -> int:
+        """For a case's buffers."""
+        return self.workspace_size or self.ram_size - self.stack_bytes - _HARNESS_BYTES
 
     @property
     def cpu_flags(self) -> list[str]:

@@ -40,6 +40,7 @@ class Values(NamedTuple):
     dyadic: factors of two significant bits, which make exact ties.
     factors, targets, scales: for a ramp, each channel's effective scale, the code at its
         threshold, and the input and output scales.
+    retries: how often to draw again for telling results, where time matters more than each case.
     """
 
     data: Data = "full"
@@ -52,6 +53,7 @@ class Values(NamedTuple):
     factors: tuple[float, ...] = ()
     targets: tuple[int, ...] = ()
     scales: tuple[float, float] | None = None
+    retries: int = _ATTEMPTS
 
     @property
     def activation(self) -> str:
@@ -92,7 +94,7 @@ class Solver:
 
     def solve(self, input_shape: tuple[int, ...], filter_shape: tuple[int, ...]) -> Solution:
         for attempt in count():
-            self.last = attempt == _ATTEMPTS
+            self.last = attempt == self.values.retries
             self.bold = attempt < _BOLD_ATTEMPTS
             self.past_bounds = self.values.limit != "none" and attempt < _BOUNDED_ATTEMPTS
             if solution := self._attempt(input_shape, filter_shape):

@@ -14,7 +14,7 @@ from testgen.quant.arrays import FLOAT32_MAX, Int64Array
 from testgen.tensor import Tensor
 
 # A thin shape may never reach both bounds, so later attempts need only escape the clamp.
-_BOUNDED_ATTEMPTS, _FLOAT_ATTEMPTS = 12, 400
+_BOUNDED_ATTEMPTS = 12
 
 VALUE_SPACE = {
     "limit": ("none", "saturate", "relu", "relu6", "relu_n1_to_1"),
@@ -60,7 +60,7 @@ def _float_case(
     form: Form, order: Order, operator: Weighted, shapes: tuple[Shape, Shape], values: Values
 ) -> Case:
     operator = _clamped(operator, values, (-2.5, 3.25))
-    for attempt in range(_FLOAT_ATTEMPTS):
+    for attempt in range(2 * values.retries + 1):
         image, weights, bias = map(Tensor, float_operands(order.draw, *shapes, operator.fused))
         tensors = image, form.in_own_order(weights), bias if values.bias else None
         case = operator.case(order.name, *tensors, aims=order.aims)

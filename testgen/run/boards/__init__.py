@@ -45,16 +45,11 @@ class Route(ABC):
     def start(self, semihosting: bool) -> None: ...
 
     @abstractmethod
-    def poll(self, seconds: float) -> bytes | None:
-        """Semihosting output, or None once the core has stopped for good."""
+    def poll(self, seconds: float, waiting: bytearray) -> bytes | None:
+        """Semihosting output, or None once the core has stopped for good. It reads `waiting`."""
 
     @abstractmethod
     def close(self) -> None: ...
-
-
-WRITE_STRING = 0x04
-"""The one semihosting call that a flashed image makes before it exits."""
-LONGEST_STRING = 128
 
 
 def not_as_written(board: str) -> ToolError:

@@ -90,9 +90,11 @@ class Board(CortexM):
         self._identify(route)
 
     def launch(self, image: Image) -> Link:
+        if image.pipe is not None and self._route is None:
+            raise InputError("Cases reach a board through a probe. Add --probe or --gdb.")
         self._write(image)
         if self._route is not None:
-            self._route.start(semihosting=self._port is None)
+            self._route.start(semihosting=self._port is None or image.pipe is not None)
         return _BoardLink(self._route, self._port)
 
     def debug(self, image: Image, say: Callable[[str], None]) -> None:
@@ -127,8 +129,9 @@ class Board(CortexM):
     def _write(self, image: Image) -> None:
         target, size = self.target, self.convert(image, ".bin").stat().st_size
         through = self._route.description if self._route else target.flash_command[0]
+        holding = f"{len(image.cases)} case(s)" if image.pipe is None else "the runner"
         self._say(
-            f"Writing {size:,} bytes ({len(image.cases)} case(s)) at {target.flash_start:#010x} "
+            f"Writing {size:,} bytes ({holding}) at {target.flash_start:#010x} "
             f"of {target.name} ({target.cpu}) through {through}"
         )
         if self._route is not None:
@@ -166,11 +169,11 @@ class _BoardLink(Link):
     def receive(self, seconds: float) -> bytes | None:
         if self._port is None:
             assert self._route is not None
-            return self._route.poll(seconds)
+            return self._route.poll(seconds, self.waiting)
         # In a silence, the probe tells a pulled cable or a stopped core from a slow kernel.
         if (data := self._port.read()) or self._route is None:
             return data
-        return self._route.poll(0.01)
+        return self._route.poll(0.01, self.waiting)
 
     def close(self) -> None:
         """The route and the port serve the next image too."""

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from testgen.errors import InputError, ToolError
 from testgen.run import tools
-from testgen.run.boards import LONGEST_STRING, WRITE_STRING, Route, not_as_written
+from testgen.run.boards import Route, not_as_written
+from testgen.run.boards.semihosting import answer
 from testgen.run.link import ProcessLink
 from testgen.targets import Target
 
@@ -61,7 +62,7 @@ class GdbRoute(Route):
             self._console(command)
 
     def read_word(self, address: int) -> int:
-        return int.from_bytes(self._read(address, 4), "little")
+        return int.from_bytes(self.read_bytes(address, 4), "little")
 
     def write(self, elf: Path) -> None:
         self._halt()
@@ -90,22 +91,29 @@ class GdbRoute(Route):
             self._console(f"hbreak *{self._trap:#x}")
         self._resume()
 
-    def poll(self, seconds: float) -> bytes | None:
-        if not self._running:
-            return None
+    def poll(self, seconds: float, waiting: bytearray) -> bytes | None:
         deadline = time.monotonic() + seconds
         with suppress(TimeoutError):
-            while self._stop is None:
+            while self._running and self._stop is None:
                 self._next_line(deadline)
-        if self._stop is None:
+        if self._running and self._stop is None:
             return b""
         self._running = False
-        if self._number("$pc") != self._trap or self._number("$r0") != WRITE_STRING:
+        if self._number("$pc") != self._trap:
             return None
-        text = self._read(self._number("$r1"), LONGEST_STRING).partition(b"\0")[0]
-        self._console("set $pc = $pc + 2")
-        self._resume()
+        text, result = answer(self, self._number("$r0"), self._number("$r1"), waiting)
+        if result is not None:
+            self._console(f"set $r0 = {result}")
+            self._console("set $pc = $pc + 2")
+            self._resume()
         return text
+
+    def read_bytes(self, address: int, length: int) -> bytes:
+        reply = self._ask(f"-data-read-memory-bytes {address} {length}")
+        return bytes.fromhex(reply.rpartition('contents="')[2].partition('"')[0])
+
+    def write_bytes(self, address: int, data: bytes) -> None:
+        self._ask(f"-data-write-memory-bytes {address} {data.hex()}", _LOAD_SECONDS)
 
     def close(self) -> None:
         with suppress(ToolError):
@@ -136,12 +144,8 @@ class GdbRoute(Route):
         self._running = False
 
     def _number(self, expression: str) -> int:
-        answer = self._ask(f"-data-evaluate-expression {_quoted(f'(unsigned long) {expression}')}")
-        return int(answer.rpartition('value="')[2].partition('"')[0])
-
-    def _read(self, address: int, length: int) -> bytes:
-        answer = self._ask(f"-data-read-memory-bytes {address} {length}")
-        return bytes.fromhex(answer.rpartition('contents="')[2].partition('"')[0])
+        reply = self._ask(f"-data-evaluate-expression {_quoted(f'(unsigned long) {expression}')}")
+        return int(reply.rpartition('value="')[2].partition('"')[0])
 
     def _console(self, command: str, seconds: float = _ANSWER_SECONDS) -> str:
         return self._ask(f"-interpreter-exec console {_quoted(command)}", seconds)

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from testgen.errors import InputError, TestgenError, ToolError
-from testgen.run.boards import LONGEST_STRING, WRITE_STRING, Connection, Route, not_as_written
+from testgen.run.boards import Connection, Route, not_as_written
+from testgen.run.boards.semihosting import answer
 from testgen.targets import TARGETS, Target
 from testgen.targets.load import suggestion
 
@@ -98,8 +99,8 @@ class PyocdRoute(Route):
     def start(self, semihosting: bool) -> None:
         self._do("start the board", self._session.target.resume)
 
-    def poll(self, seconds: float) -> bytes | None:
-        text = self._do("hear from the board", self._serve_semihosting)
+    def poll(self, seconds: float, waiting: bytearray) -> bytes | None:
+        text = self._do("hear from the board", lambda: self._serve_semihosting(waiting))
         if text == b"":
             time.sleep(min(seconds, 0.002))
         return text
@@ -148,17 +149,18 @@ class PyocdRoute(Route):
         chip.write_core_register("sp", chip.read32(start))
         chip.write_core_register("pc", chip.read32(start + 4) & ~1)
 
-    def _serve_semihosting(self) -> bytes | None:
+    def _serve_semihosting(self, waiting: bytearray) -> bytes | None:
         chip = self._session.target
         state = chip.get_state().name
         if state != "HALTED":
             return None if state == "LOCKUP" else b""
         pc, operation, argument = chip.read_core_registers_raw(["pc", "r0", "r1"])
-        if chip.read16(pc) != _SEMIHOSTING_TRAP or operation != WRITE_STRING:
+        if chip.read16(pc) != _SEMIHOSTING_TRAP:
             return None
-        text = bytes(chip.read_memory_block8(argument, LONGEST_STRING)).partition(b"\0")[0]
-        chip.write_core_register("pc", pc + 2)
-        chip.resume()
+        text, result = answer(_Memory(chip), operation, argument, waiting)
+        if result is not None:
+            chip.write_core_registers_raw(["r0", "pc"], [result, pc + 2])
+            chip.resume()
         return text
 
     def _serve(self) -> None:
@@ -185,3 +187,13 @@ class PyocdRoute(Route):
             raise ToolError(
                 f"pyOCD could not {what}: {reason}. Check the cable and the board's name."
             ) from None
+
+
+class _Memory(NamedTuple):
+    chip: Any
+
+    def read_bytes(self, address: int, length: int) -> bytes:
+        return bytes(self.chip.read_memory_block8(address, length))
+
+    def write_bytes(self, address: int, data: bytes) -> None:
+        self.chip.write_memory_block8(address, data)

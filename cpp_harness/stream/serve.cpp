@@ -1,0 +1,120 @@
+#include "testgen/check.h"
+#include "testgen/platform.h"
+#include "testgen/stream.h"
+
+namespace testgen {
+namespace {
+
+const uint32_t kSignAndVersion = 0x01434754;  // "TGC" and 1, as in testgen/hunt/wire.py.
+
+struct Header {
+  uint32_t sign_and_version;
+  uint32_t crc;  // Of all that follows it.
+  uint32_t serial;
+  uint32_t payload_bytes;  // A multiple of 16.
+};
+
+uint32_t UpdateCrc(uint32_t crc, const void* data, size_t bytes) {
+  static const uint32_t kNibbles[] = {0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC,
+                                      0x76DC4190, 0x6B6B51F4, 0x4DB26158, 0x5005713C,
+                                      0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
+                                      0x9B64C2B0, 0x86D3D2D4, 0xA00AE278, 0xBDBDF21C};
+  for (size_t i = 0; i < bytes; ++i) {
+    crc ^= static_cast<const uint8_t*>(data)[i];
+    crc = crc >> 4 ^ kNibbles[crc & 15];
+    crc = crc >> 4 ^ kNibbles[crc & 15];
+  }
+  return crc;
+}
+
+bool Fill(void* buffer, size_t bytes) {
+  for (size_t filled = 0, came; filled < bytes; filled += came) {
+    came = platform::ReadStream(static_cast<uint8_t*>(buffer) + filled, bytes - filled);
+    if (came == 0) return false;
+  }
+  return true;
+}
+
+bool Discard(size_t bytes) {
+  uint8_t piece[16];
+  while (bytes != 0 && Fill(piece, sizeof(piece))) bytes -= sizeof(piece);
+  return bytes == 0;
+}
+
+void ReadTensor(Reader& reader, testgen_tensor& tensor) {
+  reader.Read(tensor.dtype);
+  if (tensor.dtype == TESTGEN_ABSENT) return;
+  reader.Read(tensor.rank);
+  for (int32_t axis = 0; axis < tensor.rank; ++axis) reader.Read(tensor.shape[axis]);
+  reader.Read(tensor.scale_count);
+  reader.Read(tensor.scale);
+  reader.Read(tensor.zero_point);
+  reader.Read(tensor.data);
+}
+
+void Run(const char* name, const uint8_t* payload, Adapter adapter, ParamsReader read_params) {
+  Reader reader(payload);
+  Case test = {};
+  uint32_t thousand_operations;
+  reader.Read(thousand_operations);
+  test.operations = uint64_t{1000} * thousand_operations;
+  reader.Read(test.tolerance);
+  testgen_call& call = test.call;
+  reader.Read(call.rounding);
+  reader.Read(call.model);
+  testgen_tensor* const tensors[] = {&call.input, &call.input2, &call.filter, &call.bias,
+                                     &call.output};
+  for (testgen_tensor* tensor : tensors) ReadTensor(reader, *tensor);
+  test.params = read_params(reader);
+  Message report;
+  Check(name, adapter, test, report);
+}
+
+// Returns what is wrong with the frame, if anything.
+const char* ServeFrame(const Header& header, Adapter adapter, ParamsReader read_params) {
+  if (header.sign_and_version != kSignAndVersion) return "is of another version, or no frame";
+  if (header.payload_bytes % 16 != 0) return "has a wrong length";
+  char name[10] = "s";
+  for (int i = 0; i < 8; ++i) name[8 - i] = "0123456789abcdef"[header.serial >> 4 * i & 15];
+  uint8_t* payload = static_cast<uint8_t*>(platform::Allocate(header.payload_bytes));
+  if (payload == nullptr) {
+    if (!Discard(header.payload_bytes)) return "ends early";
+    Record("begin") << name;
+    Record("note") << "Its data needs " << header.payload_bytes << " bytes of RAM.";
+    Record("end") << name << " no-memory first 0 -";
+    return nullptr;
+  }
+  if (!Fill(payload, header.payload_bytes)) return "ends early";
+  const uint32_t after_header = UpdateCrc(~0u, &header.serial, 8);
+  if (~UpdateCrc(after_header, payload, header.payload_bytes) != header.crc) {
+    return "has a wrong checksum";
+  }
+  Run(name, payload, adapter, read_params);
+  platform::Release(payload, header.payload_bytes);
+  return nullptr;
+}
+
+}  // namespace
+
+const void* Reader::Array() {
+  uint32_t bytes;
+  Read(bytes);
+  if (bytes == 0) return nullptr;
+  const uint8_t* start = next_ + (0 - reinterpret_cast<uintptr_t>(next_)) % 16;
+  next_ = start + (bytes + 3) / 4 * 4;
+  return start;
+}
+
+void Serve(const char* path, Adapter adapter, ParamsReader read_params) {
+  const char* damage = platform::OpenStream(path) ? nullptr : "cannot be read on this target";
+  Header header;
+  while (damage == nullptr) {
+    platform::Flush();
+    if (!Fill(&header, sizeof(header))) return;
+    damage = ServeFrame(header, adapter, read_params);
+  }
+  Record("damaged") << damage;
+  platform::Flush();
+}
+
+}  // namespace testgen

@@ -1,0 +1,88 @@
+"""A run as one web page that needs no other file."""
+
+import json
+import math
+import shlex
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from testgen.analysis.score import differs
+from testgen.case import Case
+from testgen.quant.arrays import Array
+from testgen.render.environment import render
+from testgen.run.results import CaseResult, RunResult
+
+# A longer axis is drawn with several positions in each cell.
+_MOST_CELLS = 48
+_SHADES = 9
+
+
+def page_html(
+    run: RunResult, cases: Sequence[Case], title: str, rerun: str, summary: str | None = None
+) -> bytes:
+    """`rerun` is a command that lacks only a case's name."""
+    by_name = {case.name: case for case in cases}
+    numbers = {id(finding): index for index, finding in enumerate(run.findings)}
+    data = {
+        "title": title,
+        "summary": summary or run.summary,
+        "good": not run.findings and not run.error and (summary is not None or not run.exit_status),
+        "notes": [*filter(None, [run.error]), *run.notes],
+        "rerun": rerun,
+        "findings": [{"lines": each.lines(), "cases": each.cases} for each in run.findings],
+        "cases": [
+            _entry(result, by_name.get(result.name), numbers.get(id(result.finding)))
+            for result in run.results
+        ],
+    }
+    # With no "<" in it, no name can end the script element.
+    return render(
+        "page.html.j2", data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    )
+
+
+def _entry(result: CaseResult, case: Case | None, finding: int | None) -> dict[str, Any]:
+    entry = {
+        "name": result.name,
+        "word": shlex.quote(result.name),
+        "status": result.status,
+        "kind": result.kind,
+        "what": case and case.describe(),
+        "cost": result.cost,
+        "unit": result.cost_unit,
+        "baseline": result.baseline_cost,
+        "text": result.explanation,
+        "finding": finding,
+    }
+    if case is not None and result.observed is not None:
+        entry |= _heat(case, result.observed)
+    return {key: value for key, value in entry.items() if value not in (None, "")}
+
+
+def _heat(case: Case, observed: Array) -> dict[str, Any]:
+    """The largest difference along each pair of axes, a digit for each cell."""
+    wrong = differs(case, observed, case.output.data)
+    if not wrong.any():
+        return {}
+    with np.errstate(invalid="ignore"):
+        errors = np.where(wrong, np.abs(observed.astype(np.float64) - case.output.data), 0)
+    largest = float(errors[np.isfinite(errors)].max(initial=0))
+    shades = np.ceil(np.nan_to_num(errors / (largest or 1), nan=1, posinf=1) * _SHADES).astype(int)
+    if shades.ndim == 4:
+        names, shades = ["height", "width", "channel"], shades.max(axis=0)
+    else:
+        names, shades = ["row", "column"], shades.reshape(-1, shades.shape[-1])
+    maps = []
+    for pair in combinations(range(len(names)), 2):
+        plane = shades.max(axis=tuple(axis for axis in range(len(names)) if axis not in pair))
+        sizes, steps = plane.shape, [math.ceil(size / _MOST_CELLS) for size in plane.shape]
+        for axis, step in enumerate(steps):
+            plane = np.maximum.reduceat(plane, np.arange(0, sizes[axis], step), axis)
+        rows = [(row + ord("0")).astype(np.uint8).tobytes().decode() for row in plane]
+        maps.append(
+            {"axes": [names[a] for a in pair], "sizes": sizes, "steps": steps, "rows": rows}
+        )
+    return {"maps": maps, "largest": f"{largest:g}"}

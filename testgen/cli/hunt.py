@@ -1,0 +1,144 @@
+"""`testgen hunt` and `testgen shrink`."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+import click
+
+from testgen.api.hunt import HuntResult, hunt_operator, shrink_case
+from testgen.cli.options import (
+    PATH,
+    connection_options,
+    declared_option,
+    given,
+    option,
+    run_options,
+)
+from testgen.cli.output import say
+from testgen.hunt.drawing import pinnable
+from testgen.hunt.search import Tally
+from testgen.ops import OPERATORS, kit_named
+from testgen.run.results import Status
+from testgen.runtimes import RUNTIMES
+
+_FROM_RUN = {
+    *("target", "runtime_root", "includes", "libraries", "defines", "kernel_sources", "cflags"),
+    *("sanitize", "console", "html", "build_dir"),
+}
+_SECONDS_BETWEEN_LINES = 10
+
+
+def _shared_options(usual_out: str) -> list[click.Option]:
+    return [
+        option("--out", type=PATH, metavar="DIR", help=f"[default: generated/{usual_out}]"),
+        *(each for each in run_options() if each.name in _FROM_RUN),
+        option("--timeout", type=float, metavar="SECONDS", help="For a small case.  [default: 1]"),
+        option("--board", metavar="B", help="Run on this board, as `testgen flash` does."),
+        *connection_options(),
+    ]
+
+
+class _Operators(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(OPERATORS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        kit = kit_named(cmd_name)
+        bias_bits = option("--bias-bits", type=int, metavar="64|32", help="Of int16 cases.")
+        options = [
+            option(
+                "--runtime", metavar="NAME", help=f"{', '.join(RUNTIMES)}.  [default: reference]"
+            ),
+            option("--seconds", type=float, metavar="N", help="Search this long.  [default: 60]"),
+            option("--cases", type=int, metavar="N", help="Try this many cases."),
+            option("--seed", type=int, metavar="N", help="[default: a new one, which is printed]"),
+            option("--dtype", metavar="TYPE,...", help="[default: all that the runtime has]"),
+            *[bias_bits] * bool(kit.operator.bias_widths),
+            option("--rounding", metavar="double|single", help="As the library was built."),
+            *(
+                declared_option(each._replace(help=each.help.partition("  [")[0], default=None))
+                for each in pinnable(kit)
+            ),
+            *_shared_options(f"hunt-{cmd_name}-<runtime>"),
+        ]
+        return click.Command(
+            cmd_name,
+            callback=partial(_hunt, cmd_name),
+            params=[*options],
+            short_help=f"Hunt in {kit.operator.__name__}.",
+            help=f"Search for failing {kit.operator.__name__} cases, and shrink them. A shape "
+            "option pins that size or setting; the others are random.\n\n\b\nExample:\n"
+            f"  testgen hunt {cmd_name} --seconds 30 --kernel-source mine.c",
+        )
+
+
+@click.group("hunt", cls=_Operators, subcommand_metavar="OPERATOR [OPTIONS]", options_metavar="")
+def hunt_command() -> None:
+    """Search for failing cases, and shrink them.
+
+    `testgen hunt OPERATOR --help` lists the options, such as --runtime, --seconds and --target.
+
+    \b
+    Example:
+      testgen hunt conv2d --seconds 30 --kernel-source my_conv.c --html hunt.html
+    """
+
+
+def _hunt(operator: str, **values: Any) -> None:
+    with _progress() as progress:
+        result = hunt_operator(operator, progress=progress, say=say, **given(values))
+    _report(result)
+
+
+@click.command("shrink", params=[*_shared_options("shrunk-<operator>-<runtime>")])
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.argument("case")
+def shrink_command(folder: Path, case: str, **values: Any) -> None:
+    """Shrink a suite's failing case to a bug report.
+
+    \b
+    Example:
+      testgen shrink generated/conv2d-reference even_filter_int8 --kernel-source my_conv.c
+    """
+    _report(shrink_case(folder, case, say=say, **given(values)))
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[Tally], None]]:
+    """One line that changes on a terminal, and now and then a new one in a log."""
+    live, shown = sys.stderr.isatty(), time.monotonic()
+
+    def show(tally: Tally) -> None:
+        nonlocal shown
+        if time.monotonic() - shown < (0.1 if live else _SECONDS_BETWEEN_LINES):
+            return
+        shown, failed = time.monotonic(), tally.counts[Status.FAILED]
+        text = f"{tally.seconds:.0f} s: {tally.counts.total():,} cases, {failed:,} failed"
+        # The cursor goes back, so that the next line of any kind replaces this one.
+        click.echo(f"\x1b[K{text}\r" if live else text, err=True, nl=not live)
+
+    try:
+        yield show
+    finally:
+        click.echo("\x1b[K" * live, err=True, nl=False)
+
+
+def _report(result: HuntResult) -> None:
+    for number, (bug, report) in enumerate(zip(result.bugs, result.reports, strict=True), 1):
+        failure, dtypes = bug.smallest.result, ", ".join(sorted(bug.dtypes))
+        assert failure.finding is not None
+        say(f"Finding {number} of {len(result.bugs)}: {failure.name}, seen in {dtypes}", "red")
+        lines = [*failure.finding.lines(), failure.explanation, f"Report: {report}"]
+        say(indent("\n".join(lines), "  "))
+    for note in result.notes:
+        say(note, "yellow")
+    if result.error:
+        say(f"Error: {result.error}", "red", err=True)
+    say(result.summary, "red" if result.exit_status else "green")
+    sys.exit(result.exit_status)

@@ -1,0 +1,124 @@
+"""Runs random cases until the time or the count is up, and keeps some of those that fail."""
+
+import multiprocessing
+import os
+import signal
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import cache, partial
+from multiprocessing.connection import Connection
+from typing import NamedTuple
+
+from testgen.case import Case
+from testgen.errors import TestgenError, ToolError
+from testgen.hunt.drawing import Drawing
+from testgen.hunt.stream import Parcel, Stream
+from testgen.hunt.wire import payload_of
+from testgen.run.results import CaseResult, Status
+
+# These bound the memory of a hunt, however long it is.
+_FAILURES_OF_A_KIND = 150
+_PASSES = 300
+
+_BATCH = 16
+_MOST_WORKERS = 8
+
+
+class Failure(NamedTuple):
+    case: Case
+    result: CaseResult
+
+
+@dataclass
+class Tally:
+    counts: Counter[Status] = field(default_factory=Counter)
+    seconds: float = 0
+    failures: list[Failure] = field(default_factory=list)
+    """The first of each kind and dtype."""
+    passes: list[Callable[[], Case]] = field(default_factory=list)
+    """The first few."""
+    skip_reason: str = ""
+
+
+def search(
+    stream: Stream,
+    drawing: Drawing,
+    tally: Tally,
+    seconds: float | None,
+    cases: int | None,
+    progress: Callable[[Tally], None],
+) -> None:
+    """Fills in the tally as it goes, so that an interruption loses nothing."""
+    start, kept = time.monotonic(), Counter[tuple[str, str]]()
+    with closing(_parcels(drawing, cases)) as parcels, closing(stream.results(parcels)) as results:
+        for parcel, result in results:
+            if result.status is Status.FAILED:
+                case = parcel.case()
+                kept[result.kind, case.dtype] += 1
+                if kept[result.kind, case.dtype] <= _FAILURES_OF_A_KIND:
+                    tally.failures.append(Failure(case, result))
+            elif result.status is Status.SKIPPED:
+                tally.skip_reason = tally.skip_reason or result.message
+            elif len(tally.passes) < _PASSES:
+                tally.passes.append(parcel.case)
+            tally.counts[result.status] += 1
+            tally.seconds = time.monotonic() - start
+            progress(tally)
+            if seconds is not None and tally.seconds >= seconds:
+                return
+
+
+def _parcels(drawing: Drawing, cases: int | None) -> Generator[Parcel, None, None]:
+    """Drawing takes longer than running, so every core draws. Batches come back in turns."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    count, forking = min(cores or 1, _MOST_WORKERS), multiprocessing.get_context("fork")
+    limit = 2**62 if cases is None else cases
+    workers, ends = [], deque[Connection]()
+    try:
+        for index in range(count):
+            ours, theirs = forking.Pipe(duplex=False)
+            ends.append(ours)
+            starts = range(index * _BATCH, limit, count * _BATCH)
+            arguments = drawing, starts, limit, theirs, ends
+            workers.append(forking.Process(target=_draw, args=arguments, daemon=True))
+            workers[-1].start()
+            theirs.close()
+        for start in range(0, limit, _BATCH):
+            for number, payload in enumerate(_received(ends[0]), start):
+                yield Parcel(payload, cache(partial(drawing.case, number)))
+            ends.rotate(-1)
+    finally:
+        for worker in workers:
+            worker.kill()
+            worker.join()
+        for end in ends:
+            end.close()
+
+
+def _received(end: Connection) -> list[bytes]:
+    try:
+        batch: list[bytes] | Exception = end.recv()
+    except EOFError:
+        raise ToolError("A process that draws cases has died.") from None
+    if isinstance(batch, Exception):
+        raise batch
+    return batch
+
+
+def _draw(
+    drawing: Drawing, starts: range, limit: int, end: Connection, others: deque[Connection]
+) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # With no reader left, a send fails, so a worker does not outlive a hunt that was killed.
+    for other in others:
+        other.close()
+    with suppress(BrokenPipeError):
+        try:
+            for start in starts:
+                cases = map(drawing.case, range(start, min(start + _BATCH, limit)))
+                end.send([payload_of(case, drawing.runtime) for case in cases])
+        except TestgenError as error:
+            end.send(error)

@@ -1,0 +1,61 @@
+"""A bug as a Markdown report, and as one source file that reproduces it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from testgen.case import Case
+from testgen.errors import ToolError
+from testgen.hunt.findings import Bug
+from testgen.quant.arrays import Array
+from testgen.render.environment import render
+from testgen.render.inline import inline_checker
+from testgen.render.view import CaseView
+from testgen.runtimes import Runtime
+
+_MOST_NUMBERS_SHOWN = 400
+
+
+def write_up(
+    folder: Path, bug: Bug, runtime: Runtime, target: str, kernel_files: Sequence[str], rerun: str
+) -> Path:
+    """Returns the report's path. `kernel_files` replace the runtime's adapter."""
+    case, result = bug.smallest
+    arrays = {role: tensor.data for role, tensor in case.tensors.items()}
+    arrays["expected"] = arrays.pop("output")
+    if result.observed is not None:
+        arrays["observed"] = result.observed
+    report = render(
+        "bug_report.md.j2",
+        bug=bug,
+        case=case,
+        result=result,
+        numbers={name: _numbers(values) for name, values in arrays.items()},
+        runtime=runtime.name,
+        target=target,
+        kernel_files=kernel_files,
+        rerun=rerun,
+    )
+    path = folder / "reports" / f"{case.identifier}.md"
+    try:
+        path.parent.mkdir(exist_ok=True)
+        path.with_suffix(".cpp").write_bytes(reproducer(case, runtime, not kernel_files))
+        path.write_bytes(report)
+    except OSError as error:
+        raise ToolError(f"Could not write {path}: {error.strerror}.") from None
+    return path
+
+
+def reproducer(case: Case, runtime: Runtime, with_adapter: bool) -> bytes:
+    view = CaseView(case, runtime, standalone=False)
+    harness = inline_checker(runtime.name if with_adapter else None, view.operator)
+    constants = render("constants.hpp.j2", cases=[view], standalone=True, harness=harness).decode()
+    constants = constants.partition("#pragma once")[2].replace("harness::", "testgen::").strip()
+    return render("reproducer.cpp.j2", case=view, harness=harness, constants=constants)
+
+
+def _numbers(values: Array) -> str:
+    if values.size > _MOST_NUMBERS_SHOWN:
+        return f"{values.size:,} values, {np.count_nonzero(values):,} of them not 0: see the source"
+    return np.array2string(values.squeeze(), 96, separator=", ", floatmode="unique")
