@@ -2,10 +2,12 @@
 
 import zlib
 
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support import tiny_case
+from testgen import ToolError
 from testgen.run.transcript import Transcript
 
 CASES = {name: tiny_case(name) for name in ("good", "bad")}
@@ -29,8 +31,17 @@ OUTPUT = "".join(
 )
 
 
-def read(text):
-    transcript = Transcript(CASES, False, None, lambda pc, lr: "")
+STANDALONE_OUTPUT = """[ RUN      ] Conv2D.good
+[       OK ] Conv2D.good (0 ms)
+[ RUN      ] Conv2D.bad
+[  FAILED  ] Conv2D.bad (0 ms)
+[  PASSED  ] 1 test.
+[  FAILED  ] Conv2D.bad
+"""
+
+
+def read(text, standalone=False):
+    transcript = Transcript(CASES, standalone, None, lambda pc, lr: "")
     return {result.name: result for result in map(transcript.feed, text.split("\n")) if result}
 
 
@@ -47,3 +58,33 @@ def test_dropped_and_added_bytes_change_no_verdict(edits):
         text = text[:start] + noise + text[start + length :]
     verdicts = {name: result.status for name, result in read(text).items()}
     assert verdicts.items() <= {"good": "passed", "bad": "failed"}.items()
+
+
+def test_no_lost_stretch_of_googletests_lines_passes_a_failing_case():
+    text = STANDALONE_OUTPUT
+    assert [result.status for result in read(text, True).values()] == ["passed", "failed"]
+    for start in range(len(text)):
+        for end in range(start, len(text)):
+            bad = read(text[:start] + text[end:], standalone=True).get("bad")
+            assert bad is None or bad.status == "failed"
+
+
+def test_a_pass_that_the_last_line_does_not_count_is_an_error():
+    with pytest.raises(ToolError, match="Output was damaged"):
+        read(STANDALONE_OUTPUT.replace("[  FAILED  ]", "[       OK ]"), standalone=True)
+
+
+KINDS = st.sampled_from(["image", "begin", "output", "note", "fault", "end", "other"])
+WORDS = st.lists(st.sampled_from(["good", "bad", "first", "0", "-1", "ff", "f", "-", "\xe9"]))
+RECORDS = st.builds(lambda kind, words: record(f"{kind} {' '.join(words)}"), KINDS, WORDS)
+
+
+@settings(max_examples=150)
+@given(st.lists(RECORDS | st.text(), max_size=6), st.booleans())
+def test_any_output_without_a_pass_gives_no_pass_or_a_clear_error(lines, standalone):
+    try:
+        results = read("\n".join(lines), standalone)
+    except ToolError as error:
+        assert "cannot read" in str(error)
+    else:
+        assert all(result.status == "failed" for result in results.values())

@@ -1,23 +1,23 @@
 """Turns an image's output into results.
 
 A verdict counts only in a record whose checksum holds, so damaged output is never a pass.
-For standalone suites, which need not write records, GoogleTest's own lines stand in.
+For standalone suites, which need not write records, GoogleTest's own lines stand in. Those have no
+checksum, so a pass must follow its case's first line and be counted in the last line.
 """
 
 import re
 import time
-import zlib
 from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from testgen.case import Case
 from testgen.errors import ToolError
+from testgen.run.records import read_record
 from testgen.run.results import CaseResult, Status
 
-_RECORD = re.compile(r"@tg (\w+ .*) \*([0-9a-f]{8})$")
 _GTEST_LINE = re.compile(r"\[ +(RUN|OK|FAILED|SKIPPED) +\] \w+\.(\w+)")
-_LAST_LINE = re.compile(r"\[  PASSED  \] \d+ test")
+_LAST_LINE = re.compile(r"\[  PASSED  \] (\d{1,9}) test")
 _GTEST_VERDICTS = {"OK": "passed", "FAILED": "failed", "SKIPPED": "unsupported"}
 _STATUSES = {"passed": Status.PASSED, "unsupported": Status.SKIPPED, "no-memory": Status.SKIPPED}
 _MOST_LOG_LINES = 12
@@ -46,28 +46,36 @@ class Transcript:
         self.restarted = False
         self.current: Case | None = None
         self._begun: set[str] = set()
+        self._unchecked_passes = 0
         self._reset()
 
     def feed(self, line: str) -> CaseResult | None:
         """The result that this line completes, if any."""
-        record = _RECORD.search(line, max(line.rfind("@tg "), 0))
-        if record and zlib.crc32(record[1].encode()) == int(record[2], 16):
-            kind, words = record[1].split(" ", 1)
+        if record := read_record(line):
+            kind, words = record
             if kind == "image":
                 self.restarted |= bool(self._begun)
                 self._awaited_id = None if words == self._awaited_id else self._awaited_id
             elif not self._awaited_id and (not self._standalone or kind in ("output", "fault")):
-                return self._record(kind, words)
+                try:
+                    return self._record(kind, words)
+                except ValueError:
+                    raise ToolError(
+                        f"The program wrote a record that this testgen cannot read: {kind} "
+                        f"{words[:80]!r}. Build it with this testgen's harness."
+                    ) from None
         elif self._awaited_id:
             # Boot noise, or what the board's previous image had left to say.
             self.log = [*self.log, line[:300]][-3:]
-        elif _LAST_LINE.search(line):
+        elif last := _LAST_LINE.search(line):
+            if self._unchecked_passes > int(last[1]):
+                raise ToolError("Output was damaged: more cases passed than its last line counts.")
             self.finished = True
         elif gtest := _GTEST_LINE.search(line):
             if self._standalone and gtest[1] == "RUN":
                 self._begin(gtest[2])
             elif self._standalone:
-                return self._end(gtest[2], _GTEST_VERDICTS[gtest[1]])
+                return self._gtest_verdict(gtest[2], _GTEST_VERDICTS[gtest[1]])
         elif line.strip() and len(self.log) < _MOST_LOG_LINES and "@tg " not in line:
             self.log.append(line[:300])
         return None
@@ -97,6 +105,13 @@ class Transcript:
         self._begun.add(identifier)
         self.current = self._waiting.get(identifier)
         self._reset()
+
+    def _gtest_verdict(self, identifier: str, verdict: str) -> CaseResult | None:
+        if verdict == "passed":
+            if self.current is None or self.current.identifier != identifier:
+                return None
+            self._unchecked_passes += 1
+        return self._end(identifier, verdict)
 
     def _record(self, kind: str, words: str) -> CaseResult | None:
         if kind == "begin":
