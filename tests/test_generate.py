@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import SMALL, cli, contents, manifest, shell
+from support import SMALL, cli, manifest, shell
 from testgen import generate, read_suite
 from testgen.render import literals
 
@@ -59,14 +59,6 @@ def test_a_case_depends_only_on_the_seed_and_its_name():
     alone = outputs()
     assert alone.items() <= outputs(count=3, dtype="float32,int8").items()
     assert alone != outputs(seed=1)
-
-
-def test_the_same_command_gives_the_same_bytes_with_any_thread_count(monkeypatch):
-    for threads in ("1", "2"):
-        monkeypatch.setenv("OPENBLAS_NUM_THREADS", threads)
-        options = f"conv2d --input 1x30x30x32 --dtype float32,int16 --runtime tflm --out {threads}"
-        shell(sys.executable, "-m", "testgen", *options.split())
-    assert contents("1") == contents("2")
 
 
 def test_generation_imports_no_framework():

@@ -66,6 +66,9 @@ def test_sweeps_and_runtimes_with_what_cannot_be_made_listed():
         PLAN.replace('"3x3"', "[3, 3]").replace('"1x4x4x3"', "[1, 4, 4, 3]"),
         PLAN.replace('"conv2d"', '" Conv2D "').replace('["int8", "uint8"]', '"INT8, uint8"'),
         PLAN.replace("[[suite]]", "[[Suite]]").replace("filters", "Filters").replace('"', "'"),
+        f"```toml\n{PLAN}```\n",
+        PLAN.replace(" = ", "\xa0=\u202f").replace("\nseed", "\n\u200bseed"),
+        PLAN.replace('"valid"', '"\uff56\uff41\uff4c\uff49\uff44"').replace("3x3", "\uff13x3"),
     ],
 )
 def test_the_way_it_is_typed_or_saved_makes_no_difference(variant):
@@ -106,6 +109,12 @@ def test_paths_start_at_the_plan_and_a_model_is_a_suite():
     assert manifest("project/mine")["cases"][0]["name"] == "layer_00_add"
 
 
+def test_a_tilde_is_the_home_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    planned('[[suite]]\noperator = "relu"\ninput = 4\nout = "~/s"')
+    assert manifest("home/s")["cases"]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -118,6 +127,13 @@ def test_paths_start_at_the_plan_and_a_model_is_a_suite():
         ('"valid"', "valid", "Put text in quotes"),
         ('"valid"', "\u201cvalid\u201d", "straight quotes"),
         ("[2, 5]", "[]", "plan.toml:9: filters needs a value"),
+        ("seed = 3", "seed = 3\nSeed = 4", "a key stands twice"),
+        ("seed =", '"a\\nb" =', "unknown key 'a\\nb'"),
+        (
+            'operator = "softmax"\nruntime = "cmsis-nn"\nlevel = "smoke"',
+            'model = "a.keras"\ndtype = "int8,int16"',
+            "one dtype",
+        ),
         ("seed = 3", "seed = [3, 4]", "takes one value"),
         ('["3x3", "5x5"]', '"9x9"', "plan.toml:5: The 9x9 kernel is larger"),
         ('"cmsis-nn"', '"tflm"\nname = "stem"', "both write generated/stem-tflm"),

@@ -118,6 +118,8 @@ class Walk:
         if node.output < 0 or {*needed} - {"bias"} - indices.keys():
             raise InputError("it lacks an input or its output")
         for role, shape in self._shapes(node).items():
+            if 0 in shape:
+                raise InputError(f"its {role} is empty")
             check_size(f"its {role}", shape)
         tensors = {role: self._tensor(index, role) for role, index in indices.items()}
         output = self._graph.tensors[node.output]

@@ -63,7 +63,8 @@ def _damage_reported(where: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{where} is damaged. {error} {_REMEDY}") from None
+        one_line = str(error).replace("\n", "\\n")
+        raise type(error)(f"{where} is damaged. {one_line} {_REMEDY}") from None
     except UnicodeError:
         raise  # A name in the archive.
     except _WRONG_STRUCTURE as error:
@@ -132,6 +133,8 @@ def _params(
             if key not in parsed:
                 parsed[key] = parameter.parse(value)
             params[parameter.name] = parsed[key]
+        elif parameter.kind.c_type == "range":
+            raise KeyError(parameter.name)
     return params
 
 
