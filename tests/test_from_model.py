@@ -177,7 +177,11 @@ def test_fit_keeps_the_weights_the_pads_and_the_edges(converted):
     assert dict(cropped.params) == dict(whole.params)
     for corner in (0, -1):
         assert np.array_equal(*(case.output.data[:, corner, corner] for case in (whole, cropped)))
-    assert set(run_suite("s", "microbit").counts) == {"passed"}
+    # A dynamic batch makes the converter compute the transposed convolution's output shape.
+    results = run_suite("s", "microbit").results
+    assert {r.message for r in results if r.status != "passed"} == {
+        f"testgen has no {name}" for name in ("SHAPE", "STRIDED_SLICE", "PACK")
+    }
 
 
 @pytest.mark.parametrize("name", [name for name in OPERATORS if name != "fake-quant"])
