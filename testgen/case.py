@@ -166,7 +166,9 @@ class Case:
         macro_or_number = (
             self.name in _LOWER_CASE_MACROS or self.name.isupper() or self.name[0].isdigit()
         )
-        if "_".join(words) == self.name and not macro_or_number:
+        # GoogleTest does not run a test whose name starts so.
+        disabled = self.name.startswith("DISABLED_")
+        if "_".join(words) == self.name and not macro_or_number and not disabled:
             return self.name
         digest = hashlib.sha256(self.name.encode()).hexdigest()[:8]
         return "_".join(["case", *words, digest])

@@ -64,6 +64,8 @@ def parse_all(declared: Sequence[Parameter], given: Mapping[str, Any]) -> dict[s
 
 
 def _items(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return list(value)
     if isinstance(value, str):
         return re.split(r"\s*[xX\u00d7,]\s*", value.strip().strip("[]()"))
     return [value] if isinstance(value, Real) else list(value)
@@ -78,7 +80,10 @@ def _whole(value: Any, lowest: int) -> int:
 
 
 def whole_numbers(value: Any, lengths: tuple[int, ...], lowest: int) -> tuple[int, ...]:
-    numbers = tuple(_whole(item, lowest) for item in _items(value))
+    numbers = tuple(_items(value))
+    # A stored suite has thousands of plain ints, which need only their range checked.
+    if {*map(type, numbers)} != {int} or min(numbers) < lowest or max(numbers) > INT32_MAX:
+        numbers = tuple(_whole(item, lowest) for item in numbers)
     if lengths and len(numbers) not in lengths:
         raise ValueError
     return numbers

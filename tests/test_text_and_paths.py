@@ -135,3 +135,27 @@ def test_spaces_and_accents_in_the_suite_the_kernel_and_the_runtime(target, pref
     output = cli(f"run --runner small --target {target}", FOLDER / "ma suite", *paths)
     assert output.endswith("1 passed, 0 failed\n")
     assert ElementTree.parse(report).find("testsuite").get("name") == "ma suite"
+
+
+@pytest.mark.parametrize("name", ["a;b", "a${b}", "a$(b)", 'a"b', "a\\b", "a|b", "a\nb", "a[b"])
+@pytest.mark.parametrize("option", [None, "--kernel-source", "--runtime-root", "--build-dir"])
+def test_a_path_that_cmake_cannot_take_gets_one_message(name, option):
+    Path(name).mkdir()
+    Path(name, "k.c").touch()
+    suite = write_suite([tiny_case("a")], "s" if option else name).folder
+    more = [option, f"{name}/k.c" if option == "--kernel-source" else name] if option else []
+    output = cli("run", suite, *more, status=2)
+    assert (output.startswith("Error: CMake cannot take"), output.count("\n")) == (True, 1)
+
+
+def test_a_folder_of_images_can_take_fewer_characters():
+    write_suite([tiny_case("a")], "a$b")
+    assert "CMake cannot take '$'" in cli("run a$b --target microbit", status=2)
+
+
+def test_a_name_cannot_disable_its_test():
+    assert tiny_case("DISABLED_layer").identifier.startswith("case_DISABLED_layer_")
+
+
+def test_an_error_cannot_steer_the_terminal():
+    assert "a?[2Jb is not a folder" in cli("run", "a\x1b[2Jb", status=2)

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #if defined(__unix__) || defined(__APPLE__)
 #include <sys/mman.h>
 #include <unistd.h>
@@ -32,8 +33,15 @@ static size_t WholePages(size_t bytes) {
   return (bytes + PageBytes() - 1) / PageBytes() * PageBytes();
 }
 
+// Mapping takes longer than a small case, so released blocks of a single page are kept.
+static char* spare_pages[16];
+static size_t spare_count;
+
 void* Allocate(size_t bytes) {
   const size_t usable = WholePages(bytes);
+  if (usable == PageBytes() && spare_count > 0) {
+    return static_cast<char*>(memset(spare_pages[--spare_count], 0, usable)) + usable - bytes;
+  }
   void* pages =
       mmap(nullptr, usable + 2 * PageBytes(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) return nullptr;
@@ -45,7 +53,12 @@ void* Allocate(size_t bytes) {
 
 void Release(void* block, size_t bytes) {
   const size_t usable = WholePages(bytes);
-  munmap(static_cast<char*>(block) + bytes - usable - PageBytes(), usable + 2 * PageBytes());
+  char* start = static_cast<char*>(block) + bytes - usable;
+  if (usable == PageBytes() && spare_count < sizeof(spare_pages) / sizeof(*spare_pages)) {
+    spare_pages[spare_count++] = start;
+  } else {
+    munmap(start - PageBytes(), usable + 2 * PageBytes());
+  }
 }
 
 #else

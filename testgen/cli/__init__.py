@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from testgen import __version__
+from testgen.cli.output import say
 from testgen.errors import TestgenError, ToolError
 
 _MODULES = {
@@ -56,7 +57,7 @@ class _Commands(click.Group):
             error = ToolError(f"{failure.filename or 'A system call'}: {failure.strerror}.")
         except TestgenError as failure:
             error = failure
-        click.echo(f"Error: {error}", err=True)
+        say(f"Error: {error}", err=True)
         sys.exit(error.exit_status)
 
 

@@ -79,7 +79,7 @@ class Drawing:
                 return None
             options = line.options
         else:
-            options = {**self._families.random_options(draw), **self._pinned}
+            options = self._families.random_options(draw, self._pinned)
         case = self._families.make(Order(name, number_format, draw, {**options, "retries": 0}))
         return case and self.runtime.bind(case, self.single_rounding)
 

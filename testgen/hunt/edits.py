@@ -43,7 +43,7 @@ def with_levels(tensor: Tensor, values: Array, quantization: Quantization | None
     """What lies beyond the type is clipped."""
     quantization = quantization or tensor.quantization
     if tensor.dtype == "float32":
-        return Tensor(values)
+        return Tensor(values.astype(np.float32))
     if quantization is not None:
         values = values + quantization.spread(quantization.zero_point, values.shape)
     return Tensor(np.clip(values, *tensor.code_range).astype(tensor.data.dtype), quantization)
@@ -122,11 +122,13 @@ def with_new_numbers(case: Case, seed: int) -> Case:
 
 def with_sums_of(case: Case, earlier: Case) -> Case:
     """A single pixel's bias makes up for the products that have gone, so that a tie stays one."""
-    operator, bias = case.operator, case.tensors.get("bias")
+    operator = case.operator
     one_pixel = earlier.output.data.size == case.output.data.size == case.output.shape[-1]
-    if not (one_pixel and bias is not None and has_free_scales(case)):
+    dropped = "bias" in earlier.tensors and "bias" not in case.tensors
+    if dropped or not (one_pixel and isinstance(operator, Weighted) and has_free_scales(case)):
         raise InputError("No bias can make up for it.")
-    assert isinstance(operator, Layer)
+    case = case if "bias" in case.tensors else with_bias(case, True)
+    bias = case.tensors["bias"]
     assert isinstance(earlier.operator, Layer)
     missing = earlier.operator.accumulators(earlier).ravel() - operator.accumulators(case).ravel()
     if not all_within(bias.data + missing, *bias.code_range):

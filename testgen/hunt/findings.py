@@ -56,7 +56,9 @@ class Bug:
         """The share of their needs that both have. Two kinds of failure must agree in all."""
         if way_of(self.smallest.result) != way_of(other.smallest.result):
             return bool(self.needs) and self.needs == other.needs
-        ours, theirs = ({need.name for need in each.needs or ()} for each in (self, other))
+        ours, theirs = (
+            {n.name.replace("height", "width") for n in each.needs or ()} for each in (self, other)
+        )
         return len(ours & theirs) / len(ours | theirs) if ours | theirs else 1
 
     def _is_like(self, failure: Failure) -> bool:
@@ -136,9 +138,8 @@ class Sorter:
             bug.smallest = shrinker.best
         judge = Judge(self._stream, failure.result, _SECONDS_TO_VARY)
         with suppress(OutOfTimeError):
-            found = list(needs.needs_of(judge, bug.smallest.case))
-            particular = needs.needs_its_numbers(judge, bug.smallest.case)
-            bug.needs, bug.conditions = found, needs.describe(found, particular)
+            bug.needs = needs.needs_of(judge, bug.smallest.case)
+            bug.conditions = needs.describe(bug.needs)
         self._merge(bug)
 
     def _merge(self, bug: Bug) -> None:

@@ -55,8 +55,8 @@ class Judge:
         return result.status is Status.PASSED
 
 
-def with_other_numbers(candidate: Candidate) -> Iterator[Candidate]:
+def with_other_numbers(candidate: Candidate, tries: int = 2) -> Iterator[Candidate]:
     """A change of shape can hide a fault merely by which numbers are left."""
     yield lambda: edits.with_small_numbers(candidate(), 1)
-    for seed in (1, 2):
+    for seed in range(tries):
         yield partial(lambda seed: edits.with_new_numbers(candidate(), seed), seed)

@@ -1,13 +1,13 @@
 """Varies one property of a failing case at a time, to learn which ones the failure needs."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import chain
 from typing import Any, NamedTuple
 
 from testgen.case import Case
-from testgen.hunt.judge import Judge, with_other_numbers
-from testgen.hunt.properties import properties_of
+from testgen.hunt.judge import Candidate, Judge, with_other_numbers
+from testgen.hunt.properties import Property, properties_of
 from testgen.hunt.search import Failure
 
 
@@ -20,14 +20,25 @@ class Need(NamedTuple):
 
     @property
     def is_threshold(self) -> bool:
-        if not all(type(value) is int for value in (*self.failing, *self.passing)):
-            return False
-        return len(self.failing) > 2 and min(self.failing) > max(self.passing)
+        several = self._is_of_numbers and len(self.failing) > 2
+        return several and min(self.failing) > max(self.passing)
+
+    @property
+    def _is_of_numbers(self) -> bool:
+        return all(type(value) is int for value in (*self.failing, *self.passing))
 
     def is_met_by(self, value: Any) -> bool:
         if self.name.endswith("zero point") and self.passing == (0,):
             return bool(value)
-        return value in self.failing or (self.is_threshold and value > max(self.passing))
+        if value in (*self.failing, *self.passing) or not self._is_of_numbers:
+            return value in self.failing
+        if self.is_threshold:
+            return bool(value > max(self.passing))
+        # Fast paths and their leftovers go by multiples.
+        for multiples, others in ((self.failing, self.passing), (self.passing, self.failing)):
+            if (step := math.gcd(*multiples)) > 1 and all(other % step for other in others):
+                return bool(value % step == 0) == (multiples is self.failing)
+        return False
 
     def wanted(self) -> str:
         if self.is_threshold:
@@ -48,14 +59,30 @@ class Need(NamedTuple):
         return f"{self.name} {', '.join(others)}{' or ' * bool(others)}{last}"
 
 
-def needs_of(judge: Judge, case: Case) -> Iterator[Need]:
+_ITS_NUMBERS = Need("numbers", ("like these",), ("at random",))
+_TRIES = 6
+
+
+def needs_of(judge: Judge, case: Case) -> list[Need]:
+    properties = list(properties_of(case).values())
+    verdicts = [judge.verdict(other) for other in with_other_numbers(lambda: case, _TRIES)]
+    failures = sum(isinstance(verdict, Failure) for verdict in verdicts)
+    if 2 * failures >= verdicts.count(True):
+        return list(_needs_among(judge, properties))
+    # Any change of shape changes the sums too, so it would seem to matter.
+    zero_points = [each for each in properties if each.name.endswith("zero point")]
+    return [*_needs_among(judge, zero_points), _ITS_NUMBERS]
+
+
+def _needs_among(judge: Judge, properties: Sequence[Property]) -> Iterator[Need]:
     """A value counts as passing only if it also passes with other numbers."""
-    for each in properties_of(case).values():
+    for each in properties:
         failing, passing = [each.value], []
         for value in (value for value in each.nearby if value != each.value):
             changed = cache(partial(each.changed, value))
             verdicts = []
-            for candidate in chain([changed], with_other_numbers(changed)):
+            candidates: list[Candidate] = [changed, *with_other_numbers(changed, _TRIES)]
+            for candidate in candidates:
                 verdicts.append(judge.verdict(candidate))
                 if isinstance(verdicts[-1], Failure):
                     failing.append(value)
@@ -67,19 +94,13 @@ def needs_of(judge: Judge, case: Case) -> Iterator[Need]:
             yield Need(each.name, tuple(in_order), tuple(passing))
 
 
-def needs_its_numbers(judge: Judge, case: Case) -> bool:
-    verdicts = [judge.verdict(other) for other in with_other_numbers(lambda: case)]
-    return any(verdicts) and not any(isinstance(verdict, Failure) for verdict in verdicts)
-
-
 def meets(case: Case, needs: Sequence[Need]) -> bool:
     properties = properties_of(case)
     return all(n.name in properties and n.is_met_by(properties[n.name].value) for n in needs)
 
 
-def describe(needs: Sequence[Need], particular_numbers: bool) -> str:
-    wanted = [need.wanted() for need in needs] + ["particular numbers"] * particular_numbers
-    unwanted = [need.unwanted() for need in needs] + ["random numbers"] * particular_numbers
-    if not wanted:
+def describe(needs: Sequence[Need]) -> str:
+    if not needs:
         return "No change of one size or setting makes it pass."
+    wanted, unwanted = (map(text, needs) for text in (Need.wanted, Need.unwanted))
     return f"It needs {'; '.join(wanted)}. It passes with {'; with '.join(unwanted)}."

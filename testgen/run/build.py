@@ -14,6 +14,7 @@ from pathlib import Path
 from testgen.errors import InputError, ToolError
 from testgen.resources import HARNESS
 from testgen.run import tools
+from testgen.run.paths import for_cmake
 from testgen.run.settings import PathName, Settings
 from testgen.suite.folder import locked
 
@@ -25,10 +26,10 @@ _MOST_ERROR_LINES = 8
 
 class Build:
     def __init__(self, suite: Path, settings: Settings, target_name: str) -> None:
-        self.suite = suite.resolve()
+        self.suite = for_cmake(suite.resolve())
         self.settings = settings
         root = Path(settings.build_dir or self.suite / ".testgen-build").resolve()
-        self.folder = root / target_name
+        self.folder = for_cmake(root / target_name, holds_images=target_name != "host")
         self.executable = self.folder / "testgen_suite"
 
     @contextmanager
@@ -142,7 +143,7 @@ class Build:
 
 
 def path_list(paths: Sequence[PathName]) -> str:
-    return ";".join(str(Path(path).absolute()) for path in paths)
+    return ";".join(str(for_cmake(Path(path))) for path in paths)
 
 
 def _error_lines(output: str) -> str:

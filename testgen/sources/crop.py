@@ -11,13 +11,10 @@ from testgen.runtimes import Runtime
 from testgen.targets import Target
 from testgen.tensor import Tensor
 
-# The runner's own variables, and the guards round each buffer.
-_HARNESS_BYTES = 3072
-
 
 def fitted(case: Case, runtime: Runtime, target: Target) -> Case:
     """As small as it gets, if nothing fits. Whole strides go from the middle, so edges stay."""
-    ram = target.workspace_size or target.ram_size - target.stack_bytes - _HARNESS_BYTES
+    ram = target.free_ram
     whole = case.input.shape
 
     def excess(case: Case) -> float:

@@ -10,6 +10,9 @@ from testgen.ops import LEVELS
 from testgen.ops.shared.draw import Draw
 from testgen.ops.shared.formats import Format
 
+# Where a space has a factor of such a name, it means what the option means.
+_FITTED_TO = {"kernel", "stride", "dilation", "groups"}
+
 
 class Line(NamedTuple):
     """What a case is like. Its options are the command's, and hints about the data."""
@@ -106,17 +109,17 @@ class Families:
                     if case := self.make(order):
                         yield case
 
-    def random_options(self, draw: Draw) -> Mapping[str, Any]:
-        """Mostly the values that matter, and now and then any size."""
+    def random_options(self, draw: Draw, pinned: Mapping[str, Any] = {}) -> Mapping[str, Any]:
+        """Mostly the values that matter, and now and then any size, to suit what is pinned."""
         picks = draw.integers(0, 2**30, (len(self._space), 2)).tolist()
-        return self._arrange(
-            **{
-                name: 1 + pick % max(values)
-                if isinstance(values, Sizes) and chance % 3 == 0
-                else values[pick % len(values)]
-                for (name, values), (pick, chance) in zip(self._space.items(), picks, strict=True)
-            }
-        )
+        row = {
+            name: 1 + pick % max(values)
+            if isinstance(values, Sizes) and chance % 3 == 0
+            else values[pick % len(values)]
+            for (name, values), (pick, chance) in zip(self._space.items(), picks, strict=True)
+        }
+        row |= {name: pinned[name] for name in row.keys() & pinned.keys() & _FITTED_TO}
+        return {**self._arrange(**row), **pinned}
 
 
 def covering(space: Space, strength: int) -> Iterator[dict[str, Any]]:
