@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 TESTGEN = [sys.executable, "-m", "testgen"]
@@ -27,6 +28,13 @@ def measure(command, status=0):
         sys.exit(f"{' '.join(map(str, command))} exited with {process.returncode}")
     unit = 2**20 if sys.platform == "darwin" else 2**10
     return Cost(time.perf_counter() - start, usage.ru_maxrss / unit)
+
+
+def resident_mebibytes(pid):
+    """Of a process and its children, on Linux."""
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(resident_mebibytes, children))
 
 
 def median(costs):

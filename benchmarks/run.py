@@ -5,12 +5,14 @@ It exits with 1 if a target is missed. It needs what scripts/test installs, and 
 
 import compileall
 import os
+import subprocess
 import sys
 import tempfile
+import time
 import timeit
 from pathlib import Path
 
-from measuring import TESTGEN, from_nothing, measure, median, misses, row
+from measuring import TESTGEN, from_nothing, measure, median, misses, resident_mebibytes, row
 
 import testgen
 
@@ -19,6 +21,7 @@ IMPORTS = [sys.executable, "-c", "import numpy, jinja2, click"]
 BASELINE = [sys.executable, HERE / "baseline.py"]
 SHAPE = "conv2d --input 1x14x14x32 --filters 64 --kernel 3x3 --padding valid"
 PAIRS = f"{SHAPE} --dtype float32,int8"
+HUNT = [*TESTGEN, "hunt", "conv2d", "--seed", "0"]
 # In a process of its own, because a child inherits its parent's peak memory.
 MOBILENET = """
 import keras, pathlib
@@ -114,6 +117,25 @@ def large_suites():
     )
 
 
+def hunts():
+    for target, least in (("host", 1000), ("mps2-an386", 100)):
+        measure([*HUNT, "--target", target, "--cases", "1"])
+        seconds = measure([*HUNT, "--target", target, "--cases", str(15 * least)]).seconds
+        row(f"Hunt on {target}, as a whole process", 15 * least / seconds, "cases/s", least=least)
+
+
+def long_hunt():
+    hunt = subprocess.Popen([*HUNT, "--seconds", "600"], stderr=subprocess.DEVNULL)
+    samples = []
+    for pause in (60, 535):
+        time.sleep(pause)
+        samples.append(resident_mebibytes(hunt.pid))
+    if hunt.wait() != 0:
+        sys.exit("The hunt failed.")
+    row("Memory of a hunt's processes after one minute", samples[0], "MiB")
+    row("  after ten, against that", samples[1] / samples[0], "times", 1.05)
+
+
 def models():
     person = HERE.parent.parent / "shared/data/models/person_detect.tflite"
     if person.exists():
@@ -168,6 +190,8 @@ PARTS = [
     large_suites,
     models,
     quantizing,
+    hunts,
+    long_hunt,
 ]
 
 if __name__ == "__main__":

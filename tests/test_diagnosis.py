@@ -144,7 +144,7 @@ def test_a_misspelled_adapter_is_an_error_and_not_a_pass():
     source = Path("my_conv.c")
     source.write_text(source.read_text().replace("testgen_conv2d(", "testgen_conv2D("))
     output = cli(f"conv2d {SMALL} --run --kernel-source my_conv.c --runner small", status=3)
-    assert "undefined reference to `testgen_conv2d'" in output
+    assert "do not define testgen_conv2d." in output
 
 
 def test_the_walk_through(monkeypatch):

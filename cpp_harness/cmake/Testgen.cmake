@@ -133,7 +133,9 @@ function(_testgen_use_small_runner)
 endfunction()
 
 function(_testgen_use_googletest)
-  target_sources(${target} PRIVATE "${harness}/runner/googletest/runner.cpp")
+  # First, because it takes longest to compile.
+  get_target_property(sources ${target} SOURCES)
+  set_property(TARGET ${target} PROPERTY SOURCES "${harness}/runner/googletest/runner.cpp" ${sources})
   if(NOT testgen_suite_standalone)
     set_property(SOURCE ${testgen_suite_sources}
       PROPERTY INCLUDE_DIRECTORIES "${harness}/runner/googletest/light")

@@ -12,12 +12,14 @@ from testgen.analysis.where import describe_places
 from testgen.case import Case, Fault
 from testgen.ops import kit_named
 from testgen.ops.shared.mutants import FIRST_FILL, Mutant
+from testgen.quant.arrays import Array
 from testgen.run.results import CaseResult, Finding, RunResult, Status
 
 _FILLS = {"first": FIRST_FILL, "refilled": 0x5A, "shifted": FIRST_FILL}  # As in check.cpp.
 _SAMPLE = 16
 _MOST_OPERATIONS_TO_MUTATE = 1 << 24
 _MOST_FINDINGS = 8
+_FEWEST_BESIDE_STRAY_READS = 4
 
 # What the harness itself saw, which needs no guess.
 _SEEN: dict[str, tuple[str, Fault | None]] = {
@@ -81,11 +83,23 @@ class _Failure:
             with np.errstate(all="ignore"):
                 output = mutant.output(self.kernel)
             overlap = differs(case, output, case.output.data)[self.wrong].mean()
-            self._comparisons[mutant.name] = (
-                not differs(case, observed, output).any(),
-                overlap >= 0.8,
-            )
+            apart = differs(case, observed, output)
+            if apart.any() and (self.wrong & ~apart).sum() >= _FEWEST_BESIDE_STRAY_READS:
+                apart &= ~self._reads_stray_memory(mutant)
+            self._comparisons[mutant.name] = not apart.any(), overlap >= 0.8
         return self._comparisons.get(mutant.name, (False, False))
+
+    def _reads_stray_memory(self, mutant: Mutant) -> Array:
+        """The outputs that depend on memory outside the input, which no model can know."""
+        if not self._in_other_memory:
+            return np.zeros_like(self.wrong)
+        with np.errstate(all="ignore"):
+            return differs(self.case, *map(mutant.output, self._in_other_memory))
+
+    @cached_property
+    def _in_other_memory(self) -> list[object]:
+        kernels: list[object] = getattr(self.kernel, "in_other_memory", list)()
+        return kernels
 
     def details(self) -> list[str]:
         case, observed = self.case, self.result.observed

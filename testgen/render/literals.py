@@ -12,9 +12,10 @@ from testgen.quant.arrays import Array
 from testgen.tensor import Tensor
 
 # Nobody reads a longer array, and as a string it compiles some 17 times faster. Expected outputs
-# stay numbers for longer, because people look up and edit those.
+# stay numbers for longer in a suite's first cases, because people look up and edit those.
 MOST_NUMBERS = 2048
 MOST_EXPECTED_NUMBERS = 16384
+LONG_OUTPUTS_AS_NUMBERS = 8
 
 _LINE_WIDTH = 96
 _BYTES_IN_LINE = 24
@@ -59,10 +60,13 @@ def array(name: str, values: Array, most_numbers: int = MOST_NUMBERS) -> str:
 
 
 def byte_string(name: str, data: bytes) -> str:
-    escapes = _escapes()[np.frombuffer(data, np.uint8)].tobytes().decode()
-    width = 4 * _BYTES_IN_LINE
-    lines = '"\n  "'.join(escapes[start : start + width] for start in range(0, len(escapes), width))
-    return f'alignas(16) const char {name}[] =\n  "{lines}";'
+    # An escape and a line break have four characters each, so both are words in one table.
+    lines = -(-len(data) // _BYTES_IN_LINE)
+    codes = np.frombuffer(data.ljust(lines * _BYTES_IN_LINE, b"\0"), np.uint8)
+    words = np.full((lines, _BYTES_IN_LINE + 1), np.frombuffer(b'"\n "', np.uint32)[0])
+    words[:, :-1] = _escapes().take(codes).reshape(lines, -1)
+    text = str(words.ravel()[: len(data) + lines - 1].data, "ascii")
+    return f'alignas(16) const char {name}[] =\n "{text}";'
 
 
 def parameter_value(parameter: Parameter, value: Any) -> str:

@@ -19,13 +19,15 @@ def suite_sources(
 ) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content, one part at a time."""
     sources, listed = [], []
+    long = [case for case in cases if case.output.data.size > literals.MOST_NUMBERS]
+    unread = set(long[literals.LONG_OUTPUTS_AS_NUMBERS :])
     operators = list(dict.fromkeys(case.operator.name.replace("-", "_") for case in cases))
     for operator in operators:
         own = [case for case in cases if case.operator.name.replace("-", "_") == operator]
         parts = [own] if standalone else _parts(own)
         for number, part in enumerate(parts, 1):
             stem = operator if len(parts) == 1 else f"{operator}_{number}"
-            views = [CaseView(case, runtime, standalone) for case in part]
+            views = [CaseView(case, runtime, standalone, case not in unread) for case in part]
             header, source = f"constants_{stem}.hpp", f"test_{stem}.cpp"
             values = {"cases": views, "header": header, "standalone": standalone}
             if standalone and runtime.standalone_template == Runtime.standalone_template:

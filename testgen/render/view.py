@@ -25,7 +25,8 @@ def test_name(case: Case) -> str:
 
 
 class CaseView:
-    def __init__(self, case: Case, runtime: Runtime, standalone: bool) -> None:
+    def __init__(self, case: Case, runtime: Runtime, standalone: bool, readable: bool = True) -> None:
+        self._most_expected = literals.MOST_EXPECTED_NUMBERS if readable else literals.MOST_NUMBERS
         self.case = case
         self.tensors = runtime.standalone_tensors(case) if standalone else case.tensors
         self._runtime = runtime
@@ -72,7 +73,7 @@ class CaseView:
             if self.model is not None and role in self.model.offsets:
                 yield f"constexpr const char* {role} = model + {self.model.offsets[role]};"
             elif role == "output":
-                yield literals.array("expected", tensor.data, literals.MOST_EXPECTED_NUMBERS)
+                yield literals.array("expected", tensor.data, self._most_expected)
             else:
                 yield literals.array(role, literals.packed(tensor))
             if tensor.quantization is not None:

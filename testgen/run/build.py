@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from testgen.errors import InputError, ToolError
+from testgen.ops import OPERATORS
 from testgen.resources import HARNESS
 from testgen.run import tools
 from testgen.run.paths import for_cmake
@@ -21,6 +22,8 @@ from testgen.suite.folder import locked
 _STAMP = "testgen-configured.json"
 _ENVIRONMENT = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH", "GTEST_ROOT")
 _ERROR_LINE = re.compile(r"\berror:|undefined reference|multiple definition|cannot find", re.I)
+_MISSING_ADAPTER = re.compile(r"undefined reference to \W(testgen_\w+)")
+_ADAPTERS = {f"testgen_{name.replace('-', '_')}" for name in OPERATORS}
 _MOST_ERROR_LINES = 8
 
 
@@ -139,6 +142,12 @@ class Build:
             return
         if ours := re.search(r"^\s+testgen:\s(.*?)(\n\s*\n|\nCall Stack|\Z)", output, re.S | re.M):
             raise ToolError(" ".join(ours[1].split()))
+        missing = sorted(set(_MISSING_ADAPTER.findall(output)) & _ADAPTERS)
+        if missing and self.settings.kernel_sources:
+            raise ToolError(
+                f"The kernel sources do not define {', '.join(missing)}. They replace all of the "
+                "runtime's adapters, and in C++ each needs TESTGEN_API and testgen/operators.h."
+            )
         raise ToolError(f"{failure}. The whole log is {log}\n{_error_lines(output)}")
 
 

@@ -24,6 +24,16 @@ struct IntegerSum {
   }
 };
 
+// The usual types get a loop of their own, which is several times faster.
+struct Int8Sum {
+  const int8_t *inputs, *filter;
+  int32_t input_zero, filter_zero;
+  int64_t total;
+  void operator()(size_t input, size_t weight) {
+    total += (inputs[input] - input_zero) * (filter[weight] - filter_zero);
+  }
+};
+
 // products(add) calls add(input index, filter index) for each product of this output.
 template <typename Params, typename Products>
 void StoreWeightedSum(const testgen_call& call, const Params& params, size_t index, int32_t channel,
@@ -37,7 +47,15 @@ void StoreWeightedSum(const testgen_call& call, const Params& params, size_t ind
   }
   IntegerSum sum = {call, ZeroPoint(call.input), ZeroPoint(call.filter, channel),
                     IntegerBias(call.bias, channel)};
-  products(sum);
+  if (call.input.dtype == TESTGEN_INT8 && call.filter.dtype == TESTGEN_INT8) {
+    Int8Sum narrow = {static_cast<const int8_t*>(call.input.data),
+                      static_cast<const int8_t*>(call.filter.data), sum.input_zero,
+                      sum.filter_zero, sum.total};
+    products(narrow);
+    sum.total = narrow.total;
+  } else {
+    products(sum);
+  }
   const int64_t scaled =
       Requantize(sum.total, params.multiplier[channel], params.shift[channel], call.rounding);
   StoreClampedCode(call, params, index, scaled + ZeroPoint(call.output));

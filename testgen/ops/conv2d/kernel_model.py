@@ -41,6 +41,8 @@ class KernelModel:
     row_index: Callable[[Array], Array] = _unchanged
     column_index: Callable[[Array], Array] = _unchanged
     address: Callable[[Array], Array] = _unchanged
+    beyond: float | None = None
+    """What memory outside the input holds, if it does not wrap round."""
 
     @cached_property
     def patches(self) -> Array:
@@ -56,6 +58,8 @@ class KernelModel:
         )
         address = self.address(pixel[..., None] * channels + np.arange(channels))
         values = self.image.ravel()[address % self.image.size]
+        if self.beyond is not None:
+            values = np.where((address >= 0) & (address < self.image.size), values, self.beyond)
         return np.where(inside[..., None], values, self.padding)
 
     @cached_property
@@ -65,6 +69,9 @@ class KernelModel:
     @cached_property
     def right(self) -> Array:
         return self.stage.output()
+
+    def in_other_memory(self) -> "list[KernelModel]":
+        return [replace(self, beyond=value) for value in (-255, 255)]
 
     def sums(self, patches: Array, weights: Array) -> Array:
         sums = multiply_patches(patches.astype(np.float64), weights.astype(np.float64))
