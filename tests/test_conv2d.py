@@ -122,7 +122,7 @@ DEEP = (1, 1, 1, 600)
         ((ONE, Tensor([[[[1.0]]]])), {}, "Quantize both"),
         ((ONE, codes([[[[1, 1]]]])), {}, "layout"),
         ((ONE, codes([[[[1]], [[1]]]], [1, 2], axis=1)), {}, "larger than"),
-        ((ONE, ONE), {"multiplier": 2**30}, "both multiplier and shift"),
+        ((ONE, ONE), {"multiplier": 2**30}, "all of multiplier, shift, or none"),
         ((ONE, ONE), {"output": QuantizationType.PER_CHANNEL_SYMMETRIC}, "per-tensor"),
         ((ONE, ONE), {"output": Quantization(1e-12)}, "shifts from"),
         ((Tensor([[[[3e30]]]]), Tensor([[[[3e30]]]])), {}, "overflow float32"),

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+import time
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,12 @@ def test_the_default_suite_passes_but_for_one_corrupted_value(machine):
     assert run.counts["passed"] >= 0.8 * len(cases)
     assert {result.cost_unit for result in run.measured} == {"instructions"}
     assert len(run.measured) == run.counts["passed"]
+
+
+def test_no_output_is_lost_while_testgen_is_too_busy_to_read_it():
+    write_suite([tiny_case(f"{'long' * 40}_{number}") for number in range(200)], "s")
+    run = run_suite("s", "mps2-an385", progress=lambda done, _: time.sleep(2 * (done == 1)))
+    assert (run.error, run.counts) == (None, {"passed": 200})
 
 
 @pytest.mark.parametrize("machine", MACHINES)
@@ -128,7 +135,7 @@ def test_large_suites_are_split_and_large_cases_skipped_with_their_sizes():
 def test_the_small_runner_fits_20k_of_flash_and_2k_of_ram_with_no_heap():
     # Output on a stack of 1,400 bytes shows that this is enough, for the longest report too.
     Path("tight.toml").write_text('base = "microbit"\nstack_size = 1400\n')
-    for case in generate("conv2d", input="1x3x3x1", filters=1, dtype="float32,int16").cases:
+    for case in generate("conv2d", input="1x3x3x1", filters=1, dtype="float32,int16,int8").cases:
         write_suite([case.with_output(case.output.data // 2)], "s")
         (failure,) = run_suite("s", "tight.toml").failures
         assert failure.kind == "wrong-values"

@@ -125,7 +125,7 @@ def test_an_edited_header_is_not_blamed_on_the_kernel():
 def test_where_the_errors_lie(index, words):
     wrong = np.zeros((3, 4, 5, 11), bool)
     wrong[index] = True
-    assert describe_places(wrong, ("batch", "row", "column", "channel"), {}) == words
+    assert describe_places(wrong, {}) == words
 
 
 def test_the_starter_passes_unchanged_and_never_overwrites():

@@ -11,7 +11,7 @@ set(testgen_target_flags "")
 set(testgen_target_link_flags "")
 set(testgen_target_startup "")
 set(testgen_target_linker_script "")
-set(testgen_target_launch "qemu-system-arm" "-machine" "mps2-an386" "-display" "none" "-monitor" "none" "-nic" "none" "-serial" "stdio" "-icount" "shift=8,sleep=off" "-semihosting-config" "enable=on,target=native,arg=testgen" "-kernel" "{elf}")
+set(testgen_target_launch "qemu-system-arm" "-machine" "mps2-an386" "-display" "none" "-monitor" "none" "-nic" "none" "-icount" "shift=8,sleep=off" "-kernel" "{elf}" "-chardev" "stdio,id=console,mux=on" "-serial" "chardev:console" "-semihosting-config" "enable=on,target=native,chardev=console,arg=testgen")
 set(testgen_target_header [[
 #define TESTGEN_EMULATED 1
 #define TESTGEN_CLOCK_HZ 25000000u

@@ -25,7 +25,9 @@ def test_name(case: Case) -> str:
 
 
 class CaseView:
-    def __init__(self, case: Case, runtime: Runtime, standalone: bool, readable: bool = True) -> None:
+    def __init__(
+        self, case: Case, runtime: Runtime, standalone: bool, readable: bool = True
+    ) -> None:
         self._most_expected = literals.MOST_EXPECTED_NUMBERS if readable else literals.MOST_NUMBERS
         self.case = case
         self.tensors = runtime.standalone_tensors(case) if standalone else case.tensors

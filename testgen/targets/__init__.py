@@ -97,6 +97,8 @@ class Target:
             return self.launch
         return (
             *("qemu-system-arm", "-machine", self.qemu, "-display", "none", "-monitor", "none"),
-            *("-nic", "none", "-serial", "stdio", "-icount", "shift=8,sleep=off"),
-            *("-semihosting-config", "enable=on,target=native,arg=testgen", "-kernel", "{elf}"),
+            *("-nic", "none", "-icount", "shift=8,sleep=off", "-kernel", "{elf}"),
+            # Without a device of its own, semihosting drops what a full pipe does not take.
+            *("-chardev", "stdio,id=console,mux=on", "-serial", "chardev:console"),
+            *("-semihosting-config", "enable=on,target=native,chardev=console,arg=testgen"),
         )

@@ -49,8 +49,8 @@ void StoreWeightedSum(const testgen_call& call, const Params& params, size_t ind
                     IntegerBias(call.bias, channel)};
   if (call.input.dtype == TESTGEN_INT8 && call.filter.dtype == TESTGEN_INT8) {
     Int8Sum narrow = {static_cast<const int8_t*>(call.input.data),
-                      static_cast<const int8_t*>(call.filter.data), sum.input_zero,
-                      sum.filter_zero, sum.total};
+                      static_cast<const int8_t*>(call.filter.data), sum.input_zero, sum.filter_zero,
+                      sum.total};
     products(narrow);
     sum.total = narrow.total;
   } else {
@@ -62,8 +62,10 @@ void StoreWeightedSum(const testgen_call& call, const Params& params, size_t ind
 }
 
 // For an NHWC output. Products is made of the call, the params and the pixel.
+// As one function, it needs less of a small chip's stack.
 template <typename Products, typename Params>
-testgen_status StoreWeightedImage(const testgen_call& call, const Params& params) {
+__attribute__((flatten)) testgen_status StoreWeightedImage(const testgen_call& call,
+                                                           const Params& params) {
   ForEachPixel(call.output, [&](size_t index, const Pixel& at) {
     StoreWeightedSum(call, params, index, at.channel, Products{call, params, at});
   });
