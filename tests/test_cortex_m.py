@@ -5,8 +5,8 @@ import shlex
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
