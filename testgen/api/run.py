@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
+from threading import Thread
 from typing import Any, TypeVar
 
 from testgen.api.reports import Reports
@@ -12,6 +13,7 @@ from testgen.case import Case
 from testgen.errors import InputError
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
+from testgen.run.build import Build
 from testgen.run.emulator import Emulator
 from testgen.run.host import Host
 from testgen.run.platform import Platform
@@ -42,7 +44,8 @@ def run_suite(
     if target == "host" and (options.get("baseline") or options.get("save_baseline")):
         raise InputError("The host counts no cost to compare. Add --target, such as mps2-an386.")
     reports, settings, place = take(Reports, options), Settings(**options), Place(target)
-    with _chosen(folder, only) as (suite, names):
+    ahead = Build(Path(folder), settings, "host").make_ahead if target == "host" else None
+    with _chosen(folder, only, ahead) as (suite, names):
         return _run(
             platform_for(suite, place, settings, say), place, suite, names, reports, progress, say
         )
@@ -87,9 +90,16 @@ def take(kind: type[T], options: dict[str, Any]) -> T:
 
 
 @contextmanager
-def _chosen(folder: PathName, only: str | Sequence[str]) -> Iterator[tuple[Suite, set[str]]]:
+def _chosen(
+    folder: PathName, only: str | Sequence[str], meanwhile: Callable[[], None] | None = None
+) -> Iterator[tuple[Suite, set[str]]]:
     with opened(Path(folder)):
-        suite = read_suite(folder)
+        helper = Thread(target=meanwhile)
+        helper.start()
+        try:
+            suite = read_suite(folder)
+        finally:
+            helper.join()
         yield suite, select(suite.names, [only] if isinstance(only, str) else only)
 
 

@@ -8,10 +8,10 @@ import shutil
 import subprocess
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from testgen.errors import InputError, ToolError
+from testgen.errors import InputError, TestgenError, ToolError
 from testgen.ops import OPERATORS
 from testgen.resources import HARNESS
 from testgen.run import tools
@@ -99,6 +99,18 @@ class Build:
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
         command = [tools.CMAKE.require(), "--build", str(self.folder), "--parallel", jobs]
         self._run(command, "The build failed")
+
+    def make_ahead(self) -> None:
+        """Builds as it was last configured, if that was for these kernel sources.
+
+        It can run while the suite is read. The build that follows reports any failure.
+        """
+        with suppress(TestgenError, OSError, ValueError, KeyError):
+            sources = path_list(self.settings.kernel_sources)
+            changing = json.loads((self.folder / _STAMP).read_text())["changing"]
+            if sources and f"-DTESTGEN_KERNEL_SOURCES={sources}" in changing:
+                with self.opened():
+                    self.make()
 
     def _variables(self, runtime: str) -> dict[str, str]:
         settings = self.settings
