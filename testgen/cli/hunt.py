@@ -1,5 +1,6 @@
 """`testgen hunt` and `testgen shrink`."""
 
+import gc
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -91,6 +92,7 @@ def hunt_command() -> None:
 
 
 def _hunt(operator: str, **values: Any) -> None:
+    gc.set_threshold(10_000)  # Unlike other commands, it runs long enough to pile up cycles.
     with _progress() as progress:
         result = hunt_operator(operator, progress=progress, say=say, **given(values))
     _report(result)
