@@ -34,8 +34,8 @@ def blocks(page):
 
 
 def commands(script):
-    """A command goes on over indented lines, and over the `done` that ends a loop."""
-    return [each for each in re.split(r"\n(?!\s|done\b)", script) if each and each[0] != "#"]
+    """A command goes on over indented lines."""
+    return [each for each in re.split(r"\n(?!\s)", script) if each and each[0] != "#"]
 
 
 def can_run(command):

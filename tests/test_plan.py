@@ -109,6 +109,23 @@ def test_paths_start_at_the_plan_and_a_model_is_a_suite():
     assert manifest("project/mine")["cases"][0]["name"] == "layer_00_add"
 
 
+def test_a_run_takes_the_users_kernel_and_leaves_a_report_for_each_suite():
+    suite = '[[suite]]\noperator = "conv2d"\ninput = "1x3x3x1"\ncount = {0}\nout = "{0}/s"\n'
+    plan = suite.format(1) + suite.format(2)
+    Path("refuses.c").write_text(
+        '#include "testgen/operators.h"\n'
+        "testgen_status testgen_conv2d(const testgen_call* c, const testgen_conv2d_params* p) {\n"
+        "  return c && p ? TESTGEN_REFUSED : TESTGEN_OK;\n}\n"
+    )
+    options = ["--kernel-source", "refuses.c", "--runner", "small"]
+    assert "Add --run" in planned(plan, *options, status=2)
+    assert "Add --run" in planned(plan, "--reports", "r", status=2)
+    planned(plan, *options, "--run", "--reports", "r", status=1)
+    reports = contents("r")
+    assert reports.keys() == {"s.xml", "s.html", "s (2).xml", "s (2).html"}
+    assert [reports[name].count(b"<failure") for name in ("s.xml", "s (2).xml")] == [1, 2]
+
+
 def test_a_tilde_is_the_home_folder(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     planned('[[suite]]\noperator = "relu"\ninput = 4\nout = "~/s"')

@@ -10,9 +10,9 @@ import click
 from testgen.api.generate import generate
 from testgen.case import Operator
 from testgen.cli.completion import completing
-from testgen.cli.options import PATH, declared_option, given, option, run_options
+from testgen.cli.options import PATH, declared_option, given, option, run_options, taken_for_run
 from testgen.cli.output import say, say_by_reason
-from testgen.errors import InputError, UnsupportedError
+from testgen.errors import UnsupportedError
 from testgen.ops import LEVELS, kit_named
 from testgen.runtimes import RUNTIMES
 from testgen.suite import Suite
@@ -32,11 +32,7 @@ def operator_command(name: str) -> click.Command:
 
 
 def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None:
-    for_run = run_options()
-    run_values = given({str(o.name): values.pop(str(o.name)) for o in for_run})
-    needs_run = [o.opts[0] for o in for_run if o.name in run_values.keys() - {"fail_on_skip"}]
-    if needs_run and not run:
-        raise InputError(f"{needs_run[0]} is for running the suite. Add --run, or drop it.")
+    run_values = taken_for_run(values, run)
     suite = write(**given(values))
     say(f"Wrote {len(suite.cases)} case(s) for {suite.runtime} to {suite.folder}")
     if values["emit_tflite"]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from testgen.errors import InputError
 from testgen.parameters import FLAG, Parameter
 
 PATH = click.Path(path_type=Path)
@@ -96,6 +97,16 @@ def connection_options() -> list[click.Option]:
         option("--fpu", help="GCC's -mfpu, or none."),
         option("--unlock", is_flag=True, help="Unlock a locked chip, which erases all of it."),
     ]
+
+
+def taken_for_run(values: dict[str, Any], run: bool) -> dict[str, Any]:
+    """Removes the run options from `values`, and returns those that were given."""
+    options = [each for each in run_options() if each.name in values]
+    taken = given({str(each.name): values.pop(str(each.name)) for each in options})
+    needing = [each.opts[0] for each in options if each.name in taken.keys() - {"fail_on_skip"}]
+    if needing and not run:
+        raise InputError(f"{needing[0]} is for running the suite. Add --run, or drop it.")
+    return taken
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:
