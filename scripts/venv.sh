@@ -11,6 +11,6 @@ install_into_venv() {
   fi
   echo "Installing $1 into .venv"
   [ -x .venv/bin/pip ] || "$python" -m venv .venv
-  .venv/bin/pip install --quiet --disable-pip-version-check --editable "$1"
+  .venv/bin/pip install --quiet --disable-pip-version-check --editable "$@"
   cp pyproject.toml "$receipt"
 }

@@ -1,11 +1,14 @@
+import fcntl
 import gc
 import os
 import shutil
+import signal
 
 import pytest
 from hypothesis import settings
 
 from support import WARNINGS
+from testgen import generate
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -13,15 +16,38 @@ settings.load_profile("seeded")
 # With TensorFlow loaded, the usual collections take longer than many tests.
 gc.set_threshold(200_000, 50, 100)
 
+# A shell starts a background job with Ctrl-C ignored, which the tests' programs would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 if "TESTGEN_RUNTIMES" in os.environ:
     os.environ["TESTGEN_RUNTIMES"] = os.path.realpath(os.environ["TESTGEN_RUNTIMES"])
 
 
-@pytest.fixture(autouse=True, scope="session")
-def with_a_compiler_cache(tmp_path_factory):
-    """Hundreds of builds compile the same harness. Each run of the tests starts with no cache."""
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """One folder for all the workers. Each run of the tests starts with it empty."""
     base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+@pytest.fixture
+def conv2d_suite(shared):
+    """Gives a copy of a suite in every dtype. These take seconds, so each is generated once."""
+
+    def copy(level="default", seed=0):
+        original = shared / f"conv2d-{level}-{seed}"
+        with original.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not original.exists():
+                generate("conv2d", original, level=level, seed=seed)
+        return shutil.copytree(original, "s")
+
+    return copy
+
+
+@pytest.fixture(autouse=True, scope="session")
+def with_a_compiler_cache(shared):
+    """Hundreds of builds compile the same harness."""
     if shutil.which("ccache"):
         os.environ.update(
             CMAKE_C_COMPILER_LAUNCHER="ccache",

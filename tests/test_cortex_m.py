@@ -17,6 +17,7 @@ from support import (
     ROOT,
     SMALL,
     cli,
+    manifest,
     misbehaving_line,
     misbehaving_suite,
     move_expected,
@@ -38,13 +39,14 @@ MACHINES = [
 
 
 @pytest.mark.parametrize("machine", MACHINES)
-def test_the_default_suite_passes_but_for_one_corrupted_value(machine):
-    cases = {case.name: case for case in generate("conv2d", "s").cases}
+def test_the_default_suite_passes_but_for_one_corrupted_value(machine, conv2d_suite):
+    cases = manifest(conv2d_suite())["cases"]
     move_expected("s", "same_padding_int16")
     run = run_suite("s", machine)
     (failure,) = run.failures
     assert (run.exit_status, failure.name) == (1, "same_padding_int16")
-    assert np.array_equal(failure.observed, cases[failure.name].output.data)
+    with np.load("s/vectors.npz") as vectors:
+        assert np.array_equal(failure.observed, vectors[f"{failure.name}/output"])
     assert run.counts["passed"] + run.counts["skipped"] == len(cases) - 1
     assert run.counts["passed"] >= 0.8 * len(cases)
     assert {result.cost_unit for result in run.measured} == {"instructions"}
@@ -205,7 +207,8 @@ def test_debug_prints_a_command_that_stops_before_the_kernel(target):
     command = [sys.executable, "-u", "-m", "testgen", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as waiting:
         attach = shlex.split(next(line for line in waiting.stdout if "-ex" in line))
-        output = shell(*attach, "-batch", "-ex", "print call->input.shape", "-ex", "kill")
+        # QEMU may quit before it answers the kill, and gdb then exits with 1.
+        output = shell(*attach, "-batch", "-ex=print call->input.shape", "-ex=kill", status=None)
         assert waiting.wait(30) == 0
     assert re.search(r"Breakpoint 1, .*testgen_conv2d", output)
     assert "{1, 4, 5, 3, 0, 0}" in output

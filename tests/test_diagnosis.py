@@ -102,8 +102,8 @@ def test_only_the_sanitizer_sees_a_stray_read(suite):
     assert "broken_kernels.c" in result.message
 
 
-def test_the_reference_kernel_and_the_harness_are_clean_under_the_sanitizers():
-    assert " 0 failed" in cli("conv2d --run --sanitize --runner small")
+def test_the_reference_kernel_and_the_harness_are_clean_under_the_sanitizers(conv2d_suite):
+    assert " 0 failed" in cli("run --sanitize --runner small", conv2d_suite())
 
 
 def test_an_edited_header_is_not_blamed_on_the_kernel():

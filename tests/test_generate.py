@@ -35,8 +35,8 @@ def test_manifest_and_vectors_have_the_documented_form():
     assert (stored.dtype, stored.shape, np.abs(stored).max()) == (np.int8, (4, 3, 3, 3), 7)
 
 
-def test_the_default_suite_touches_every_parameter():
-    cases = generate("conv2d").cases
+def test_the_default_suite_touches_every_parameter(conv2d_suite):
+    cases = read_suite(conv2d_suite()).cases
     for dtype in ("int8", "int4", "int16", "uint8", "float32"):
         own = [case for case in cases if case.dtype == dtype]
         seen = {name: {case.params.get(name) for case in own} for name in own[0].params}
@@ -62,7 +62,8 @@ def test_a_case_depends_only_on_the_seed_and_its_name():
 
 
 def test_generation_imports_no_framework():
-    code = "import sys, testgen as t; t.generate('conv2d', runtime='tflm'); print(*sys.modules)"
+    job = "testgen.generate('conv2d', runtime='tflm', level='smoke')"
+    code = f"import sys, testgen; {job}; print(*sys.modules)"
     modules = shell(sys.executable, "-c", code).split()
     assert "testgen.render.tflite" in modules
     assert not {"tensorflow", "tflite_micro", "rich"} & set(modules)

@@ -53,8 +53,8 @@ def test_no_mismatch_on_random_cases(oracle):
 
 
 @pytest.mark.parametrize("oracle", ORACLES)
-def test_no_mismatch_on_the_thorough_suite(oracle):
-    cases = generate("conv2d", level="thorough", seed=3).cases
+def test_no_mismatch_on_the_thorough_suite(oracle, conv2d_suite):
+    cases = read_suite(conv2d_suite("thorough", seed=3)).cases
     result = verify(cases, oracle)
     lacking = [case.name for case in cases if case.dtype == "uint8" and oracle == "tflite-micro"]
     assert result.disagreed == {}

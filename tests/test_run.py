@@ -50,9 +50,13 @@ def test_the_main_job_passes_and_one_moved_value_fails_it(options):
     }
 
 
-@pytest.mark.parametrize("options", ["--level thorough", "--rounding single --runner small"])
-def test_the_cpp_reference_agrees_with_numpy(options):
-    output = cli(f"conv2d --out s --run {options}")
+def test_the_cpp_reference_agrees_with_numpy(conv2d_suite):
+    output = cli("run", conv2d_suite("thorough", seed=3))
+    assert f"{len(manifest('s')['cases'])} passed, 0 failed\n" in output
+
+
+def test_the_cpp_reference_agrees_with_numpy_on_single_rounding():
+    output = cli("conv2d --out s --run --rounding single --runner small")
     assert f"{len(manifest('s')['cases'])} passed, 0 failed\n" in output
 
 

@@ -9,7 +9,19 @@ cmake_policy(VERSION 3.21)
 
 include("${CMAKE_CURRENT_LIST_DIR}/BareMetal.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/FindRuntime.cmake")
-if((CMAKE_CROSSCOMPILING AND TESTGEN_TARGET) OR TESTGEN_KERNEL_SOURCES MATCHES "\\.[sS](;|$)")
+
+# CMake takes as long to set up a language as to compile a small suite, so these are on demand.
+function(_testgen_list_own_sources)
+  if(TESTGEN_TARGET AND NOT TESTGEN_TARGET STREQUAL "host")
+    include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/LoadTarget.cmake")
+  endif()
+  set(_testgen_own_sources ${TESTGEN_KERNEL_SOURCES} ${testgen_target_startup} PARENT_SCOPE)
+endfunction()
+_testgen_list_own_sources()
+if(_testgen_own_sources MATCHES "\\.c(;|$)")
+  enable_language(C)
+endif()
+if(_testgen_own_sources MATCHES "\\.(s|S|asm)(;|$)")
   enable_language(ASM)
 endif()
 

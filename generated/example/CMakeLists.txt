@@ -16,7 +16,7 @@ if(testgen_reading_suite)
 endif()
 
 cmake_minimum_required(VERSION 3.21)
-project(testgen_suite LANGUAGES C CXX)
+project(testgen_suite LANGUAGES CXX)
 enable_testing()
 if(NOT COMMAND testgen_add_suite)
   if(NOT TESTGEN_HARNESS)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from threading import Thread
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from testgen.api.reports import Reports
 from testgen.case import Case
-from testgen.errors import InputError
+from testgen.errors import InputError, TestgenError
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
 from testgen.run.build import Build
@@ -44,7 +44,12 @@ def run_suite(
     if target == "host" and (options.get("baseline") or options.get("save_baseline")):
         raise InputError("The host counts no cost to compare. Add --target, such as mps2-an386.")
     reports, settings, place = take(Reports, options), Settings(**options), Place(target)
-    ahead = Build(Path(folder), settings, "host").make_ahead if target == "host" else None
+
+    def ahead() -> None:
+        if target == "host":
+            with suppress(TestgenError):  # The build that follows reports it.
+                Build(Path(folder), settings, "host").make_ahead()
+
     with _chosen(folder, only, ahead) as (suite, names):
         return _run(
             platform_for(suite, place, settings, say), place, suite, names, reports, progress, say

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from testgen.errors import InputError, TestgenError, ToolError
+from testgen.errors import InputError, ToolError
 from testgen.ops import OPERATORS
 from testgen.resources import HARNESS
 from testgen.run import tools
@@ -101,12 +101,9 @@ class Build:
         self._run(command, "The build failed")
 
     def make_ahead(self) -> None:
-        """Builds as it was last configured, if that was for these kernel sources.
-
-        It can run while the suite is read. The build that follows reports any failure.
-        """
-        with suppress(TestgenError, OSError, ValueError, KeyError):
-            sources = path_list(self.settings.kernel_sources)
+        """Builds as it was last configured, if that was for these kernel sources."""
+        sources = path_list(self.settings.kernel_sources)
+        with suppress(OSError, ValueError, KeyError):
             changing = json.loads((self.folder / _STAMP).read_text())["changing"]
             if sources and f"-DTESTGEN_KERNEL_SOURCES={sources}" in changing:
                 with self.opened():

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from testgen.case import Case
 from testgen.errors import InputError
@@ -33,8 +34,10 @@ class Host(Platform):
         self.build = Build(suite.folder, settings, "host")
 
     def configure(self) -> None:
-        for tool in (tools.CMAKE, tools.CXX, tools.CC):
-            tool.require()
+        tools.CMAKE.require()
+        tools.CXX.require()
+        if any(Path(source).suffix == ".c" for source in self.settings.kernel_sources):
+            tools.CC.require()
         self.build.configure(self._suite.runtime)
 
     def images(self, cases: Sequence[Case]) -> tuple[list[Image], list[CaseResult]]:

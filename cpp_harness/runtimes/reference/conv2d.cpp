@@ -16,8 +16,7 @@ struct Conv2dProducts {
     ForEachTap(call.input, at, filter + 1, params.stride, params.dilation, params.pads,
                [&](int32_t pixel, int32_t tap) {
                  const int32_t first_weight = (at.channel * filter[1] * filter[2] + tap) * depth;
-                 for (int32_t i = 0; i < depth; ++i)
-                   add(pixel + group * depth + i, first_weight + i);
+                 add(pixel + group * depth, first_weight, depth);
                });
   }
 };

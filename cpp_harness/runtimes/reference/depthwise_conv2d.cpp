@@ -14,7 +14,7 @@ struct DepthwiseProducts {
     const int32_t* filter = call.filter.shape;
     ForEachTap(call.input, at, filter + 1, params.stride, params.dilation, params.pads,
                [&](int32_t pixel, int32_t tap) {
-                 add(pixel + at.channel / params.depth_multiplier, tap * filter[3] + at.channel);
+                 add(pixel + at.channel / params.depth_multiplier, tap * filter[3] + at.channel, 1);
                });
   }
 };

@@ -9,7 +9,7 @@ struct RowProducts {
 
   template <typename Add>
   void operator()(Add& add) const {
-    for (int32_t i = 0; i < depth; ++i) add(row * depth + i, channel * depth + i);
+    add(row * depth, channel * depth, depth);
   }
 };
 

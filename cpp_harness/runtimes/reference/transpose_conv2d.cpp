@@ -20,7 +20,7 @@ struct TransposedProducts {
       if (y >= input[1] || x >= input[2]) continue;
       const int32_t pixel = ((at.batch * input[1] + y) * input[2] + x) * input[3];
       const int32_t first_weight = (at.channel * filter[1] * filter[2] + tap) * input[3];
-      for (int32_t i = 0; i < input[3]; ++i) add(pixel + i, first_weight + i);
+      add(pixel, first_weight, input[3]);
     }
   }
 };

@@ -10,8 +10,9 @@ namespace reference {
 struct FloatSum {
   const testgen_call& call;
   float total;
-  void operator()(size_t input, size_t filter) {
-    total += Element<float>(call.input, input) * Element<float>(call.filter, filter);
+  void operator()(size_t input, size_t filter, size_t count) {
+    for (size_t i = 0; i < count; ++i)
+      total += Element<float>(call.input, input + i) * Element<float>(call.filter, filter + i);
   }
 };
 
@@ -19,22 +20,32 @@ struct IntegerSum {
   const testgen_call& call;
   int32_t input_zero, filter_zero;
   int64_t total;
-  void operator()(size_t input, size_t filter) {
-    total += (Code(call.input, input) - input_zero) * (Code(call.filter, filter) - filter_zero);
+  void operator()(size_t input, size_t filter, size_t count) {
+    for (; count > 0; --count, ++input, ++filter)
+      total += (Code(call.input, input) - input_zero) * (Code(call.filter, filter) - filter_zero);
   }
 };
 
-// The usual types get a loop of their own, which is several times faster.
+// The usual types get a loop of their own. Compilers vectorize its blocks of 16.
 struct Int8Sum {
   const int8_t *inputs, *filter;
   int32_t input_zero, filter_zero;
   int64_t total;
-  void operator()(size_t input, size_t weight) {
-    total += (inputs[input] - input_zero) * (filter[weight] - filter_zero);
+  int32_t Product(size_t input, size_t weight) const {
+    return static_cast<int16_t>(inputs[input] - input_zero) *
+           static_cast<int16_t>(filter[weight] - filter_zero);
+  }
+  void operator()(size_t input, size_t weight, size_t count) {
+    for (; count >= 16; count -= 16, input += 16, weight += 16) {
+      int32_t block = 0;
+      for (size_t i = 0; i < 16; ++i) block += Product(input + i, weight + i);
+      total += block;
+    }
+    for (size_t i = 0; i < count; ++i) total += Product(input + i, weight + i);
   }
 };
 
-// products(add) calls add(input index, filter index) for each product of this output.
+// products(add) calls add(input index, filter index, count) for each run of this output's products.
 template <typename Params, typename Products>
 void StoreWeightedSum(const testgen_call& call, const Params& params, size_t index, int32_t channel,
                       const Products& products) {
