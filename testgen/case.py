@@ -21,6 +21,7 @@ ROLES = ("input", "input2", "filter", "bias", "output")
 
 # The C library defines these as macros, which would expand inside TEST().
 _LOWER_CASE_MACROS = {"errno", "i386", "linux", "stderr", "stdin", "stdout", "unix"}
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Fault(StrEnum):
@@ -138,7 +139,7 @@ class Case:
         name = self.name
         if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_LENGTH:
             raise InputError(f"A case's name needs 1 to {MAX_NAME_LENGTH} characters: {name!r}.")
-        if re.search("[\0\ud800-\udfff]", name):
+        if _NOT_TEXT.search(name):
             raise InputError(f"A case's name must be Unicode text without NUL: {name!r}.")
         object.__setattr__(self, "params", MappingProxyType(dict(self.params)))
         object.__setattr__(self, "tensors", MappingProxyType(dict(self.tensors)))

@@ -64,7 +64,7 @@ def parse_all(declared: Sequence[Parameter], given: Mapping[str, Any]) -> dict[s
 
 
 def _items(value: Any) -> list[Any]:
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return list(value)
     if isinstance(value, str):
         return re.split(r"\s*[xX\u00d7,]\s*", value.strip().strip("[]()"))
@@ -72,7 +72,7 @@ def _items(value: Any) -> list[Any]:
 
 
 def _whole(value: Any, lowest: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, str | Integral):
+    if isinstance(value, bool) or not isinstance(value, (int, str, Integral)):
         raise TypeError
     if not lowest <= int(value) <= INT32_MAX:
         raise ValueError
@@ -119,6 +119,8 @@ def choice(*choices: str, aliases: Mapping[str, str] | None = None) -> Kind:
     known = {spelling.replace("_", "-"): word for spelling, word in spellings.items()}
 
     def parse(value: Any) -> str:
+        if type(value) is str and value in spellings:
+            return spellings[value]
         spelling = str(getattr(value, "value", value)).strip().lower().replace("_", "-")
         if spelling not in known:
             raise ValueError

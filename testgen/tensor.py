@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,7 @@ class Tensor:
             )
         if array.dtype.kind == "f":
             array = _finite_float32(array)
-        array = frozen(array.astype(array.dtype.newbyteorder("="), copy=False))
+        array = frozen(array, None if array.dtype.isnative else array.dtype.newbyteorder("="))
         object.__setattr__(self, "data", array)
         object.__setattr__(self, "quantization", quantization)
         object.__setattr__(self, "reals", None)
@@ -71,10 +71,10 @@ class Tensor:
             return self.quantization.bits
         return int(self.data.itemsize) * 8
 
-    @cached_property
+    @property
     def dtype(self) -> str:
         """Such as float32, int8, uint8 or int4."""
-        return {"f": "float", "i": "int", "u": "uint"}[self.data.dtype.kind] + str(self.bits)
+        return _type_name(self.data.dtype.kind, self.bits)
 
     @property
     def code_range(self) -> tuple[int, int]:
@@ -192,17 +192,22 @@ class Tensor:
         if self.data.dtype.kind == "f":
             raise InputError("Quantized data must be integers. For floats, call quantize().")
         self._check_fit(quantization)
-        if not 1 < self.bits <= self.data.itemsize * 8:
-            raise InputError(f"{self.data.dtype} cannot hold codes of {self.bits} bits.")
+        bits, stored_bits = self.bits, self.data.itemsize * 8
+        if not 1 < bits <= stored_bits:
+            raise InputError(f"{self.data.dtype} cannot hold codes of {bits} bits.")
         lowest, highest = self.code_range
-        outside = f"lies outside {self.dtype}'s {lowest}..{highest}."
-        if self.bits < self.data.itemsize * 8 and not all_within(self.data, lowest, highest):
-            raise InputError(f"A code {outside}")
+        if bits < stored_bits and not all_within(self.data, lowest, highest):
+            raise InputError(f"A code lies outside {self.dtype}'s {lowest}..{highest}.")
         if not (
-            all_within(self.zero_point, lowest, highest)
+            all_within(quantization.zero_point, lowest, highest)
             or convention_named(quantization.convention).zero_point_may_lie_outside
         ):
-            raise InputError(f"A zero point {outside}")
+            raise InputError(f"A zero point lies outside {self.dtype}'s {lowest}..{highest}.")
+
+
+@cache
+def _type_name(kind: str, bits: int) -> str:
+    return {"f": "float", "i": "int", "u": "uint"}[kind] + str(bits)
 
 
 def _coded(reals: Array, codes: Array, quantization: Quantization) -> Tensor:

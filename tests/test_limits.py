@@ -60,6 +60,12 @@ def test_the_size_that_is_checked_is_the_size_that_is_made(name):
     assert cases.elements == sum(t.data.size for case in cases for t in case.tensors.values())
 
 
+@pytest.mark.parametrize("name", OPERATORS)
+def test_requested_cases_do_not_keep_the_floats_behind_their_codes(name):
+    (case,) = cases_for(name, "reference", 0, count=1)[0]
+    assert [role for role, tensor in case.tensors.items() if tensor.reals is not None] == []
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -40,8 +40,8 @@ def payload_of(case: Case, runtime: Runtime) -> bytes:
             continue
         scaled, shape = tensor.quantization is not None, tensor.shape
         out.integers(_DTYPES.index(tensor.dtype), len(shape), *shape, scaled and tensor.scale.size)
-        out.array(tensor.scale.astype("<f4").tobytes() if scaled else b"")
-        out.array(tensor.zero_point.astype("<i4").tobytes() if scaled else b"")
+        out.array(tensor.scale.astype("<f4", copy=False).tobytes() if scaled else b"")
+        out.array(tensor.zero_point.astype("<i4", copy=False).tobytes() if scaled else b"")
         out.array(packed(tensor).tobytes())
     for parameter in case.operator.params:
         if parameter.kind.c_type:
@@ -57,9 +57,9 @@ class _Payload(bytearray):
         self.extend(struct.pack(f"<{len(values)}f", *values))
 
     def array(self, data: bytes) -> None:
-        self.integers(len(data))
-        if data:
-            self.extend(bytes(-len(self) % 16) + data + bytes(-len(data) % 4))
+        size = len(data)
+        gap = -(len(self) + 4) % 16 if size else 0
+        self.extend(size.to_bytes(4 + gap, "little") + data + bytes(-size % 4))
 
     def parameter(self, parameter: Parameter, value: Any) -> None:
         match parameter.kind.c_type:

@@ -1,6 +1,7 @@
 """The operators. Each module or package here but `shared` is one, and offers a `KIT`."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -46,6 +47,7 @@ OPERATORS = tuple(
 )
 
 
+@cache
 def kit_named(name: str) -> Kit:
     if name not in OPERATORS:
         raise InputError(f"'{name}' is not an operator. Use {', '.join(OPERATORS)}.")

@@ -35,6 +35,8 @@ def storage_type(bits: int, signed: bool = True) -> np.dtype[Any]:
 
 def extremes(values: Array) -> tuple[int, int]:
     """The least and greatest of some integers."""
+    if values.size == 1:
+        return (values.item(),) * 2
     if values.size > 48:
         return int(values.min()), int(values.max())
     few = values.ravel().tolist()  # A suite has thousands of tiny arrays, where NumPy is slower.
@@ -51,10 +53,10 @@ def all_within(values: Array, lowest: int, highest: int) -> bool:
     return lowest <= least and greatest <= highest
 
 
-def frozen(values: Array) -> Array:
+def frozen(values: Array, dtype: np.dtype[Any] | type | None = None) -> Array:
     """A read-only, C-ordered copy that its source can no longer change."""
-    copy = np.array(values, order="C")
-    copy.flags.writeable = False
+    copy = np.array(values, dtype, order="C")
+    copy.setflags(write=False)
     return copy
 
 

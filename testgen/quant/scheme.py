@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from testgen.errors import InputError
-from testgen.quant.arrays import FLOAT32_MAX, INT32_MAX, INT32_MIN, Array, all_within, frozen
+from testgen.quant.arrays import FLOAT32_MAX, INT32_MAX, INT32_MIN, Array, extremes, frozen
 
 _SHORTEST_QUICK_ROW = 1024
 
@@ -89,15 +89,17 @@ class Quantization:
             )
         if zero_point.size not in (1, scale.size):
             raise InputError(f"{scale.size} scales cannot have {zero_point.size} zero points.")
-        if zero_point.dtype.kind not in "iu" or not all_within(zero_point, INT32_MIN, 2**32 - 1):
+        least, greatest = extremes(zero_point) if zero_point.dtype.kind in "iu" else (0, math.inf)
+        if least < INT32_MIN or greatest >= 2**32:
             raise InputError("A zero point must be a 32-bit integer.")
         if scale.size > 1 and self.axis is None:
             raise InputError("Several scales need the axis that they run along.")
         # Only uint32 codes have a zero point beyond int32.
-        kind = np.int32 if all_within(zero_point, INT32_MIN, INT32_MAX) else np.int64
-        zero_point = np.full(scale.size, zero_point.ravel(), kind).reshape(scale.shape)
-        object.__setattr__(self, "scale", frozen(scale.astype(np.float32)))
-        object.__setattr__(self, "zero_point", frozen(zero_point))
+        kind = np.int32 if greatest <= INT32_MAX else np.int64
+        if zero_point.shape != scale.shape:
+            zero_point = zero_point.repeat(scale.size // zero_point.size).reshape(scale.shape)
+        object.__setattr__(self, "scale", frozen(scale, np.float32))
+        object.__setattr__(self, "zero_point", frozen(zero_point, kind))
 
     def spread(self, values: Array, shape: tuple[int, ...]) -> Array:
         """One value for each scale, arranged to broadcast over a tensor of this shape."""
@@ -119,5 +121,7 @@ class Quantization:
 
 
 def _are_scales(scale: Array) -> bool:
+    if scale.size == 1:
+        return bool(2.0**-149 <= scale.item() <= FLOAT32_MAX)
     ends = scale.ravel().tolist() if scale.size <= 48 else (scale.min(), scale.max())
     return all(2.0**-149 <= each <= FLOAT32_MAX for each in ends)

@@ -6,7 +6,7 @@ import numpy as np
 
 from testgen.errors import InputError
 from testgen.parameters import choice
-from testgen.quant.arrays import FLOAT32_MAX, round_away
+from testgen.quant.arrays import FLOAT32_MAX
 from testgen.tensor import Tensor
 
 # In the order of TensorFlow Lite's ActivationFunctionType.
@@ -26,10 +26,15 @@ def activation_clamp(activation: str, output: Tensor) -> tuple[float, float]:
         return max(low, -FLOAT32_MAX), min(high, FLOAT32_MAX)
     if activation == "none":
         return output.code_range
-    with np.errstate(over="ignore"):
-        steps = np.clip(np.array([low, high], np.float32) / output.scale, -(2.0**20), 2.0**20)
-    codes = np.clip(round_away(steps) + output.zero_point, *output.code_range)
-    return int(codes[0]), int(codes[1])
+    return _nearest_code(low, output), _nearest_code(high, output)
+
+
+def _nearest_code(bound: float, output: Tensor) -> int:
+    """By a float32 division, with ties away from zero."""
+    steps = float(np.float32(min(abs(bound) / output.scale.item(), 2.0**20)))
+    code: int = int(math.copysign(int(steps + 0.5), bound)) + output.zero_point.item()
+    lowest, highest = output.code_range
+    return min(max(code, lowest), highest)
 
 
 def explicit_clamp(clamp: tuple[float, float], output: Tensor) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,7 @@ class Convolution(Weighted):
     padding: str | Pads = "valid"
 
     def window(self, image: Shape, weights: Shape) -> Window:
-        window = Window((image[1], image[2]), (weights[1], weights[2]), self.stride, self.dilation)
-        return window.with_padding(self.padding)
+        return _window(image[1:3], weights[1:3], self.stride, self.dilation, self.padding)
 
     def slid_shape(self, image: Shape, weights: Shape) -> Shape:
         window = self.window(image, weights)
@@ -58,6 +58,11 @@ class Convolution(Weighted):
         return {**super().tflite_settings(case), "padding": padding}
 
 
+@lru_cache(maxsize=16)  # Making a case asks for it at every step.
+def _window(image: Pair, kernel: Pair, stride: Pair, dilation: Pair, padding: str | Pads) -> Window:
+    return Window(image, kernel, stride, dilation).with_padding(padding)
+
+
 def correlate(window: Window, image: Array, weights: Array) -> Array:
     """With OHWI weights."""
     return multiply_patches(window.patches(window.pad(image)), weights)
@@ -72,6 +77,10 @@ def multiply_patches(patches: Array, weights: Array) -> Array:
         return np.concatenate([multiply_patches(half, weights) for half in halves], axis)
     count, group_channels = math.prod(pixels), weights.shape[3]
     groups = patches.shape[5] // group_channels
+    if groups == 1:
+        windows = np.ascontiguousarray(patches).reshape(count, -1)
+        products: Array = windows @ weights.reshape(len(weights), -1).T
+        return products.reshape(*pixels, len(weights))
     rows = patches.reshape(count, -1, groups, group_channels).transpose(2, 0, 1, 3)
     columns = weights.reshape(groups, len(weights) // groups, -1).transpose(0, 2, 1)
     sums: Array = np.ascontiguousarray(rows).reshape(groups, count, -1) @ columns

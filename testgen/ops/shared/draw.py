@@ -10,6 +10,7 @@ from testgen.quant.arrays import Array, Int64Array
 Shape = int | tuple[int, ...]
 
 _SPARE_WORDS = 256  # Most draws are tiny, and one hash serves many.
+_SIGNS: Int64Array = np.array([-1, 1], np.int64)
 
 
 class Draw:
@@ -26,7 +27,7 @@ class Draw:
         return values
 
     def integer(self, lowest: int, highest: int) -> int:
-        return int(self.integers(lowest, highest, 1)[0])
+        return lowest + ((int(self._words(1)[0]) * (highest - lowest + 1)) >> 32)
 
     def uniform(self, low: Array | float, high: Array | float, shape: Shape) -> Array:
         values: Array = low + self._words(shape) * ((high - low) / 2.0**32)
@@ -36,7 +37,8 @@ class Draw:
         return float(self.uniform(low, high, 1)[0])
 
     def signs(self, shape: Shape) -> Int64Array:
-        return self.integers(0, 1, shape) * 2 - 1
+        signs: Int64Array = _SIGNS[self._words(shape) >> 31]
+        return signs
 
     def _words(self, shape: Shape) -> Int64Array:
         count = shape if isinstance(shape, int) else math.prod(shape)

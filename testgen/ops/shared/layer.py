@@ -20,7 +20,7 @@ from testgen.ops.shared.activation import (
 from testgen.ops.shared.builtin import Builtin
 from testgen.ops.shared.calibration import quantization_for_range
 from testgen.parameters import INTEGER, RANGE, Parameter
-from testgen.quant.arrays import Array, Int64Array
+from testgen.quant.arrays import Array, Int64Array, all_within
 from testgen.quant.rounding import Rounding, quantize_multiplier, requantize, rounding_named
 from testgen.quant.scheme import Quantization
 from testgen.tensor import QuantizationType, Tensor
@@ -367,7 +367,8 @@ def centred(tensor: Tensor) -> Int64Array:
     """The codes less their zero point."""
     assert tensor.quantization is not None
     codes: Int64Array = tensor.data.astype(np.int64)
-    codes -= tensor.quantization.spread(tensor.zero_point, codes.shape)
+    if not all_within(tensor.zero_point, 0, 0):
+        codes -= tensor.quantization.spread(tensor.zero_point, codes.shape)
     return codes
 
 
@@ -378,8 +379,12 @@ def bounds_of(case: Case) -> tuple[float, float]:
 
 
 def clamped(case: Case, values: Array) -> Array:
-    stored: Array = np.clip(values, *bounds_of(case)).astype(case.output.data.dtype)
-    return stored
+    low, high = bounds_of(case)
+    if values.dtype == np.int64:  # On integers, np.clip spends most of its time on the bounds.
+        values = np.minimum(np.maximum(values, low), high)
+    else:
+        values = np.clip(values, low, high)
+    return values.astype(case.output.data.dtype)
 
 
 def check_one_scale(role: str, tensor: Tensor) -> None:

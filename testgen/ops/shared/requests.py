@@ -1,6 +1,7 @@
 """What the commands of all operators share: some options, and the reading of the user's data."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,14 @@ class Requested(Iterator[Case]):
         check_suite_size(count, self.elements, "Lower --count.")
 
     def __next__(self) -> Case:
-        return next(self._cases)
+        case = next(self._cases)
+        # The floats behind the codes would take four times the memory of the suite itself.
+        codes = {
+            role: Tensor(tensor.data, tensor.quantization)
+            for role, tensor in case.tensors.items()
+            if tensor.reals is not None
+        }
+        return replace(case, tensors={**case.tensors, **codes})
 
 
 def usual_dtype(options: Mapping[str, Any]) -> str:

@@ -96,11 +96,13 @@ class Window(NamedTuple):
     def patches(self, padded: Array) -> Array:
         """A view of the padded image as [batch, row, column, tap row, tap column, channel]."""
         assert padded.shape[1:3] == self.padded
+        padded = np.ascontiguousarray(padded)
         batch, row, column, channel = padded.strides
-        return np.lib.stride_tricks.as_strided(
-            padded,
+        return np.ndarray(
             (len(padded), *self.output, *self.kernel, padded.shape[3]),
-            (
+            padded.dtype,
+            padded.data.toreadonly(),
+            strides=(
                 batch,
                 row * self.stride[0],
                 column * self.stride[1],
@@ -108,7 +110,6 @@ class Window(NamedTuple):
                 column * self.dilation[1],
                 channel,
             ),
-            writeable=False,
         )
 
 
