@@ -106,6 +106,7 @@ def shifts_its_window(case):
 
 MISBEHAVING = ROOT / "tests/data/misbehaving_kernel.c"
 MISBEHAVIOURS = {"faults": 1, "overflows": 2, "hangs": 3, "aborts": 4, "locks_up": 5, "fine": 9}
+MISBEHAVIOURS |= {"overruns": -1, "clobbers": -2}
 
 
 def misbehaving_suite(folder, *names):

@@ -37,7 +37,13 @@ static struct {
   bool counted;
   uint64_t cost;
   uint64_t idle_cost;  // Of counting itself.
+  volatile testgen_status status;
+  const volatile uint32_t* stack_canary;  // Between the kernel's frames and the harness's.
 } run;
+
+const uint32_t kCanary = 0xC0DEFACE;
+
+static bool StackIsIntact() { return run.stack_canary == nullptr || *run.stack_canary == kCanary; }
 
 [[noreturn]] static void Escape(Verdict verdict) {
   run.escaped_with = verdict;
@@ -63,7 +69,22 @@ static Verdict FromStatus(testgen_status status) {
   }
 }
 
+// Eight values live across the call, so the compiler puts them in the registers that it must keep.
+__attribute__((noinline)) static bool CallKeepsRegisters(Adapter adapter, const testgen_call* call,
+                                                         const void* params) {
+  uintptr_t a = 0x51, b = 0x62, c = 0x73, d = 0x84, e = 0x95, f = 0xA6, g = 0xB7, h = 0xC8;
+  __asm volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d));
+  __asm volatile("" : "+r"(e), "+r"(f), "+r"(g), "+r"(h));
+  testgen_cost_begin();
+  run.status = adapter(call, params);
+  testgen_cost_end();
+  return a == 0x51 && b == 0x62 && c == 0x73 && d == 0x84 && e == 0x95 && f == 0xA6 && g == 0xB7 &&
+         h == 0xC8;
+}
+
 static Verdict CallWatched(Adapter adapter, const Case& test, const testgen_call& call) {
+  const volatile uint32_t canary = kCanary;
+  run.stack_canary = &canary;
   run.reason = nullptr;
   run.in_kernel = true;
   platform::Watch(test.operations);
@@ -72,13 +93,16 @@ static Verdict CallWatched(Adapter adapter, const Case& test, const testgen_call
     testgen_cost_begin();
     testgen_cost_end();
     run.idle_cost = run.cost;
-    testgen_cost_begin();
-    const testgen_status status = adapter(&call, test.params);
-    testgen_cost_end();
-    run.escaped_with = FromStatus(status);
+    if (!CallKeepsRegisters(adapter, &call, test.params) || !StackIsIntact()) {
+      Interrupt(Verdict::kCrash, "It changed a callee-saved register, or its copy on the stack", 0,
+                0);
+      __builtin_trap();
+    }
+    run.escaped_with = FromStatus(run.status);
   }
   platform::Unwatch();
   run.in_kernel = false;
+  run.stack_canary = nullptr;
   return run.escaped_with;
 }
 
@@ -175,6 +199,13 @@ Verdict Check(const char* name, Adapter adapter, const Case& test, Message& repo
 }
 
 void Interrupt(Verdict verdict, const char* cause, uint32_t pc, uint32_t lr) {
+  if (!StackIsIntact()) {
+    // The harness's own frames are lost, so there is nowhere to escape to.
+    run.in_kernel = false;
+    verdict = Verdict::kStrayWrite;
+    cause = "It overwrote the stack, as by overrunning a local array";
+    pc = lr = 0;
+  }
   Record("fault") << kVerdictNames[static_cast<int>(verdict)] << ' ' << pc << ' ' << lr << ' '
                   << cause;
   platform::Flush();

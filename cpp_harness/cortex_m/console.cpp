@@ -58,7 +58,7 @@ void Flush() {}
 #else
 
 // Each call stops the core for the debugger, so text goes out in batches.
-static char pending[128];
+static char pending[TESTGEN_RAM_SIZE > 32768 ? 128 : 64];
 static size_t pending_length;
 
 void Flush() {

@@ -8,6 +8,20 @@ static int recurse(volatile int depth) {
   return depth < 0 ? 0 : recurse(depth + 1) + frame[depth % 64];
 }
 
+__attribute__((noinline)) static void overrun(volatile int words) {
+  volatile uint32_t local[2];
+  for (volatile uint32_t *word = local, *end = word + words; word < end; ++word) *word = 2;
+}
+
+/* As assembly does that forgets to push what it uses. */
+__attribute__((naked, noinline)) static void clobber_a_register(void) {
+#if __ARM_ARCH_ISA_THUMB >= 2
+  __asm volatile("mov r8, sp\n bx lr");
+#else
+  __asm volatile("mov r7, sp\n bx lr"); /* The frame pointer, so the caller faults. */
+#endif
+}
+
 testgen_status testgen_conv2d(const testgen_call* call, const testgen_conv2d_params* params) {
   volatile int value = *(const int8_t*)call->input.data;
   (void)params;
@@ -20,6 +34,8 @@ testgen_status testgen_conv2d(const testgen_call* call, const testgen_conv2d_par
     __asm volatile("cpsid i");
     for (;;) continue;
   }
+  if (value == -1) overrun(96);
+  if (value == -2) clobber_a_register();
   if (value >= 10) {
     /* Two instructions a turn. */
     uint32_t turns = (uint32_t)(value - 9) * TURNS;

@@ -26,7 +26,7 @@ enum class Verdict {
 Verdict Check(const char* name, Adapter adapter, const Case& test, Message& report);
 
 // For a platform that can catch a crash or a hang: ends the running kernel with this verdict.
-// Returns only if no kernel was running.
+// Returns only if no kernel was running, or if it overwrote the harness's part of the stack.
 void Interrupt(Verdict verdict, const char* cause, uint32_t pc, uint32_t lr);
 
 }  // namespace testgen
