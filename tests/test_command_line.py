@@ -9,10 +9,12 @@ import sys
 import click
 import pytest
 from click.testing import CliRunner
+from packaging.requirements import Requirement
 
 from support import cli, shell
 from testgen import __version__
 from testgen.cli import main
+from testgen.extras import install_advice
 
 TESTGEN = [sys.executable, "-m", "testgen"]
 
@@ -26,6 +28,16 @@ def test_help_has_an_example_that_the_command_takes(name):
     assert command.make_context(name, shlex.split(line)[2:]).params.keys() == {
         parameter.name for parameter in command.params
     }
+
+
+def test_a_mistyped_command_gets_the_nearest():
+    assert "Did you mean 'conv2d'?" in cli("conv --run", status=2)
+
+
+def test_advice_on_an_extra_names_its_packages():
+    assert install_advice("boards") == 'Run: pip install "pyocd>=0.36" "pyserial>=3.5"'
+    requirements = [Requirement(each) for each in shlex.split(install_advice("tensorflow"))[3:]]
+    assert sum(each.marker.evaluate() for each in requirements) == 1
 
 
 def test_version():

@@ -72,6 +72,37 @@ def test_faults_are_reported_against_their_case_and_the_run_goes_on(machine):
     assert fine.status == "passed"
 
 
+@pytest.mark.parametrize("machine", ["microbit", "mps2-an386", "mps3-an547"])
+def test_a_kernel_that_damages_the_harness_fails_and_the_run_goes_on(machine):
+    options = misbehaving_suite("s", "overruns", "clobbers", "fine")
+    run = run_suite("s", machine, **options)
+    overruns, clobbers, fine = run.results
+    assert (overruns.kind, clobbers.kind, fine.status) == ("stray-write", "crash", "passed")
+    assert "overwrote the stack" in overruns.message
+    assert ("HardFault" if machine == "microbit" else "callee-saved register") in clobbers.message
+    assert run.error is None
+
+
+def test_a_failed_link_shows_the_linkers_reason():
+    write_suite([tiny_case("one")], "s")
+    Path("mine.c").write_text(
+        '#include "testgen/operators.h"\n'
+        "testgen_status kernel(void);\n"
+        "testgen_status testgen_conv2d(const testgen_call* c, const testgen_conv2d_params* p) {\n"
+        "  return c && p ? kernel() : TESTGEN_REFUSED;\n}\n"
+    )
+    Path("kernel.c").write_text("int kernel(void) { return 0; }\n")
+    run = "run s --runner small --kernel-source mine.c"
+    assert "undefined reference to `kernel'" in cli(f"{run} --target mps2-an385", status=3)
+    hard_float = "arm-none-eabi-gcc -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16"
+    for compiler, targets in (("cc", ["mps2-an385"]), (hard_float, ["mps2-an385", "host"])):
+        shell(*compiler.split(), "-c", "kernel.c")
+        shell("ar", "rcs", "libkernel.a", "kernel.o")
+        for target in targets:
+            output = cli(f"{run} --library libkernel.a --target {target}", status=3)
+            assert "built for another CPU or float ABI" in output
+
+
 @pytest.mark.parametrize("machine", ["mps2-an386", "mps3-an547"])
 def test_a_write_near_null_faults_though_qemus_flash_is_writable(machine):
     write_suite([tiny_case("writes", 6)], "s")
@@ -135,8 +166,8 @@ def test_large_suites_are_split_and_large_cases_skipped_with_their_sizes():
 
 
 def test_the_small_runner_fits_20k_of_flash_and_2k_of_ram_with_no_heap():
-    # Output on a stack of 1,400 bytes shows that this is enough, for the longest report too.
-    Path("tight.toml").write_text('base = "microbit"\nstack_size = 1400\n')
+    # Output on a stack of 1,464 bytes shows that this is enough, for the longest report too.
+    Path("tight.toml").write_text('base = "microbit"\nstack_size = 1464\n')
     for case in generate("conv2d", input="1x3x3x1", filters=1, dtype="float32,int16,int8").cases:
         write_suite([case.with_output(case.output.data // 2)], "s")
         (failure,) = run_suite("s", "tight.toml").failures

@@ -126,6 +126,15 @@ def test_a_run_takes_the_users_kernel_and_leaves_a_report_for_each_suite():
     assert [reports[name].count(b"<failure") for name in ("s.xml", "s (2).xml")] == [1, 2]
 
 
+def test_a_runtimes_root_is_for_the_suites_that_are_not_for_reference():
+    plan = '[[suite]]\noperator = "conv2d"\ninput = "1x3x3x1"\nruntime = {}\n'
+    options = ["--run", "--runner", "small", "--runtime-root", "."]
+    assert "would ignore" in planned(plan.format('"reference"'), *options, status=2)
+    output = planned(plan.format('["reference", "cmsis-nn"]'), *options, status=3)
+    assert "1 passed" in output
+    assert "has no arm_nnfunctions.h" in output
+
+
 def test_a_tilde_is_the_home_folder(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     planned('[[suite]]\noperator = "relu"\ninput = 4\nout = "~/s"')

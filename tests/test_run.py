@@ -155,7 +155,7 @@ def test_a_moved_suite_builds_afresh():
     ("options", "environment", "status", "message"),
     [
         ("run nowhere", {}, 2, "not a folder"),
-        ("run .", {}, 2, "no manifest.json"),
+        ("run .", {}, 2, "no manifest.json. Give one, such as s."),
         ("run s", {}, 3, "tflm was not found. Build it by its own instructions"),
         ("run s --runtime-root nowhere", {}, 2, "not a folder"),
         ("run s --runtime-root s", {}, 3, "has no tensorflow/lite/micro/micro_interpreter.h"),
@@ -173,6 +173,12 @@ def test_what_is_missing_gets_one_line(options, environment, status, message, mo
     output = cli(options, status=status)
     assert message in output
     assert output.count("\n") == 1
+
+
+@pytest.mark.parametrize("command", ["run s", "hunt conv2d --cases 1", "shrink s one"])
+def test_a_runtimes_root_is_never_ignored_in_favour_of_the_reference(command):
+    write_suite([tiny_case("one")], "s")
+    assert "would ignore --runtime-root" in cli(f"{command} --runtime-root .", status=2)
 
 
 def test_a_suite_stored_in_format_1_still_runs():

@@ -26,7 +26,10 @@ _SEEN: dict[str, tuple[str, Fault | None]] = {
     "stray-write": ("a write outside its buffers", Fault.STRAY_WRITE),
     "input-changed": ("a write to its inputs", Fault.STRAY_WRITE),
     "shifted": ("it fails only at unaligned addresses", Fault.ALIGNMENT),
-    "refilled": ("its result depends on memory that it did not write", Fault.STRAY_WRITE),
+    "refilled": (
+        "it reads memory that it did not write: past a buffer, or in its output or scratch",
+        Fault.STRAY_WRITE,
+    ),
     "edited": ("the output is right by vectors.npz, so the constants header was changed", None),
     "refused": ("the kernel refuses legal cases", None),
     "crash": ("a crash", None),
@@ -47,11 +50,10 @@ class _Failure:
     @property
     def seen(self) -> str | None:
         result = self.result
-        if result.layout == "shifted" or (result.layout, result.kind) == (
-            "refilled",
-            "wrong-values",
-        ):
-            return result.layout
+        if result.layout == "shifted" or "an unaligned access" in result.message:
+            return "shifted"
+        if (result.layout, result.kind) == ("refilled", "wrong-values"):
+            return "refilled"
         if result.kind in _SEEN:
             return result.kind
         return "edited" if result.observed is not None and not self.wrong.any() else None

@@ -28,6 +28,8 @@ class Planned(NamedTuple):
     skipped: list[Skipped]
     stale: list[str]
     """With `check`, the files that are missing, changed or left over."""
+    leaves_root_to_others: bool = False
+    """Whether it is for `reference`, in a plan whose other suites can use a runtime's root."""
 
 
 def run_plan(
@@ -38,7 +40,9 @@ def run_plan(
 
 
 def planned_suites(plan: Path, check: bool, shard: Any) -> Iterator[Planned]:
-    jobs = _share(read_plan(plan), *_parse_shard(shard))
+    whole = read_plan(plan)
+    jobs = _share(whole, *_parse_shard(shard))
+    has_real_runtime = any(job.options["runtime"] != "reference" for job in whole)
     for job in jobs:
         with _errors_placed(job):
             _check_limits(job)
@@ -46,7 +50,8 @@ def planned_suites(plan: Path, check: bool, shard: Any) -> Iterator[Planned]:
         with _errors_placed(job), tempfile.TemporaryDirectory(prefix="testgen-") as fresh:
             suite = _write(job, Path(fresh) if check else job.out)
             stale = out_of_date(job.out, suite.folder) if check else []
-        yield Planned(job.out, len(suite.cases), suite.skipped, stale)
+        needs_no_root = has_real_runtime and suite.runtime == "reference"
+        yield Planned(job.out, len(suite.cases), suite.skipped, stale, needs_no_root)
 
 
 @contextmanager

@@ -82,6 +82,12 @@ def flash_suite(
 
 def platform_for(suite: Suite, place: Place, settings: Settings, say: Say) -> Platform:
     target, connection, cpu, fpu = place
+    if suite.runtime == "reference" and settings.runtime_root is not None:
+        # Else testgen's own kernels would pass in place of the library that the user meant.
+        raise InputError(
+            "These cases are for reference, testgen's own kernels, which would ignore "
+            "--runtime-root. Give --runtime when you write the suite or start the hunt."
+        )
     if connection is not None:
         return Board(suite, settings, str(target), connection, cpu, fpu, say)
     if target == "host":

@@ -10,6 +10,7 @@ import click
 from testgen.api.harness import copy_harness
 from testgen.cli.options import PATH
 from testgen.cli.output import say
+from testgen.extras import install_advice
 from testgen.resources import HARNESS
 from testgen.run.tools import TOOLS
 from testgen.targets import TARGETS
@@ -70,7 +71,7 @@ def doctor_command() -> None:
         if find_spec(module):
             say(f"found    {module}", "green")
         else:
-            remedy = f"In testgen's checkout, run: pip install '.[{extra}]'"
+            remedy = install_advice(extra)
             say(f"missing  {module}, for {purpose}. {remedy}", "yellow")
     sys.exit(3 if broken else 0)
 

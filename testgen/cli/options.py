@@ -40,7 +40,7 @@ def run_options(target: bool = True) -> list[click.Option]:
             type=PATH,
             metavar="FILE",
             multiple=True,
-            help="Your own adapter or kernel, in place of the runtime's.",
+            help="Your own adapter or kernel, in place of the runtime's. Repeat it for each file.",
         ),
         option("--cflag", "cflags", metavar="FLAG", multiple=True, help="For the kernel's files."),
         option("--sanitize", is_flag=True, help="AddressSanitizer and UBSan, on the host."),

@@ -51,7 +51,8 @@ def plan_command(
             from testgen.cli.run import reported_run
 
             files = _report_files(reports, suite.folder.resolve().name, names) if reports else {}
-            statuses.append(reported_run(suite.folder, {**run_values, **files}))
+            root = {"runtime_root": None} if suite.leaves_root_to_others else {}
+            statuses.append(reported_run(suite.folder, {**run_values, **files, **root}))
         elif not check:
             say_by_reason("Skipped", suite.skipped)
     if not statuses:

@@ -27,9 +27,14 @@ class Need(NamedTuple):
     def _is_of_numbers(self) -> bool:
         return all(type(value) is int for value in (*self.failing, *self.passing))
 
+    @property
+    def _is_any_but_passing(self) -> bool:
+        """A zero point is compared only with 0 and 1, so its own value is a mere example."""
+        return self.name.endswith("zero point") and 0 in self.passing
+
     def is_met_by(self, value: Any) -> bool:
-        if self.name.endswith("zero point") and self.passing == (0,):
-            return bool(value)
+        if self._is_any_but_passing:
+            return value not in self.passing
         if value in (*self.failing, *self.passing) or not self._is_of_numbers:
             return value in self.failing
         if self.is_threshold:
@@ -43,6 +48,8 @@ class Need(NamedTuple):
     def wanted(self) -> str:
         if self.is_threshold:
             return f"{self.name} {min(self.failing)} or more"
+        if self._is_any_but_passing and self.failing != (1,):
+            return f"{self._text(self.failing)} or the like"
         return self._text(self.failing)
 
     def unwanted(self) -> str:

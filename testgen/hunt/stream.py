@@ -135,6 +135,8 @@ class Stream:
             result = transcript.cut_short("hang", f"No result after {patience:.0f} s.")
         if result is None:
             ending = describe_exit(link.exit_status())
-            result = transcript.cut_short("crash", f"The program {ending}.")
+            result = transcript.cut_short(
+                "crash", f"The program {ending}.{self._platform.crash_advice}"
+            )
         result.name = case.name
         return result

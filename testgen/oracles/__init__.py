@@ -8,6 +8,7 @@ import numpy as np
 
 from testgen.case import Case, Skipped
 from testgen.errors import InputError, ToolError, UnsupportedError
+from testgen.extras import install_advice
 from testgen.quant.arrays import Array
 
 _EXTRAS = {"tensorflow": "tensorflow", "tflite-micro": "tflm"}
@@ -54,8 +55,7 @@ def _load(oracle: str) -> Callable[[Case], Array]:
         module = import_module(f"{__name__}.{oracle.replace('-', '_')}")
     except ImportError as error:
         raise ToolError(
-            f"The {oracle} oracle cannot be imported ({error}). "
-            f"In testgen's checkout, run: pip install '.[{_EXTRAS[oracle]}]'"
+            f"The {oracle} oracle cannot be imported ({error}). {install_advice(_EXTRAS[oracle])}"
         ) from None
     compute: Callable[[Case], Array] = module.compute
     return compute

@@ -21,7 +21,13 @@ from testgen.suite.folder import locked
 
 _STAMP = "testgen-configured.json"
 _ENVIRONMENT = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH", "GTEST_ROOT")
-_ERROR_LINE = re.compile(r"\berror:|undefined reference|multiple definition|cannot find", re.I)
+_FOR_ANOTHER_CPU = re.compile(
+    "file format not recognized|wrong format|is incompatible with|VFP register arg|CPU arch"
+)
+_ERROR_LINE = re.compile(
+    rf"\berror:|undefined reference|multiple definition|cannot find|{_FOR_ANOTHER_CPU.pattern}",
+    re.I,
+)
 _MISSING_ADAPTER = re.compile(r"undefined reference to \W(testgen_\w+)")
 _ADAPTERS = {f"testgen_{name.replace('-', '_')}" for name in OPERATORS}
 _MOST_ERROR_LINES = 8
@@ -153,10 +159,15 @@ class Build:
             raise ToolError(" ".join(ours[1].split()))
         missing = sorted(set(_MISSING_ADAPTER.findall(output)) & _ADAPTERS)
         if missing and self.settings.kernel_sources:
+            suffixes = {Path(source).suffix for source in self.settings.kernel_sources}
+            in_cpp = " In C++, each needs TESTGEN_API and testgen/operators.h."
             raise ToolError(
                 f"The kernel sources do not define {', '.join(missing)}. They replace all of the "
-                "runtime's adapters, and in C++ each needs TESTGEN_API and testgen/operators.h."
+                "runtime's adapters: add these, or leave their operators out of the suite (for a "
+                f"model, with --layers).{in_cpp if suffixes - {'.c', '.s', '.S'} else ''}"
             )
+        if _FOR_ANOTHER_CPU.search(output):
+            failure += ": a library was built for another CPU or float ABI than the target's"
         raise ToolError(f"{failure}. The whole log is {log}\n{_error_lines(output)}")
 
 
@@ -167,6 +178,8 @@ def path_list(paths: Sequence[PathName]) -> str:
 def _error_lines(output: str) -> str:
     lines = [line.rstrip()[:300] for line in output.splitlines() if line.strip()]
     starts = [index for index, line in enumerate(lines) if line.startswith("CMake Error")]
-    errors = lines[starts[0] :] if starts else list(filter(_ERROR_LINE.search, lines))
+    # A linker's lines come before the error of the script that ran it.
+    first = starts[0] if starts else len(lines)
+    errors = list(filter(_ERROR_LINE.search, lines[:first])) or lines[first:]
     shown = list(dict.fromkeys(errors))[:_MOST_ERROR_LINES] or lines[-_MOST_ERROR_LINES:]
     return "\n".join(f"  {line}" for line in shown)

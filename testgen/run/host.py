@@ -31,6 +31,7 @@ class Host(Platform):
         self._suite = suite
         self.settings = settings
         self._built = False
+        self.crash_advice = "" if settings.sanitize else " --sanitize or --debug shows where."
         self.build = Build(suite.folder, settings, "host")
 
     def configure(self) -> None:

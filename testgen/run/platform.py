@@ -27,6 +27,8 @@ class Platform(ABC):
     name: str
     settings: Settings
     build: Build
+    crash_advice = ""
+    """What to try after a crash whose place is unknown."""
 
     @abstractmethod
     def configure(self) -> None: ...

@@ -41,14 +41,14 @@ class Finding:
             what = (
                 f"All {len(self.cases)} have {has}{lacks}"
                 if have
-                else f"None has {' or '.join(lack)}"
+                else f"All {len(self.cases)} lack {' and '.join(lack)}"
             )
             alike = (
-                f"{self.passing_alike} passing case(s) are"
+                f"The same holds for {self.passing_alike} passing case(s)"
                 if self.passing_alike
-                else "No passing case is"
+                else "No passing case is like that"
             )
-            lines.append(f"{what}. {alike} like that.")
+            lines.append(f"{what}. {alike}.")
         return lines + [self.conditions] * bool(self.conditions)
 
 

@@ -85,7 +85,8 @@ class Session:
             ending = "restarted" if transcript.restarted else describe_exit(link.exit_status())
             if transcript.current is None:
                 raise _ended_early(f"the program {ending}", transcript)
-            self._add(transcript.cut_short("crash", f"The program {ending}."))
+            message = f"The program {ending}.{self._platform.crash_advice}"
+            self._add(transcript.cut_short("crash", message))
             return False
 
     def _listen(self, link: Link, transcript: Transcript) -> None:

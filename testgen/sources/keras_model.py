@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from testgen.errors import InputError, ToolError
+from testgen.extras import install_advice
 from testgen.limits import MAX_MODEL_BYTES, check_bytes, check_size
 from testgen.ops.shared.draw import Draw
 from testgen.quant.arrays import Array
@@ -44,7 +45,7 @@ def converted(path: Path, dtype: str, inputs: Sequence[Array], seed: int) -> byt
     except ImportError as error:
         raise ToolError(
             f"{path} must be converted, and TensorFlow cannot be imported ({error}). "
-            "In testgen's checkout, run: pip install '.[tensorflow]'"
+            f"{install_advice('tensorflow')}"
         ) from None
     try:
         with _quiet():

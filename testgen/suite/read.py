@@ -77,9 +77,9 @@ def _manifest(path: Path) -> dict[str, Any]:
         check_bytes(path, path.stat().st_size, MAX_MANIFEST_BYTES)
         manifest = json.loads(path.read_bytes())
     except FileNotFoundError:
-        raise InputError(
-            f"{path.parent} is not a suite: it has no {MANIFEST}. Write one with `testgen conv2d`."
-        ) from None
+        inside = sorted(each.parent for each in path.parent.glob(f"[!.]*/{MANIFEST}"))
+        remedy = f"Give one, such as {inside[0]}" if inside else "Write one with `testgen conv2d`"
+        raise InputError(f"{path.parent} is not a suite: it has no {MANIFEST}. {remedy}.") from None
     except InputError:
         raise
     except (OSError, ValueError, RecursionError) as error:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from testgen.errors import InputError, TestgenError, ToolError
+from testgen.extras import install_advice
 from testgen.run.boards import Connection, Route, not_as_written
 from testgen.run.boards.semihosting import answer
 from testgen.targets import TARGETS, Target
@@ -24,9 +25,7 @@ try:
     from pyocd.target import TARGET, normalise_target_type_name
     from pyocd.target.pack.pack_target import ManagedPacks
 except ImportError:
-    raise ToolError(
-        "pyOCD is not installed. In testgen's checkout, run: pip install '.[boards]'"
-    ) from None
+    raise ToolError(f"pyOCD is not installed. {install_advice('boards')}") from None
 
 # Its errors are reported here as one message.
 logging.getLogger("pyocd").addHandler(logging.NullHandler())

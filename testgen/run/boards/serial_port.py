@@ -1,13 +1,12 @@
 """A board's UART."""
 
 from testgen.errors import ToolError
+from testgen.extras import install_advice
 
 try:
     import serial
 except ImportError:
-    raise ToolError(
-        "pyserial is not installed. In testgen's checkout, run: pip install '.[boards]'"
-    ) from None
+    raise ToolError(f"pyserial is not installed. {install_advice('boards')}") from None
 
 
 class SerialPort:
