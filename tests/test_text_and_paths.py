@@ -142,7 +142,8 @@ def test_spaces_and_accents_in_the_suite_the_kernel_and_the_runtime(target, pref
 def test_a_path_that_cmake_cannot_take_gets_one_message(name, option):
     Path(name).mkdir()
     Path(name, "k.c").touch()
-    suite = write_suite([tiny_case("a")], "s" if option else name).folder
+    runtime = "cmsis-nn" if option == "--runtime-root" else "reference"
+    suite = write_suite([tiny_case("a")], "s" if option else name, runtime).folder
     more = [option, f"{name}/k.c" if option == "--kernel-source" else name] if option else []
     output = cli("run", suite, *more, status=2)
     assert (output.startswith("Error: CMake cannot take"), output.count("\n")) == (True, 1)
