@@ -36,14 +36,9 @@ def test_the_int8_suite_catches_the_whole_catalogue_within_its_budget(seed):
     assert sum(case.nbytes for case in cases) <= 256 * 1024
 
 
-@pytest.mark.parametrize("dtype", ["int16", "uint8", "float32"])
+@pytest.mark.parametrize("dtype", ["int16", "int4", "uint8", "float32"])
 def test_the_other_formats_catch_theirs(dtype):
     assert survivors(default_suite(dtype)) == []
-
-
-def test_int4_misses_only_16_bit_limits_on_paths_where_its_sums_stay_small():
-    for title in survivors(default_suite("int4")):
-        assert " 16 bits, with " in title
 
 
 def test_the_catalogue_is_large_and_has_every_class_that_values_can_show():

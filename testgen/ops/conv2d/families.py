@@ -166,7 +166,8 @@ def long_sums() -> Iterator[Line]:
     yield recipe("long_sum_no_bias", "1x1x5x175", 3, "1x3", bias=False, **bottom)
     # Equal products would hide a wrong step from one stretch of a long sum to the next.
     yield recipe("long_varied_sum", "1x1x3x523", 3, "1x1")
-    yield recipe("short_large_sum", "1x2x3x20", 4, "1x1", "smoke", **bottom)
+    # A first layer on RGB has its own fast path, where int4 passes 2**15 only at the extremes.
+    yield recipe("short_large_sum", "1x4x5x3", 4, "3x3", "smoke", **bottom)
     yield recipe("longest_sum", "1x3x5x3601", 3, "3x3", "thorough", **top)
 
 
