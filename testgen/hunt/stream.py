@@ -135,8 +135,6 @@ class Stream:
             result = transcript.cut_short("hang", f"No result after {patience:.0f} s.")
         if result is None:
             ending = describe_exit(link.exit_status())
-            result = transcript.cut_short(
-                "crash", f"The program {ending}.{self._platform.crash_advice}"
-            )
+            result = transcript.cut_short("crash", self._platform.describe_crash(ending))
         result.name = case.name
         return result

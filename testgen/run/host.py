@@ -31,7 +31,6 @@ class Host(Platform):
         self._suite = suite
         self.settings = settings
         self._built = False
-        self.crash_advice = "" if settings.sanitize else " --sanitize or --debug shows where."
         self.build = Build(suite.folder, settings, "host")
 
     def configure(self) -> None:
@@ -66,3 +65,7 @@ class Host(Platform):
         selection = f"set args --gtest_filter={test_name(image.cases[0])}"
         attach = gdb_command(tools.HOST_GDB, image, selection, "run")
         say(f"This stops before the kernel:\n  {attach}")
+
+    def describe_crash(self, ending: str) -> str:
+        advice = "" if self.settings.sanitize else " --sanitize or --debug shows where."
+        return super().describe_crash(ending) + advice

@@ -27,8 +27,6 @@ class Platform(ABC):
     name: str
     settings: Settings
     build: Build
-    crash_advice = ""
-    """What to try after a crash whose place is unknown."""
 
     @abstractmethod
     def configure(self) -> None: ...
@@ -51,6 +49,10 @@ class Platform(ABC):
     def locate(self, image: Image, pc: int, lr: int) -> str:
         """', at <file>:<line>' or the like."""
         return ""
+
+    def describe_crash(self, ending: str) -> str:
+        """For a crash whose place is unknown."""
+        return f"The program {ending}."
 
 
 def gdb_command(gdb: Tool, image: Image, prepare: str, go: str) -> str:

@@ -85,8 +85,7 @@ class Session:
             ending = "restarted" if transcript.restarted else describe_exit(link.exit_status())
             if transcript.current is None:
                 raise _ended_early(f"the program {ending}", transcript)
-            message = f"The program {ending}.{self._platform.crash_advice}"
-            self._add(transcript.cut_short("crash", message))
+            self._add(transcript.cut_short("crash", self._platform.describe_crash(ending)))
             return False
 
     def _listen(self, link: Link, transcript: Transcript) -> None:
