@@ -57,9 +57,9 @@ class _Payload(bytearray):
         self.extend(struct.pack(f"<{len(values)}f", *values))
 
     def array(self, data: bytes) -> None:
-        size = len(data)
-        gap = -(len(self) + 4) % 16 if size else 0
-        self.extend(size.to_bytes(4 + gap, "little") + data + bytes(-size % 4))
+        self.extend(len(data).to_bytes(4, "little"))
+        if data:
+            self.extend(bytes(-len(self) % 16) + data + bytes(-len(data) % 4))
 
     def parameter(self, parameter: Parameter, value: Any) -> None:
         match parameter.kind.c_type:

@@ -121,7 +121,5 @@ class Quantization:
 
 
 def _are_scales(scale: Array) -> bool:
-    if scale.size == 1:
-        return bool(2.0**-149 <= scale.item() <= FLOAT32_MAX)
     ends = scale.ravel().tolist() if scale.size <= 48 else (scale.min(), scale.max())
     return all(2.0**-149 <= each <= FLOAT32_MAX for each in ends)

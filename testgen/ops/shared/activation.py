@@ -6,7 +6,7 @@ import numpy as np
 
 from testgen.errors import InputError
 from testgen.parameters import choice
-from testgen.quant.arrays import FLOAT32_MAX
+from testgen.quant.arrays import FLOAT32_MAX, round_away
 from testgen.tensor import Tensor
 
 # In the order of TensorFlow Lite's ActivationFunctionType.
@@ -31,8 +31,8 @@ def activation_clamp(activation: str, output: Tensor) -> tuple[float, float]:
 
 def _nearest_code(bound: float, output: Tensor) -> int:
     """By a float32 division, with ties away from zero."""
-    steps = float(np.float32(min(abs(bound) / output.scale.item(), 2.0**20)))
-    code: int = int(math.copysign(int(steps + 0.5), bound)) + output.zero_point.item()
+    steps = min(max(bound / output.scale.item(), -(2.0**20)), 2.0**20)
+    code: int = int(round_away(np.array(steps, np.float32))) + output.zero_point.item()
     lowest, highest = output.code_range
     return min(max(code, lowest), highest)
 
