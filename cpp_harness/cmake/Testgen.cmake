@@ -8,6 +8,7 @@ include_guard(GLOBAL)
 cmake_policy(VERSION 3.21)
 
 include("${CMAKE_CURRENT_LIST_DIR}/BareMetal.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Checks.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/FindRuntime.cmake")
 
 # CMake takes as long to set up a language as to compile a small suite, so these are on demand.
@@ -76,7 +77,7 @@ function(testgen_add_suite folder)
   target_link_libraries(${target} PRIVATE
     ${arg_RUNTIME_TARGET} ${TESTGEN_LIBRARIES} ${runtime_libraries})
   _testgen_add_kernel()
-  _testgen_add_code(core/buffers.cpp core/check.cpp core/compare.cpp core/text.cpp)
+  _testgen_add_checks()
   _testgen_add_code(runner/registry.cpp)
   if(testgen_suite_streams AND TESTGEN_TARGET)
     _testgen_add_code(stream/serve.cpp stream/cortex_m.cpp)
@@ -155,7 +156,7 @@ function(_testgen_use_googletest)
 endfunction()
 
 function(_testgen_for_host)
-  _testgen_add_code(host/main.cpp host/platform.cpp core/unwatched.cpp)
+  _testgen_add_host_platform()
   if(NOT TESTGEN_RUNNER STREQUAL "small" AND NOT TARGET GTest::gtest AND NOT TARGET gtest)
     find_package(GTest QUIET)
   endif()

@@ -131,7 +131,7 @@ static void SendOutput(const void* output, size_t bytes) {
 static Verdict Judge(const Case& test, const void* output) {
   const bool strayed = run.buffers.FindStrayWrite(*run.report);
   const bool changed = run.buffers.FindChangedInput(*run.report);
-  const bool wrong = FindMismatch(test.call.output, output, test.tolerance, *run.report);
+  const bool wrong = FindMismatch(test, output, *run.report);
   if (!strayed && !changed && !wrong) return Verdict::kPassed;
   SendOutput(output, testgen_bytes(&test.call.output));
   if (strayed) return Verdict::kStrayWrite;

@@ -41,8 +41,9 @@ static void WriteCoordinates(const testgen_tensor& tensor, size_t index, Text& r
   report << ']';
 }
 
-bool FindMismatch(const testgen_tensor& expected, const void* actual, float tolerance,
-                  Text& report) {
+bool FindMismatch(const Case& test, const void* actual, Text& report) {
+  const testgen_tensor& expected = test.call.output;
+  const float tolerance = test.tolerance;
   if (memcmp(expected.data, actual, testgen_bytes(&expected)) == 0) return false;
 
   const size_t kMostShown = 4;

@@ -13,7 +13,8 @@ from testgen.case import Case, Fault
 from testgen.ops import kit_named
 from testgen.ops.shared.mutants import FIRST_FILL, Mutant
 from testgen.quant.arrays import Array
-from testgen.run.results import CaseResult, Finding, RunResult, Status
+from testgen.run.finding import Finding
+from testgen.run.results import CaseResult, RunResult, Status
 
 _FILLS = {"first": FIRST_FILL, "refilled": 0x5A, "shifted": FIRST_FILL}  # As in check.cpp.
 _SAMPLE = 16

@@ -131,6 +131,7 @@ def _run(
         with platform.build.opened():
             platform.configure()
             run = Session(platform, suite.standalone, progress).run(cases)
+    run.tolerance = platform.settings.tolerance
     run.results += [
         CaseResult(name, Status.SKIPPED, "unsupported", reason)
         for name, reason in suite.skipped

@@ -30,7 +30,7 @@ from testgen.runtimes import RUNTIMES
 
 _FROM_RUN = {
     *("target", "runtime_root", "includes", "libraries", "defines", "kernel_sources", "cflags"),
-    *("sanitize", "console", "html", "build_dir"),
+    *("sanitize", "console", "html", "build_dir", "tolerance", "read_slack"),
 }
 _SECONDS_BETWEEN_LINES = 10
 

@@ -45,6 +45,18 @@ def run_options(target: bool = True) -> list[click.Option]:
         option("--cflag", "cflags", metavar="FLAG", multiple=True, help="For the kernel's files."),
         option("--sanitize", is_flag=True, help="AddressSanitizer and UBSan, on the host."),
         option(
+            "--tolerance",
+            type=float,
+            metavar="X",
+            help="Accept outputs that are off by up to this much. Every report says so.",
+        ),
+        option(
+            "--read-slack",
+            type=int,
+            metavar="BYTES",
+            help="Let the kernel read this far past the end of a buffer.",
+        ),
+        option(
             "--only",
             metavar="PATTERN",
             multiple=True,

@@ -16,7 +16,8 @@ from testgen.hunt.search import Failure
 from testgen.hunt.shrink import Shrinker
 from testgen.hunt.stream import Stream
 from testgen.hunt.wire import payload_of
-from testgen.run.results import CaseResult, Finding, RunResult, Status
+from testgen.run.finding import Finding
+from testgen.run.results import CaseResult, RunResult, Status
 
 _LIKENESS_OF_ONE_CAUSE = 0.6
 _MOST_SHRINKS = 24

@@ -130,6 +130,8 @@ class Build:
             "TESTGEN_SANITIZE": "ON" if settings.sanitize else "OFF",
             "TESTGEN_RUNNER": settings.runner,
             "TESTGEN_TIMEOUT": str(math.ceil(settings.timeout)),
+            "TESTGEN_TOLERANCE": "" if settings.tolerance is None else str(settings.tolerance),
+            "TESTGEN_READ_SLACK": "" if settings.read_slack is None else str(settings.read_slack),
         }
 
     def _library_states(self) -> list[list[int]]:

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from testgen.case import Fault
 from testgen.quant.arrays import Array
+from testgen.run.finding import Finding
 
 
 class Status(StrEnum):
@@ -14,42 +14,6 @@ class Status(StrEnum):
     SKIPPED = "skipped"
     KNOWN_FAILURE = "failed as known"
     NOT_RUN = "not run"
-
-
-@dataclass
-class Finding:
-    """Failures that seem to have one cause."""
-
-    cases: list[str]
-    """Smallest first."""
-    cause: str
-    fault: Fault | None = None
-    shared: tuple[str, ...] = ()
-    """What they all have; 'not ' starts what they all lack."""
-    passing_alike: int = 0
-    """How many passing cases have all of `shared` too."""
-    conditions: str = ""
-    """What varying a shrunk case has shown."""
-
-    def lines(self) -> list[str]:
-        lines = [f"Cause: {self.cause}." + (f" Class: {self.fault}." if self.fault else "")]
-        have = [trait for trait in self.shared if not trait.startswith("not ")]
-        lack = [trait.removeprefix("not ") for trait in self.shared if trait not in have]
-        if self.shared:
-            has = " and ".join(have)
-            lacks = f", and none has {' or '.join(lack)}" if lack else ""
-            what = (
-                f"All {len(self.cases)} have {has}{lacks}"
-                if have
-                else f"All {len(self.cases)} lack {' and '.join(lack)}"
-            )
-            alike = (
-                f"The same holds for {self.passing_alike} passing case(s)"
-                if self.passing_alike
-                else "No passing case is like that"
-            )
-            lines.append(f"{what}. {alike}.")
-        return lines + [self.conditions] * bool(self.conditions)
 
 
 @dataclass
@@ -63,6 +27,18 @@ class CaseResult:
     """A failing case's whole output."""
     layout: str = "first"
     """Which run it failed in: first, refilled or shifted."""
+    buffer: str = ""
+    """The one that was overrun or changed, or whose alignment matters: input, scratch, ..."""
+    side: str = ""
+    """Of a stray read or write: before or after."""
+    trigger: str = ""
+    """What an experiment showed the failure to depend on: alignment, fill or earlier-calls."""
+    scratch_asked: int | None = None
+    scratch_touched: int | None = None
+    peak_stack: int | None = None
+    """Each of these three is in bytes."""
+    largest_error: float | None = None
+    """Between any output and its expected value, where the harness reported it."""
     cost: int | None = None
     cost_unit: str | None = None
     baseline_cost: int | None = None
@@ -86,6 +62,8 @@ class RunResult:
     """With --build-only or --debug, no case is meant to run."""
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    tolerance: float | None = None
+    """The user's own, from --tolerance."""
 
     @property
     def counts(self) -> Counter[Status]:

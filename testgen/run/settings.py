@@ -9,6 +9,7 @@ from testgen.errors import InputError
 
 PathName = str | PathLike[str]
 RUNNERS = ("auto", "gtest", "small")
+_MOST_READ_SLACK = 4096
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Settings:
     runner: str = "auto"
     timeout: float = 10
     build_dir: PathName | None = None
+    tolerance: float | None = None
+    read_slack: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("includes", "libraries", "defines", "kernel_sources", "cflags"):
@@ -38,6 +41,10 @@ class Settings:
             raise InputError(f"'{self.console}' is not a console. Use semihosting or uart.")
         if not 0 < self.timeout <= 1e6:
             raise InputError("--timeout must be a positive number of seconds, up to a million.")
+        if self.tolerance is not None and not 0 <= self.tolerance <= 1e30:
+            raise InputError("--tolerance must be a number from 0 to 1e30.")
+        if self.read_slack is not None and self.read_slack not in range(_MOST_READ_SLACK + 1):
+            raise InputError(f"--read-slack must be from 0 to {_MOST_READ_SLACK} bytes.")
         roots = [] if self.runtime_root is None else [self.runtime_root]
         for flag, paths in (("--runtime-root", roots), ("--include", self.includes)):
             for path in paths:

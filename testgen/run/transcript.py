@@ -30,6 +30,7 @@ class Transcript:
     """What else was printed during the current case."""
     _fault: str
     _fault_kind: str
+    _largest_error: float | None
 
     def __init__(
         self,
@@ -96,6 +97,7 @@ class Transcript:
         self.log = []
         self._note = self._fault = self._fault_kind = ""
         self._output = bytearray()
+        self._largest_error = None
         self._started = time.monotonic()
 
     def _begin(self, identifier: str) -> None:
@@ -122,6 +124,8 @@ class Transcript:
             offset, digits = words.split()
             if int(offset) == len(self._output):
                 self._output += bytes.fromhex(digits)
+        elif kind == "error":
+            self._largest_error = max(self._largest_error or 0, float(words))
         elif kind == "fault":
             self._fault_kind, pc, lr, cause = words.split(" ", 3)
             self._fault = f"{cause}{self._locate(int(pc), int(lr))}."
@@ -149,6 +153,7 @@ class Transcript:
             raise ToolError(misconfigured[0])
         status = _STATUSES.get(verdict, Status.FAILED)
         result = CaseResult(case.name, status, seconds=time.monotonic() - self._started)
+        result.largest_error = self._largest_error
         if status is not Status.PASSED:
             result.kind, result.message = verdict, message
         expected = case.output.data

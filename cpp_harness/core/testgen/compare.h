@@ -2,14 +2,13 @@
 #ifndef TESTGEN_COMPARE_H_
 #define TESTGEN_COMPARE_H_
 
-#include "testgen/kernel.h"
+#include "testgen/case.h"
 #include "testgen/text.h"
 
 namespace testgen {
 
 // If values differ by more than the tolerance, says how many, by how much, and where the first are.
-bool FindMismatch(const testgen_tensor& expected, const void* actual, float tolerance,
-                  Text& report);
+bool FindMismatch(const Case& test, const void* actual, Text& report);
 
 }  // namespace testgen
 
