@@ -6,6 +6,13 @@ const byId = (id) => document.getElementById(id);
 const ROWS_AT_ONCE = 200;
 const MAP_PIXELS = 160;
 const URGENCY = ["failed", "not run", "failed as known", "skipped", "passed"];
+// Each has a column if any case has a figure for it.
+const MEASURES = [
+  ["scratch_asked", "Scratch asked (bytes)"],
+  ["scratch_touched", "Scratch touched (bytes)"],
+  ["peak_stack", "Peak stack (bytes)"],
+  ["error", "Largest error"],
+].filter(([key]) => run.cases.some((entry) => key in entry));
 
 function add(parent, tag, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), {textContent: text, className}));
@@ -69,11 +76,12 @@ function addRow(entry) {
   add(row, "td", status, entry.status.replaceAll(" ", "-"));
   add(row, "td", entry.what ?? entry.text);
   add(row, "td", costOf(entry), "number");
+  MEASURES.forEach(([key]) => add(row, "td", entry[key]?.toLocaleString("en"), "number"));
   let opened = null;
   name.onclick = () => {
     opened?.remove();
     opened = opened ? null : row.insertAdjacentElement("afterend", document.createElement("tr"));
-    if (opened) addDetail(Object.assign(add(opened, "td"), {colSpan: 4}), entry);
+    if (opened) addDetail(Object.assign(add(opened, "td"), {colSpan: row.cells.length}), entry);
     name.ariaExpanded = Boolean(opened);
   };
 }
@@ -91,7 +99,9 @@ function filter() {
   waiting = run.cases.filter((entry) =>
     (!status || entry.status === status) && (!finding || entry.finding === Number(finding)) &&
     words.every((word) => `${entry.name} ${entry.what ?? ""} ${entry.kind ?? ""}`.toLowerCase().includes(word)));
-  const rank = byId("order").value ? (entry) => -(entry.cost ?? -1) : (entry) => URGENCY.indexOf(entry.status);
+  const order = byId("order").value;
+  const figure = (entry) => entry[order] === "inf" ? Number.MAX_VALUE : Number(entry[order] ?? -1);
+  const rank = order ? (entry) => -figure(entry) : (entry) => URGENCY.indexOf(entry.status);
   waiting.sort((a, b) => rank(a) - rank(b));
   byId("count").textContent = `${waiting.length} of ${run.cases.length}`;
   byId("cases").replaceChildren();
@@ -100,6 +110,11 @@ function filter() {
 
 document.title = byId("title").textContent = run.title;
 Object.assign(byId("summary"), {textContent: run.summary, className: run.good ? "passed" : "failed"});
+Object.assign(byId("error"), {textContent: run.error, hidden: !run.error});
+for (const [key, heading] of MEASURES) {
+  add(byId("headings"), "th", heading, `number measure ${key}`);
+  add(byId("order"), "option", `by ${heading.toLowerCase()}`).value = key;
+}
 run.notes.forEach((note) => add(byId("notes"), "p", note));
 if (run.findings.length) add(byId("findings"), "h2", "Findings");
 run.findings.forEach(addFinding);

@@ -10,10 +10,13 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from testgen.errors import InputError
 from testgen.limits import MAX_NAME_LENGTH
 from testgen.parameters import Parameter
 from testgen.quant.arrays import Array
+from testgen.quant.bounds import Bounds, distance
 from testgen.quant.rounding import Rounding
 from testgen.tensor import Tensor
 
@@ -112,6 +115,10 @@ class Operator(ABC):
         """As `--dtype` names the case's number format."""
         return case.input.dtype
 
+    def bounds(self, case: "Case") -> Bounds:
+        """What its output must keep to, besides the case's tolerance."""
+        return Bounds(case.params.get("clamp"))
+
     def for_oracle(self, case: "Case") -> "Case":
         """A case with the same result before its clamp, in the form that frameworks take."""
         return case
@@ -123,7 +130,7 @@ class Operator(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One call of a kernel. `tensors["output"]` is what it must return, within `tolerance`."""
+    """One call of a kernel. `tensors["output"]` is what it must return: see `wrong_outputs`."""
 
     name: str
     operator: Operator
@@ -173,6 +180,31 @@ class Case:
             return self.name
         digest = hashlib.sha256(self.name.encode()).hexdigest()[:8]
         return "_".join(["case", *words, digest])
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return self.operator.bounds(self)
+
+    def wrong_outputs(
+        self, output: Array, other: Array | None = None, users_tolerance: float | None = None
+    ) -> Array:
+        """Where an output is wrong, as the harness judges it.
+
+        With `other`, where it is unlike that output. The bounds are about the expected values, so
+        wherever `other` departs from them the tolerance alone counts.
+        """
+        expected = self.output.data
+        other = expected if other is None else other
+        as_expected = other == expected
+        allowed: Array | float = self.tolerance
+        if self.tolerance and expected.dtype.kind == "f":
+            each = self.bounds.allowed_errors(expected, self.tolerance)
+            allowed = np.where(as_expected, each, self.tolerance)
+        errors = distance(output, other)
+        wrong: Array = ~(errors <= np.maximum(allowed, users_tolerance or 0))  # NaN is wrong.
+        if self.tolerance or users_tolerance:
+            wrong |= self.bounds.outside(output) & as_expected & (errors > 0)
+        return wrong
 
     def describe(self) -> str:
         return self.operator.describe(self)

@@ -1,33 +1,129 @@
+// Values and errors are held as integers. Codes of any width are then exact, no flush-to-zero mode
+// hides a value, and a Cortex-M0 needs no double. A float's error is the bits of its magnitude,
+// which sort as the magnitudes do, with NaN last.
 #include "testgen/compare.h"
 
 #include <string.h>
 
+#include "testgen/platform.h"
+
 namespace testgen {
 
-template <typename T>
-static float Load(const void* data, size_t index) {
-  T value;
-  memcpy(&value, static_cast<const char*>(data) + index * sizeof(T), sizeof(T));
-  return static_cast<float>(value);
+#ifdef TESTGEN_TOLERANCE
+static const bool kUserGaveTolerance = true;
+static const float kUsersTolerance = static_cast<float>(TESTGEN_TOLERANCE);
+#else
+static const bool kUserGaveTolerance = false;
+static const float kUsersTolerance = 0;
+#endif
+
+static const uint32_t kMagnitudeMask = 0x7FFFFFFF, kInfinityBits = 0x7F800000;
+static const float kUnderflow = 4 * FLT_MIN;  // As in testgen/quant/bounds.py.
+
+static uint32_t BitsOf(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof(bits));
+  return bits;
 }
 
-static float ValueAt(testgen_dtype dtype, const void* data, size_t index) {
+static float FloatOf(int64_t bits) {
+  const uint32_t word = static_cast<uint32_t>(bits);
+  float value;
+  memcpy(&value, &word, sizeof(value));
+  return value;
+}
+
+template <typename T>
+static T Load(const void* data, size_t index) {
+  T value;
+  memcpy(&value, static_cast<const char*>(data) + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+// A code, or a float's bits.
+static int64_t ValueAt(testgen_dtype dtype, const void* data, size_t index) {
   switch (dtype) {
-    case TESTGEN_FLOAT32:
-      return Load<float>(data, index);
+    case TESTGEN_INT4:
+      return ((Load<uint8_t>(data, index / 2) >> index % 2 * 4 & 15) ^ 8) - 8;
+    case TESTGEN_INT8:
+      return Load<int8_t>(data, index);
     case TESTGEN_UINT8:
       return Load<uint8_t>(data, index);
     case TESTGEN_INT16:
       return Load<int16_t>(data, index);
+    case TESTGEN_INT64:
+      return Load<int64_t>(data, index);
     default:
-      return Load<int8_t>(data, index);
+      return Load<int32_t>(data, index);
   }
 }
 
-static float Difference(const testgen_tensor& expected, const void* actual, size_t index) {
-  const float wanted = ValueAt(expected.dtype, expected.data, index);
-  const float got = ValueAt(expected.dtype, actual, index);
-  return got < wanted ? wanted - got : got - wanted;
+// Sorts as the floats do, with both zeros alike.
+static int32_t RankOf(uint32_t bits) {
+  const int32_t magnitude = static_cast<int32_t>(bits & kMagnitudeMask);
+  return bits >> 31 != 0 ? -magnitude : magnitude;
+}
+
+// Rounded down. The compiler's own conversion goes through double on a Cortex-M0.
+static uint64_t WholeCodes(float tolerance) {
+  const uint32_t bits = BitsOf(tolerance) & kMagnitudeMask;
+  const int exponent = static_cast<int>(bits >> 23) - 127;
+  if (exponent < 0) return 0;
+  return exponent > 63 ? UINT64_MAX : uint64_t{bits << 8 | 0x80000000u} << 32 >> (63 - exponent);
+}
+
+static uint32_t AllowedFloatError(const Case& test, size_t index, uint32_t expected) {
+  uint32_t allowed = BitsOf(test.tolerance) & kMagnitudeMask;
+  if (test.bounds != nullptr && test.bounds->halvings != nullptr) {
+    const uint32_t exponent = uint32_t{Load<uint8_t>(test.bounds->halvings, index)} << 23;
+    allowed = allowed > exponent ? allowed - exponent : 0;
+  }
+  if (test.bounds != nullptr && BitsOf(test.bounds->relative) != 0) {
+    const float share = test.bounds->relative * FloatOf(expected & kMagnitudeMask) + kUnderflow;
+    if (BitsOf(share) < allowed) allowed = BitsOf(share);
+  }
+  const uint32_t users = BitsOf(kUsersTolerance) & kMagnitudeMask;
+  return users > allowed ? users : allowed;
+}
+
+struct Comparison {
+  int64_t expected, actual;
+  uint64_t error, allowed;
+  bool out_of_range;
+
+  bool wrong() const { return error > allowed || out_of_range; }
+};
+
+static Comparison CompareAt(const Case& test, const void* output, size_t index) {
+  const testgen_tensor& tensor = test.call.output;
+  const int64_t expected = ValueAt(tensor.dtype, tensor.data, index);
+  const int64_t actual = ValueAt(tensor.dtype, output, index);
+  Comparison result = {expected, actual, 0, 0, false};
+  if (actual == expected) return result;
+  const Bounds* bounds = test.bounds;
+  if (tensor.dtype == TESTGEN_FLOAT32) {
+    result.error = BitsOf(FloatOf(actual) - FloatOf(expected)) & kMagnitudeMask;
+    result.allowed = AllowedFloatError(test, index, static_cast<uint32_t>(expected));
+    const int32_t rank = RankOf(static_cast<uint32_t>(actual));
+    result.out_of_range = bounds != nullptr && (rank < RankOf(BitsOf(bounds->reals[0])) ||
+                                                rank > RankOf(BitsOf(bounds->reals[1])));
+  } else {
+    const uint64_t difference = static_cast<uint64_t>(actual) - static_cast<uint64_t>(expected);
+    result.error = actual > expected ? difference : 0 - difference;
+    const bool users = kUserGaveTolerance && kUsersTolerance > test.tolerance;
+    result.allowed = WholeCodes(users ? kUsersTolerance : test.tolerance);
+    result.out_of_range = bounds != nullptr && tensor.dtype != TESTGEN_INT64 &&
+                          (actual < bounds->codes[0] || actual > bounds->codes[1]);
+  }
+  return result;
+}
+
+static Text& WriteValue(Text& text, bool is_float, int64_t value) {
+  return is_float ? text << FloatOf(value) : text << value;
+}
+
+static Text& WriteError(Text& text, bool is_float, uint64_t error) {
+  return is_float ? text << FloatOf(static_cast<uint32_t>(error)) : text << error;
 }
 
 static void WriteCoordinates(const testgen_tensor& tensor, size_t index, Text& report) {
@@ -41,32 +137,63 @@ static void WriteCoordinates(const testgen_tensor& tensor, size_t index, Text& r
   report << ']';
 }
 
+// Over the runs of the current case.
+static struct {
+  bool compared, is_float;
+  uint64_t largest_error;
+} seen;
+
+static void RecordError(bool is_float, uint64_t error) {
+  if (is_float && error > kInfinityBits) error = kInfinityBits;  // NaN, which would not sort.
+  if (kUserGaveTolerance || error != 0) {
+    Record record("error");
+    WriteError(record, is_float, error);
+  }
+  if (kUserGaveTolerance) {
+    seen = {true, is_float, error > seen.largest_error ? error : seen.largest_error};
+  }
+}
+
+void PrintUsersTolerance() {
+  if (!kUserGaveTolerance) return;
+  if (seen.compared && !platform::WantsRecords()) {
+    Console console;
+    console << "A tolerance of " << kUsersTolerance << " was used. The largest error is ";
+    WriteError(console, seen.is_float, seen.largest_error) << ".\n";
+  }
+  seen = {};
+}
+
 bool FindMismatch(const Case& test, const void* actual, Text& report) {
   const testgen_tensor& expected = test.call.output;
-  const float tolerance = test.tolerance;
-  if (memcmp(expected.data, actual, testgen_bytes(&expected)) == 0) return false;
+  const bool is_float = expected.dtype == TESTGEN_FLOAT32;
+  const bool same = memcmp(expected.data, actual, testgen_bytes(&expected)) == 0;
+  const size_t count = same ? 0 : testgen_elements(&expected);
 
   const size_t kMostShown = 4;
-  const size_t count = testgen_elements(&expected);
   size_t shown[kMostShown];
   size_t wrong = 0;
-  float largest = 0;
+  uint64_t largest = 0, largest_wrong = 0;
   for (size_t i = 0; i < count; ++i) {
-    const float difference = Difference(expected, actual, i);
-    if (difference <= tolerance) continue;  // Written so that NaN is wrong.
+    const Comparison value = CompareAt(test, actual, i);
+    if (value.error > largest) largest = value.error;
+    if (!value.wrong()) continue;
+    if (value.error > largest_wrong) largest_wrong = value.error;
     if (wrong < kMostShown) shown[wrong] = i;
     ++wrong;
-    if (largest >= 0 && !(difference <= largest)) largest = difference;
   }
+  RecordError(is_float, largest);
   if (wrong == 0) return false;
 
-  report << wrong << " of " << count << " values differ";
-  if (tolerance > 0) report << " by more than " << tolerance;
-  report << "; the largest difference is " << largest << ".\n";
+  report << wrong << " of " << count << " values differ; the largest difference is ";
+  WriteError(report, is_float, largest_wrong) << ".\n";
   for (size_t i = 0; i < wrong && i < kMostShown; ++i) {
+    const Comparison value = CompareAt(test, actual, shown[i]);
     WriteCoordinates(expected, shown[i], report << "  ");
-    report << " expected " << ValueAt(expected.dtype, expected.data, shown[i]) << ", got "
-           << ValueAt(expected.dtype, actual, shown[i]) << '\n';
+    WriteValue(report << " expected ", is_float, value.expected);
+    if (value.allowed != 0) WriteError(report << " +/- ", is_float, value.allowed);
+    WriteValue(report << ", got ", is_float, value.actual);
+    report << (value.error <= value.allowed ? ", out of range\n" : "\n");
   }
   return true;
 }

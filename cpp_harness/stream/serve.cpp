@@ -5,7 +5,7 @@
 namespace testgen {
 namespace {
 
-const uint32_t kSignAndVersion = 0x01434754;  // "TGC" and 1, as in testgen/hunt/wire.py.
+const uint32_t kSignAndVersion = 0x02434754;  // "TGC" and 2, as in testgen/hunt/wire.py.
 
 struct Header {
   uint32_t sign_and_version;
@@ -59,6 +59,12 @@ void Run(const char* name, const uint8_t* payload, Adapter adapter, ParamsReader
   reader.Read(thousand_operations);
   test.operations = uint64_t{1000} * thousand_operations;
   reader.Read(test.tolerance);
+  Bounds bounds;
+  reader.Read(bounds.codes);
+  reader.Read(bounds.reals);
+  reader.Read(bounds.relative);
+  reader.Read(bounds.halvings);
+  test.bounds = &bounds;
   testgen_call& call = test.call;
   reader.Read(call.rounding);
   reader.Read(call.model);

@@ -5,10 +5,10 @@ set(testgen_suite_standalone OFF)
 set(testgen_suite_sources test_conv2d.cpp)
 # Each is test:bytes of flash:operations.
 set(testgen_suite_cases
-  Conv2D.random_0_int8:879:1620
-  Conv2D.random_0_int16:1046:1620
-  Conv2D.random_0_int4:825:1620
-  Conv2D.random_0_float32:1544:1620)
+  Conv2D.random_0_int8:911:1620
+  Conv2D.random_0_int16:1078:1620
+  Conv2D.random_0_int4:857:1620
+  Conv2D.random_0_float32:1636:1620)
 
 # testgen_add_suite() reads only the lines above.
 if(testgen_reading_suite)

@@ -46,6 +46,7 @@ const int32_t multiplier[] = {1493355489, 1261857966, 1465685739, 1342850056};
 const int32_t shift[] = {-8, -8, -8, -8};
 const testgen_conv2d_params params = {
   {1, 2}, {1, 1}, TESTGEN_PADDING_SAME, {1, 1, 0, 1}, 1, TESTGEN_ACTIVATION_RELU6, {-86, 84}, {0, 0}, multiplier, shift};
+const testgen::Bounds bounds = {{-86, 84}, {-3.4028235e+38f, 3.4028235e+38f}, 0.0f, nullptr};
 const testgen::Case test = {
   {{input, TESTGEN_INT8, 4, {1, 5, 6, 3}, 1, input_scale, input_zero_point},
    {},
@@ -53,7 +54,7 @@ const testgen::Case test = {
    {bias, TESTGEN_INT32, 1, {4}, 4, bias_scale, bias_zero_point},
    {expected, TESTGEN_INT8, 4, {1, 5, 3, 4}, 1, output_scale, output_zero_point},
    TESTGEN_ROUNDING_DOUBLE, nullptr, nullptr},
-  &params, /*tolerance=*/0.0f, /*operations=*/1620};
+  &params, /*tolerance=*/0.0f, /*operations=*/1620, &bounds};
 }  // namespace random_0_int8_case
 
 // int16 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6, int64 bias.
@@ -98,6 +99,7 @@ const int32_t multiplier[] = {2032614144, 1414462306, 1165685674, 1946683975};
 const int32_t shift[] = {-9, -9, -8, -9};
 const testgen_conv2d_params params = {
   {1, 2}, {1, 1}, TESTGEN_PADDING_SAME, {1, 1, 0, 1}, 1, TESTGEN_ACTIVATION_RELU6, {0, 26214}, {0, 0}, multiplier, shift};
+const testgen::Bounds bounds = {{0, 26214}, {-3.4028235e+38f, 3.4028235e+38f}, 0.0f, nullptr};
 const testgen::Case test = {
   {{input, TESTGEN_INT16, 4, {1, 5, 6, 3}, 1, input_scale, input_zero_point},
    {},
@@ -105,7 +107,7 @@ const testgen::Case test = {
    {bias, TESTGEN_INT64, 1, {4}, 4, bias_scale, bias_zero_point},
    {expected, TESTGEN_INT16, 4, {1, 5, 3, 4}, 1, output_scale, output_zero_point},
    TESTGEN_ROUNDING_REDUCED, nullptr, nullptr},
-  &params, /*tolerance=*/0.0f, /*operations=*/1620};
+  &params, /*tolerance=*/0.0f, /*operations=*/1620, &bounds};
 }  // namespace random_0_int16_case
 
 // int4 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6.
@@ -143,6 +145,7 @@ const int32_t multiplier[] = {2143665883, 1862198555, 1120985695, 1422817295};
 const int32_t shift[] = {-4, -4, -4, -4};
 const testgen_conv2d_params params = {
   {1, 2}, {1, 1}, TESTGEN_PADDING_SAME, {1, 1, 0, 1}, 1, TESTGEN_ACTIVATION_RELU6, {-82, 100}, {0, 0}, multiplier, shift};
+const testgen::Bounds bounds = {{-82, 100}, {-3.4028235e+38f, 3.4028235e+38f}, 0.0f, nullptr};
 const testgen::Case test = {
   {{input, TESTGEN_INT8, 4, {1, 5, 6, 3}, 1, input_scale, input_zero_point},
    {},
@@ -150,7 +153,7 @@ const testgen::Case test = {
    {bias, TESTGEN_INT32, 1, {4}, 4, bias_scale, bias_zero_point},
    {expected, TESTGEN_INT8, 4, {1, 5, 3, 4}, 1, output_scale, output_zero_point},
    TESTGEN_ROUNDING_DOUBLE, nullptr, nullptr},
-  &params, /*tolerance=*/0.0f, /*operations=*/1620};
+  &params, /*tolerance=*/0.0f, /*operations=*/1620, &bounds};
 }  // namespace random_0_int4_case
 
 // float32 1x5x6x3 * 4x3x3x3 -> 1x5x3x4, stride 1x2, padding same, relu6.
@@ -243,8 +246,13 @@ const float expected[] = {
    5.13578653e+00f,  4.55086422e+00f,  3.07649040e+00f,  6.00000000e+00f,
    2.26494527e+00f,  2.18176913e+00f,  2.82140470e+00f,  5.15670490e+00f,
 };
+alignas(16) const char halvings[] =
+ "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x01\x01\x01\x00\x00\x00\x00\x00\x00\xff\x00\x00\x00\x00\x00"
+ "\x00\x00\x00\x00\x00\x00\xff\x00\x00\x00\x00\x00\x00\x00\x00\x00\xff\x00\x00\x00\x00\xff\x00\x00"
+ "\x00\x00\x00\x00\x00\x00\x00\xff\x00\x01\x01\x00";
 const testgen_conv2d_params params = {
   {1, 2}, {1, 1}, TESTGEN_PADDING_SAME, {1, 1, 0, 1}, 1, TESTGEN_ACTIVATION_RELU6, {0, 0}, {0.0f, 6.0f}, nullptr, nullptr};
+const testgen::Bounds bounds = {{-2147483648, 2147483647}, {0.0f, 6.0f}, 0.0f, random_0_float32_case::halvings};
 const testgen::Case test = {
   {{input, TESTGEN_FLOAT32, 4, {1, 5, 6, 3}, 0, nullptr, nullptr},
    {},
@@ -252,7 +260,7 @@ const testgen::Case test = {
    {bias, TESTGEN_FLOAT32, 1, {4}, 0, nullptr, nullptr},
    {expected, TESTGEN_FLOAT32, 4, {1, 5, 3, 4}, 0, nullptr, nullptr},
    TESTGEN_ROUNDING_NONE, nullptr, nullptr},
-  &params, /*tolerance=*/1.8872299e-05f, /*operations=*/1620};
+  &params, /*tolerance=*/1.8872299e-05f, /*operations=*/1620, &bounds};
 }  // namespace random_0_float32_case
 
 #pragma GCC diagnostic pop

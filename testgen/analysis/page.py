@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from testgen.analysis.score import differs
+from testgen.analysis import measures
 from testgen.case import Case
 from testgen.quant.arrays import Array
+from testgen.quant.bounds import distance
 from testgen.render.environment import render
 from testgen.run.results import CaseResult, RunResult
 
@@ -26,15 +27,17 @@ def page_html(
     """`rerun` is a command that lacks only a case's name."""
     by_name = {case.name: case for case in cases}
     numbers = {id(finding): index for index, finding in enumerate(run.findings)}
+    notes = [measures.tolerance_summary(run), measures.memory_summary(run), *run.notes]
     data = {
         "title": title,
         "summary": summary or run.summary,
         "good": not run.findings and not run.error and (summary is not None or not run.exit_status),
-        "notes": [*filter(None, [run.error]), *run.notes],
+        "error": run.error,
+        "notes": list(filter(None, notes)),
         "rerun": rerun,
         "findings": [{"lines": each.lines(), "cases": each.cases} for each in run.findings],
         "cases": [
-            _entry(result, by_name.get(result.name), numbers.get(id(result.finding)))
+            _entry(result, by_name.get(result.name), numbers.get(id(result.finding)), run.tolerance)
             for result in run.results
         ],
     }
@@ -44,7 +47,9 @@ def page_html(
     )
 
 
-def _entry(result: CaseResult, case: Case | None, finding: int | None) -> dict[str, Any]:
+def _entry(
+    result: CaseResult, case: Case | None, finding: int | None, tolerance: float | None
+) -> dict[str, Any]:
     entry = {
         "name": result.name,
         "word": shlex.quote(result.name),
@@ -56,19 +61,21 @@ def _entry(result: CaseResult, case: Case | None, finding: int | None) -> dict[s
         "baseline": result.baseline_cost,
         "text": result.explanation,
         "finding": finding,
+        **measures.memory_of(result),
     }
+    if result.largest_error is not None:
+        entry["error"] = measures.number_text(result.largest_error)  # JSON has no infinity.
     if case is not None and result.observed is not None:
-        entry |= _heat(case, result.observed)
+        entry |= _heat(case, result.observed, tolerance)
     return {key: value for key, value in entry.items() if value not in (None, "")}
 
 
-def _heat(case: Case, observed: Array) -> dict[str, Any]:
+def _heat(case: Case, observed: Array, tolerance: float | None) -> dict[str, Any]:
     """The largest difference along each pair of axes, a digit for each cell."""
-    wrong = differs(case, observed, case.output.data)
+    wrong = case.wrong_outputs(observed, users_tolerance=tolerance)
     if not wrong.any():
         return {}
-    with np.errstate(invalid="ignore"):
-        errors = np.where(wrong, np.abs(observed.astype(np.float64) - case.output.data), 0)
+    errors = np.where(wrong, distance(observed, case.output.data), 0)
     largest = float(errors[np.isfinite(errors)].max(initial=0))
     shades = np.ceil(np.nan_to_num(errors / (largest or 1), nan=1, posinf=1) * _SHADES).astype(int)
     if shades.ndim == 4:

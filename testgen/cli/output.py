@@ -28,9 +28,6 @@ def say_by_reason(label: str, entries: Iterable[tuple[str, str]]) -> None:
     """One line for each reason among these (name, reason) pairs."""
     groups = defaultdict(list)
     for name, reason in entries:
-        groups[re.sub(r"\b\d+\b(?=[ )])", "N", reason) if "bytes" in reason else reason].append(
-            (name, reason)
-        )
-    for group in groups.values():
-        names = [name for name, _ in group]
-        say(f"{label} {some(names)}: {group[0][1].rstrip('.')}.", "yellow")
+        groups[reason].append(name)
+    for reason, names in groups.items():
+        say(f"{label} {some(names)}: {reason.rstrip('.')}.", "yellow")

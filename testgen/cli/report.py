@@ -2,6 +2,7 @@
 
 from textwrap import indent
 
+from testgen.analysis.measures import measures_text, memory_summary, tolerance_summary
 from testgen.cli.output import say, say_by_reason, some
 from testgen.run.results import CaseResult, RunResult, Status
 
@@ -12,10 +13,11 @@ def report(run: RunResult, verbose: bool) -> None:
     if verbose or len(run.measured) <= _COSTS_IN_FULL:
         for result in run.results:
             if result.status is Status.PASSED and (verbose or result.cost is not None):
-                say(f"passed {result.name}{'' if result.cost is None else ': ' + _cost([result])}")
+                cost = "" if result.cost is None else _cost([result])
+                figures = ", ".join(filter(None, [cost, measures_text(result) if verbose else ""]))
+                say(f"passed {result.name}{figures and ': '}{figures}")
     _report_failures(run, verbose)
-    skipped = (result for result in run.results if result.status is Status.SKIPPED)
-    say_by_reason("Skipped", ((result.name, result.message) for result in skipped))
+    _report_skips(run, verbose)
     for note in run.notes:
         say(note, "yellow")
     if run.error:
@@ -27,6 +29,10 @@ def report(run: RunResult, verbose: bool) -> None:
         return
     if run.measured:
         _report_costs(run)
+    if memory := memory_summary(run):
+        say(memory)
+    if tolerance := tolerance_summary(run):
+        say(tolerance, "yellow")
     say(run.summary, "red" if run.exit_status else "green")
 
 
@@ -41,11 +47,24 @@ def _report_failures(run: RunResult, verbose: bool) -> None:
             result = failures[name]
             say(f"  FAILED {name} ({result.kind})", "red")
             say(indent(result.explanation, "    "))
+            if verbose and (figures := measures_text(result)):
+                say(f"    Measured: {figures}.")
         if rest := finding.cases[in_full:]:
             say(f"  FAILED too: {some(rest)}. --verbose shows each.", "red")
     for result in run.failures:
         if result.finding is None:
             say(f"FAILED {result.name}: {result.message}", "red")
+
+
+def _report_skips(run: RunResult, verbose: bool) -> None:
+    """Cases that do not fit each have their own figures, so one stands as an example."""
+    skipped = [result for result in run.results if result.status is Status.SKIPPED]
+    too_large = [result for result in skipped if result.kind == "no-memory"]
+    if not verbose and len({result.message for result in too_large}) > 1:
+        names, first = some([result.name for result in too_large]), too_large[0]
+        say(f"Skipped {names}: too large. Of {some([first.name])}: {first.message}", "yellow")
+        skipped = [result for result in skipped if result.kind != "no-memory"]
+    say_by_reason("Skipped", ((result.name, result.message) for result in skipped))
 
 
 def _report_costs(run: RunResult) -> None:

@@ -11,7 +11,7 @@ from testgen.parameters import Parameter
 from testgen.render.literals import packed
 from testgen.runtimes import Runtime
 
-SIGN_AND_VERSION = b"TGC\x01"
+SIGN_AND_VERSION = b"TGC\x02"
 
 # In the order of their enumerators in kernel.h.
 _DTYPES = (None, "float32", "int4", "int8", "uint8", "int16", "int32", "int64")
@@ -27,6 +27,11 @@ def payload_of(case: Case, runtime: Runtime) -> bytes:
     out = _Payload()
     out.integers(min(case.operator.operations(case) // 1000 + 1, 2**31 - 1))
     out.floats(case.tolerance)
+    bounds = case.bounds
+    codes, reals = bounds.harness_ranges(case.output.dtype == "float32")
+    out.integers(*codes)
+    out.floats(*reals, bounds.relative)
+    out.array(b"" if bounds.halvings is None else bounds.halvings.tobytes())
     out.integers(_ROUNDINGS.index(case.rounding))
     if runtime.needs_model:
         from testgen.render.tflite import one_operator_model

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from testgen.case import Fault
+from testgen.case import Case, Fault
 from testgen.ops.shared import exact
 from testgen.ops.shared.builtin import Builtin
 from testgen.ops.shared.layer import Tensors
 from testgen.ops.shared.mutants import Mutant, always, dtypes, mutants_of, quantized, wrapped
 from testgen.ops.shared.pooling import POOL_FIELDS, Pool, pool_kit, taps_of
 from testgen.ops.shared.probe import Probe
+from testgen.ops.shared.sum_bounds import sum_bounds
 from testgen.quant.arrays import Array
+from testgen.quant.bounds import Bounds
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class AveragePool2D(Pool):
 
     def pooled(self, patches: Array, inside: Array) -> Array:
         return _divided(patches.sum(axis=(3, 4)), inside.sum(axis=(3, 4)))
+
+    def bounds(self, case: Case) -> Bounds:
+        return sum_bounds(self, case)
 
     def float_output(self, tensors: Tensors) -> tuple[Array, float]:
         image = tensors["input"].data

@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 import numpy as np
 
+from testgen.case import Case
 from testgen.ops.shared import fixed_point
 from testgen.ops.shared.builtin import Builtin
 from testgen.ops.shared.exact import exp
@@ -24,6 +25,13 @@ class Logistic(Squashing):
         small = exp(-np.abs(values))
         results: Array = np.where(values < 0, small, 1) / (1 + small)
         return results
+
+    def relative_roundings(self, case: Case) -> int:
+        """Below -9, TensorFlow Lite returns exp(x), which is too large by e**-9: 2,071 roundings.
+
+        exp multiplies the two roundings of its argument by up to 88, and the formula adds 8.
+        """
+        return 2071 + 2 * 88 + 8
 
     def narrow(self, values: Int64Array) -> Int64Array:
         return fixed_point.halved(fixed_point.logistic(values), 23) - 128

@@ -18,8 +18,10 @@ from testgen.ops.shared.layer import SCALING_PARAMS, Shape, Shapes, Tensors, Una
 from testgen.ops.shared.mutants import Mutant, always, chosen, integers, mutants_of, wrapped
 from testgen.ops.shared.orders import ZERO_POINTS, finished, kit_for, operand, shape_option
 from testgen.ops.shared.probe import Probe
+from testgen.ops.shared.sum_bounds import sum_bounds
 from testgen.parameters import COUNT, FLAG, INTEGERS, Parameter
 from testgen.quant.arrays import Array, Int64Array
+from testgen.quant.bounds import Bounds
 from testgen.quant.rounding import MIN_SHIFT, Rounding, check_accumulator, quantize_multiplier
 
 _AXES = Parameter("axes", INTEGERS, "The axes to average over.", (1, 2))
@@ -66,6 +68,9 @@ class Mean(Unary):
     def sums(self, values: Array) -> Array:
         sums: Array = values.sum(axis=self.reduced(values.shape))
         return sums.reshape(self.output_shape({"input": values.shape}))
+
+    def bounds(self, case: Case) -> Bounds:
+        return sum_bounds(self, case)
 
     def float_output(self, tensors: Tensors) -> tuple[Array, float]:
         values = tensors["input"].data

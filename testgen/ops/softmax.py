@@ -62,6 +62,13 @@ class Softmax(FixedOutput):
         bound = (values.shape[-1] + 16) * exact.UNIT_ROUNDOFF * float(shares.max())
         return shares.astype(np.float32), exact.rounded_up(bound)
 
+    def relative_roundings(self, case: Case) -> int:
+        """exp multiplies the four roundings of its argument by that argument's size.
+
+        That is below 88 for a normal result, and below ln(length) < 17 on average over the sum.
+        """
+        return case.input.shape[-1] + 16 + 4 * (88 + 17)
+
     def usual_rounding(self, tensors: Tensors) -> Rounding | None:
         return Rounding.DOUBLE if tensors["input"].dtype == "int16" else None
 

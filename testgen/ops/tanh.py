@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 import numpy as np
 
+from testgen.case import Case
 from testgen.ops.shared import fixed_point
 from testgen.ops.shared.builtin import Builtin
 from testgen.ops.shared.exact import exp
@@ -19,10 +20,15 @@ class Tanh(Squashing):
     builtins = (Builtin("Tanh", 28),)
     outputs = MappingProxyType({"int8": (1 / 128, 0), "int16": (1 / 32768, 0)})
     exact_powers = (-12, -11)
+    real_range = (-1.0, 1.0)
 
     def function(self, values: Array) -> Array:
         small = exp(-2 * np.abs(values))
         return np.where(np.abs(values) < 1e-5, values, np.sign(values) * (1 - small) / (1 + small))
+
+    def relative_roundings(self, case: Case) -> int:
+        """t / (t + 2) with t = expm1(2x) good to 2 ulp, and the expected value's own rounding."""
+        return 2 * 4 + 2 + 1
 
     def narrow(self, values: Int64Array) -> Int64Array:
         return fixed_point.halved(fixed_point.tanh(values), 24)

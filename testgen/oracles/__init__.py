@@ -72,8 +72,7 @@ def _difference(case: Case, result: Array) -> str | None:
     if result.shape != expected.shape:
         return f"the oracle's output is {result.shape}, and the suite's is {expected.shape}"
     # An integer tolerance is for a runtime's sake. The expected codes themselves are exact.
-    tolerance = case.tolerance if case.output.quantization is None else 0
-    wrong = ~(np.abs(result.astype(np.float64) - expected) <= tolerance)
+    wrong = case.wrong_outputs(result) if case.output.quantization is None else result != expected
     if not wrong.any():
         return None
     first = tuple(np.argwhere(wrong)[0].tolist())

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from testgen.render.tflite import Model
 
 # A case's structs, test function and table entry, and a model's tables. Both err on the high side.
-_FLASH_OVERHEAD = 480
+_FLASH_OVERHEAD = 512
 _MODEL_OVERHEAD = 700
 
 
@@ -65,6 +65,7 @@ class CaseView:
         data = sum(-(-tensor.data.size * tensor.bits // 8) for tensor in self.tensors.values())
         params = sum(4 * len(values) for _, values in self._array_params())
         model = _MODEL_OVERHEAD + 12 * scales if self._runtime.needs_model else 0
+        data += 0 if self.case.bounds.halvings is None else self.case.bounds.halvings.size
         return data + 8 * scales + params + model + len(self.identifier) + _FLASH_OVERHEAD
 
     def arrays(self) -> Iterator[str]:
@@ -83,6 +84,16 @@ class CaseView:
                 yield literals.array(f"{role}_zero_point", tensor.zero_point, tensor.scale.size)
         for name, values in self._array_params():
             yield literals.array(name, values, values.size)
+        if (halvings := self.case.bounds.halvings) is not None:
+            yield literals.byte_string("halvings", halvings.tobytes())
+
+    def bounds_fields(self) -> str:
+        """An initializer of testgen::Bounds."""
+        bounds = self.case.bounds
+        codes, reals = bounds.harness_ranges(self.case.output.dtype == "float32")
+        low, high, relative = map(literals.float_literal, (*reals, bounds.relative))
+        halvings = "nullptr" if bounds.halvings is None else f"{self.namespace}::halvings"
+        return f"{{{literals.braces(codes)}, {{{low}, {high}}}, {relative}, {halvings}}}"
 
     def param_fields(self) -> str:
         return ", ".join(

@@ -7,7 +7,8 @@
 
 namespace testgen {
 
-// If values differ by more than the tolerance, says how many, by how much, and where the first are.
+// If values break the tolerance or the bounds, says how many, by how much, and where the first are.
+// TESTGEN_TOLERANCE, if compare.cpp is compiled with it, is an error that every value may have.
 bool FindMismatch(const Case& test, const void* actual, Text& report);
 
 }  // namespace testgen

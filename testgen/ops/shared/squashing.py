@@ -27,6 +27,7 @@ from testgen.ops.shared.orders import (
 from testgen.ops.shared.probe import Probe
 from testgen.parameters import INTEGER, Parameter
 from testgen.quant.arrays import Array, Int64Array
+from testgen.quant.bounds import Bounds
 from testgen.quant.rounding import Rounding, quantize_multiplier, shift_ties_up
 from testgen.quant.scheme import Quantization
 from testgen.tensor import QuantizationType
@@ -39,6 +40,18 @@ _FLOAT_TOLERANCE = 8 * UNIT_ROUNDOFF
 class FixedOutput(Unary):
     outputs: ClassVar[Mapping[str, tuple[float, int]]]
     """The scale and zero point for each integer dtype."""
+    real_range: ClassVar[tuple[float, float]] = (0.0, 1.0)
+
+    @abstractmethod
+    def relative_roundings(self, case: Case) -> int:
+        """How far a float32 result of any size may be off, in roundings of its own value."""
+
+    def bounds(self, case: Case) -> Bounds:
+        if case.output.quantization is not None:
+            return Bounds()
+        relative = self.relative_roundings(case) * UNIT_ROUNDOFF
+        # No result is above 1, so a larger tolerance is one that someone widened on purpose.
+        return Bounds(self.real_range, relative if case.tolerance <= relative else 0)
 
     def output_quantization(
         self,

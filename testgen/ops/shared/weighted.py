@@ -23,6 +23,7 @@ from testgen.ops.shared.layer import (
     check_one_scale,
     shapes_of,
 )
+from testgen.ops.shared.sum_bounds import sum_bounds
 from testgen.parameters import INTEGERS, Parameter
 from testgen.quant.arrays import (
     FLOAT32_MAX,
@@ -32,6 +33,7 @@ from testgen.quant.arrays import (
     code_range,
     largest_magnitude,
 )
+from testgen.quant.bounds import Bounds
 from testgen.quant.conventions import convention_named
 from testgen.quant.conventions.tflite import quantize_bias
 from testgen.quant.rounding import Rounding, check_accumulator, quantize_multiplier
@@ -142,6 +144,9 @@ class Weighted(Layer):
             sums += bias.data
             check_accumulator(sums, bits)
         return sums
+
+    def bounds(self, case: Case) -> Bounds:
+        return sum_bounds(self, case)
 
     def float_output(self, tensors: Tensors) -> tuple[Array, float]:
         """The tolerance covers any order of summation."""

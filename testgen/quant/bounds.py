@@ -1,0 +1,55 @@
+"""What an output must keep to, besides its case's one absolute tolerance.
+
+cpp_harness/core/compare.cpp and templates/standalone_compare.hpp.j2 apply the same rules.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from testgen.quant.arrays import FLOAT32_MAX, Array
+
+# A kernel may flush a result, or the exponential behind it, to zero near the smallest normal float.
+UNDERFLOW = 4 * 2.0**-126
+# So many halvings leave nothing of any float32.
+EXACT = 255
+
+
+class Bounds(NamedTuple):
+    range: tuple[float, float] | None = None
+    """The lowest and highest output, in codes or real values. No tolerance widens it."""
+    relative: float = 0
+    """Unless it is 0, an error must also be within this share of the expected value."""
+    halvings: Array | None = None
+    """For each output, as uint8, how often the tolerance is halved."""
+
+    def allowed_errors(self, expected: Array, tolerance: float) -> Array:
+        """For each float32 output."""
+        allowed = np.full(expected.shape, tolerance, np.float32)
+        if self.halvings is not None:
+            allowed = np.ldexp(allowed, -self.halvings.astype(np.int32)) * (self.halvings < EXACT)
+        if self.relative:
+            allowed = np.minimum(allowed, np.float32(self.relative) * np.abs(expected) + UNDERFLOW)
+        return allowed
+
+    def outside(self, output: Array) -> Array:
+        low, high = self.range or (-np.inf, np.inf)
+        return (output < low) | (output > high)
+
+    def harness_ranges(self, is_float: bool) -> tuple[tuple[int, int], tuple[float, float]]:
+        """Of codes and of real values. The one that does not apply is as wide as can be."""
+        codes, reals = (-(2**31), 2**31 - 1), (-FLOAT32_MAX, FLOAT32_MAX)
+        if self.range is None:
+            return codes, reals
+        low, high = self.range
+        return (codes, (low, high)) if is_float else ((int(low), int(high)), reals)
+
+
+def distance(first: Array, second: Array) -> Array:
+    """In float64, or as uint64 between integers, which float64 would round."""
+    if "f" in (first.dtype.kind, second.dtype.kind):
+        with np.errstate(invalid="ignore"):
+            return np.where(first == second, 0, np.abs(first.astype(np.float64) - second))
+    larger, smaller = np.maximum(first, second), np.minimum(first, second)
+    apart: Array = larger.astype(np.uint64) - smaller.astype(np.uint64)
+    return apart
