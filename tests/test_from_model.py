@@ -221,6 +221,7 @@ def test_other_files_get_a_message_that_says_what_they_are(converted):
     assert not Path("generated").exists()
 
 
+@pytest.mark.filterwarnings("ignore::testgen.sources.provenance.ModelWarning")
 @settings(max_examples=150)
 @given(st.data())
 def test_a_damaged_model_gives_a_suite_or_a_clear_error(converted, data):

@@ -1,5 +1,6 @@
 """The contract that every operator keeps."""
 
+from collections import Counter
 from functools import cache
 from itertools import count, islice
 
@@ -18,6 +19,16 @@ from testgen.oracles import verify
 # Conv2D's whole suite has test files of its own.
 OTHERS = [name for name in OPERATORS if name != "conv2d"]
 IN_TFLITE = [name for name in OTHERS if name != "fake-quant"]
+# How many cases it has another algorithm, or no convention, for. It must judge all the others.
+BEYOND_TENSORFLOW = {
+    "dequantize": {"int8": 38, "uint8": 40, "int16": 34},
+    "logistic": {"int8": 32},
+    "mul": {"int8": 3, "int16": 8},
+    "quantize": {"int8": 108, "uint8": 139, "int16": 60},
+    "requantize": {"int8": 15, "uint8": 57, "int16": 28},
+    "softmax": {"int16": 60},
+    "tanh": {"int8": 32},
+}
 
 
 @cache
@@ -62,9 +73,12 @@ def test_no_mismatch_against_the_wheel(name):
 
 @pytest.mark.parametrize("name", IN_TFLITE)
 def test_no_mismatch_against_tensorflow(name):
-    result = verify(default_suite(name), "tensorflow")
+    cases = default_suite(name)
+    result = verify(cases, "tensorflow")
     assert result.disagreed == {}
-    assert result.agreed
+    unjudged = {skipped.name for skipped in result.unjudged}
+    assert len(result.agreed) == len(cases) - len(unjudged)
+    assert Counter(c.dtype for c in cases if c.name in unjudged) == BEYOND_TENSORFLOW.get(name, {})
 
 
 @pytest.mark.parametrize("name", OPERATORS)

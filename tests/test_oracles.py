@@ -8,7 +8,7 @@ import pytest
 import tflite
 
 from support import SMALL, cli, manifest
-from testgen import InputError, generate, read_suite, write_suite
+from testgen import InputError, Softmax, Tensor, generate, read_suite, write_suite
 from testgen.ops import kit_named
 from testgen.ops.shared.formats import Format
 from testgen.oracles import ORACLES, verify
@@ -77,6 +77,36 @@ def test_verify_lists_what_it_cannot_judge_and_fails_if_that_is_all():
     assert "Not judged random_0_int8" in cli("verify s --oracle tflite-micro")
     cli(f"conv2d {SMALL} --out s --rounding single")
     assert "could judge no case" in cli("verify s --oracle tflite-micro", status=1)
+
+
+@pytest.mark.parametrize(
+    ("command", "oracle", "words"),
+    [
+        ("fully-connected --count 1", "tensorflow", "as a 1x1 convolution"),
+        (f"conv2d {SMALL} --no-bias", "tensorflow", "with a bias of zeros"),
+        (f"conv2d {SMALL} --padding 1,0,2,0", "tflite-micro", "with the explicit pads moved"),
+        (f"conv2d {SMALL} --clamp -9,9", "tflite-micro", "without the explicit clamp"),
+        (f"conv2d {SMALL} --dtype float32 --activation relu", "tensorflow", "with the fused"),
+        ("conv2d --input 1x4x4x4 --groups 2 --dtype float32", "tensorflow", "as one convolution"),
+    ],
+)
+def test_verify_says_where_an_oracle_judged_a_stand_in(command, oracle, words):
+    cli(f"{command} --out s")
+    output = cli(f"verify s --oracle {oracle}")
+    assert f"Judged 1 case(s) {words}" in output
+    assert "1 were judged through a stand-in" in output
+
+
+def test_verify_names_no_stand_in_where_there_was_none():
+    cli("fully-connected --count 1 --out s")
+    assert cli("verify s --oracle tflite-micro") == "1 agree, 0 differ, 0 not judged\n"
+
+
+def test_verify_holds_small_results_to_their_own_bound():
+    case = Softmax().case("small", Tensor(np.array([[0, -25]], np.float32)))
+    moved = case.renamed("moved").with_output(case.output.data + 1e-9)
+    agreed, disagreed, _ = verify([case, moved], "tflite-micro")
+    assert (agreed, list(disagreed)) == (["small"], ["moved"])
 
 
 def test_emitted_models_read_back_through_the_schema():

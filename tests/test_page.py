@@ -100,6 +100,31 @@ def test_5000_cases_are_filtered_and_drawn_a_part_at_a_time():
     ]
 
 
+def test_memory_and_errors_have_columns_that_sort():
+    results = [
+        CaseResult("a", Status.PASSED, scratch_asked=4096, peak_stack=80, largest_error=0.25),
+        CaseResult("b", Status.PASSED, scratch_asked=0, peak_stack=1200, largest_error=0),
+    ]
+    Path("r.html").write_bytes(page_html(RunResult(results, tolerance=0.5), [], "s", ""))
+    headings, first_row, notes = seen(
+        "r.html",
+        """choose("order", "peak_stack");
+        return [texts("th.measure"), texts("#cases tr:first-child td"), texts("#notes p")];""",
+    )
+    assert headings == ["Scratch asked (bytes)", "Peak stack (bytes)", "Largest error"]
+    assert [first_row[0], *first_row[4:]] == ["b", "0", "1,200", "0"]
+    assert notes == [
+        "--tolerance 0.5 was used. The largest error seen is 0.25, in a.",
+        "Largest scratch asked for 4,096 bytes (a), peak stack 1,200 bytes (b).",
+    ]
+
+
+def test_a_failed_build_has_a_page_with_the_reason():
+    Path("r.html").write_bytes(page_html(RunResult([], "k.c:3: error: <b>"), [], "s", ""))
+    shown = seen("r.html", 'return texts("#error:not([hidden]), #summary.failed, #count");')
+    assert shown == ["0 passed, 0 failed", "k.c:3: error: <b>", "0 of 0"]
+
+
 def test_a_hunt_has_a_page_too():
     kernel = f"--kernel-source {KERNELS} --cflag -DBUG=BATCH_NOT_ADVANCED"
     cli(f"hunt conv2d --dtype int8 --cases 40 --seed 0 --html r.html {kernel}", status=1)

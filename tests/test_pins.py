@@ -1,8 +1,8 @@
 """The default suites keep their cases."""
 
 import pytest
-
 from pins import pins_of
+
 from support import ROOT
 from testgen.api.generate import cases_for
 from testgen.ops import OPERATORS

@@ -1,6 +1,7 @@
 """Making a suite of a model's layers."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -17,6 +18,7 @@ from testgen.sources.crop import fitted
 from testgen.sources.model import Walk, builtins
 from testgen.sources.names import folder_name
 from testgen.sources.npy import user_array
+from testgen.sources.provenance import ModelWarning
 from testgen.sources.tflite_file import read_file, read_graph
 from testgen.suite import Suite
 from testgen.targets.load import load_target
@@ -38,9 +40,17 @@ def from_model(
     emit_tflite: bool = False,
     standalone: bool = False,
 ) -> Suite:
-    """Writes what `testgen from-model` writes. The arguments are that command's options."""
+    """Writes what `testgen from-model` writes. The arguments are that command's options.
+
+    What that command warns of, such as random data in place of real, is issued as a ModelWarning.
+    """
     path, chosen = Path(model), runtime_named(runtime)
-    target = None if fit is None else load_target(fit if isinstance(fit, str) else Path(fit))
+    fits_host = str(fit).lower() == "host"
+    target = (
+        None
+        if fit is None or fits_host
+        else load_target(fit if isinstance(fit, str) else Path(fit))
+    )
     sources = map(DATA.parse, input_data if isinstance(input_data, list | tuple) else [input_data])
     inputs = [
         (each.name if isinstance(each, Path) else "an array", user_array(each, "--input-data"))
@@ -58,7 +68,7 @@ def from_model(
         fitted(entry, chosen, target) if target and isinstance(entry, Case) else entry
         for entry in _selected(walk, layers, len(graph.nodes))
     )
-    return write_suite(
+    suite = write_suite(
         cases,
         Path("generated", f"{folder_name(path.resolve().stem)}-{chosen.name}")
         if out is None
@@ -70,6 +80,12 @@ def from_model(
         standalone=standalone,
         skip_unsupported=True,
     )
+    remarks = list(walk.provenance.warnings([case.name for case in suite.cases]))
+    if fits_host:
+        remarks.append("--fit host has no effect: the host takes every layer whole.")
+    for remark in remarks:
+        warnings.warn(f"{path.name}: {remark}", ModelWarning, stacklevel=2)
+    return suite
 
 
 def _selected(walk: Walk, layers: Any, count: int) -> Iterator[Case | Skipped]:

@@ -8,6 +8,8 @@ import click
 from testgen.api.from_model import from_model
 from testgen.cli.generate import suite_options, write_and_run
 from testgen.cli.options import PATH, run_options
+from testgen.cli.output import warnings_said
+from testgen.sources.provenance import ModelWarning
 
 
 @click.command("from-model", params=[*suite_options("<model>"), *run_options()])
@@ -31,4 +33,5 @@ def from_model_command(model: Path, **values: Any) -> None:
     Example:
       testgen from-model person_detect.tflite --fit microbit --run --target microbit
     """
-    write_and_run(lambda **options: from_model(model, **options), **values)
+    with warnings_said(ModelWarning):
+        write_and_run(lambda **options: from_model(model, **options), **values)

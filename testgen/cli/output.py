@@ -3,8 +3,10 @@
 import os
 import re
 import sys
+import warnings
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -17,6 +19,14 @@ def say(text: str = "", colour: str | None = None, err: bool = False) -> None:
     text = text.encode(encoding, "backslashreplace").decode(encoding)
     plain = colour is None or os.environ.get("NO_COLOR")
     click.echo(text if plain else click.style(text, fg=colour), err=err)
+
+
+@contextmanager
+def warnings_said(category: type[Warning]) -> Iterator[None]:
+    """Prints each such warning as a line for users, without Python's file name and source."""
+    with warnings.catch_warnings(action="always", category=category):
+        warnings.showwarning = lambda message, *_: say(f"Warning: {message}", "yellow", err=True)
+        yield
 
 
 def some(names: list[str], most: int = 3) -> str:

@@ -7,7 +7,7 @@ import click
 
 from testgen.api.verify import verify_suite
 from testgen.cli.options import PATH
-from testgen.cli.output import say
+from testgen.cli.output import say, some
 from testgen.oracles import ORACLES
 
 
@@ -24,13 +24,18 @@ def verify_command(folder: Path, oracle: str) -> None:
     result = verify_suite(folder, oracle)
     for name, reason in result.unjudged:
         say(f"Not judged {name}: {reason.partition(';')[0]}.", "yellow")
+    for how, names in result.stand_ins.items():
+        say(f"Judged {len(names)} case(s) {how}: {some(names)}.", "yellow")
+    indirect = len(set(result.agreed) & set().union(*result.stand_ins.values()))
     for name, difference in result.disagreed.items():
         say(f"DIFFERS {name}: {difference}", "red")
     if not result.agreed and not result.disagreed:
         say(f"{oracle} could judge no case, so nothing is verified.", "red")
     say(
         f"{len(result.agreed)} agree, {len(result.disagreed)} differ, "
-        f"{len(result.unjudged)} not judged",
+        f"{len(result.unjudged)} not judged"
+        + f". Of those that agree, {indirect} were judged through a stand-in."
+        * bool(indirect),
         "red" if result.exit_status else "green",
     )
     sys.exit(result.exit_status)

@@ -1,6 +1,7 @@
 """Frameworks that recompute expected outputs. Each is imported only when it is asked for."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from importlib import import_module
 from typing import NamedTuple
 
@@ -15,11 +16,27 @@ _EXTRAS = {"tensorflow": "tensorflow", "tflite-micro": "tflm"}
 ORACLES = tuple(_EXTRAS)
 
 
-class Verification(NamedTuple):
+class Answer(NamedTuple):
+    """An oracle's output, and how what it computed departs from the case that it was given."""
+
+    output: Array
+    stand_ins: tuple[str, ...] = ()
+
+
+class _Verdicts(NamedTuple):
     agreed: list[str]
     disagreed: dict[str, str]
     """How each such case differs."""
     unjudged: list[Skipped]
+
+
+class Verification(_Verdicts):
+    """Unpacks as its three verdicts."""
+
+    @cached_property
+    def stand_ins(self) -> dict[str, list[str]]:
+        """For each way in which the oracle judged an equivalent and not the case, those cases."""
+        return {}
 
     @property
     def exit_status(self) -> int:
@@ -32,15 +49,15 @@ def verify(cases: Iterable[Case], oracle: str) -> Verification:
     for case in cases:
         try:
             _check_rounding(case)
-            result = compute(case.operator.for_oracle(case))
+            result, stand_ins = _answer(case, compute)
         except UnsupportedError as reason:
             verification.unjudged.append(Skipped(case.name, f"{oracle} has {reason}"))
             continue
         except (RuntimeError, ValueError) as error:
             verification.disagreed[case.name] = f"{oracle} refused it: {error}"
             continue
-        if getattr(case.operator, "clamp", None) is not None:
-            result = np.clip(result, *case.params["clamp"])
+        for how in stand_ins:
+            verification.stand_ins.setdefault(how, []).append(case.name)
         if difference := _difference(case, result):
             verification.disagreed[case.name] = difference
         else:
@@ -48,7 +65,18 @@ def verify(cases: Iterable[Case], oracle: str) -> Verification:
     return verification
 
 
-def _load(oracle: str) -> Callable[[Case], Array]:
+def _answer(case: Case, compute: Callable[[Case], Answer]) -> Answer:
+    plain = case.operator.for_oracle(case)
+    result, stand_ins = compute(plain)
+    if plain.params.get("padding") != case.params.get("padding"):
+        stand_ins += ("with the explicit pads moved into the input",)
+    if getattr(case.operator, "clamp", None) is not None:
+        result = np.clip(result, *case.params["clamp"])
+        stand_ins += ("without the explicit clamp, which testgen applied afterwards",)
+    return Answer(result, stand_ins)
+
+
+def _load(oracle: str) -> Callable[[Case], Answer]:
     if oracle not in ORACLES:
         raise InputError(f"'{oracle}' is not an oracle. Use {' or '.join(ORACLES)}.")
     try:
@@ -57,7 +85,7 @@ def _load(oracle: str) -> Callable[[Case], Array]:
         raise ToolError(
             f"The {oracle} oracle cannot be imported ({error}). {install_advice(_EXTRAS[oracle])}"
         ) from None
-    compute: Callable[[Case], Array] = module.compute
+    compute: Callable[[Case], Answer] = module.compute
     return compute
 
 

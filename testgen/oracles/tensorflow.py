@@ -10,7 +10,7 @@ from testgen.case import Case
 from testgen.errors import UnsupportedError
 from testgen.ops.shared import weighted
 from testgen.ops.shared.activation import BOUNDS
-from testgen.quant.arrays import Array
+from testgen.oracles import Answer
 from testgen.quant.rounding import quantize_multiplier
 from testgen.render.tflite import one_operator_model
 from testgen.runtimes import check_symmetric
@@ -27,7 +27,7 @@ import tensorflow as tf
 _OTHER_ALGORITHM = {("logistic", "int8"), ("tanh", "int8"), ("softmax", "int16")}
 
 
-def compute(case: Case) -> Array:
+def compute(case: Case) -> Answer:
     name = case.operator.name
     if (name, case.dtype) == ("conv2d", "float32"):
         return _float_conv2d(case)
@@ -35,7 +35,9 @@ def compute(case: Case) -> Array:
         # Its own kernel scales in float64. Its 1x1 convolution rounds as TFLite Micro's does.
         from testgen.ops.fully_connected import lowered
 
-        return _reference_kernel(lowered(case)).reshape(case.output.shape)
+        output, stand_ins = _reference_kernel(lowered(case))
+        how = "as a 1x1 convolution, since TensorFlow's own fully connected kernel rounds otherwise"
+        return Answer(output.reshape(case.output.shape), (how, *stand_ins))
     if (name, case.dtype) in _OTHER_ALGORITHM:
         raise UnsupportedError(f"another algorithm for {case.dtype} {name}")
     if name == "mul" and case.rounding is not None:
@@ -55,7 +57,7 @@ def _check_multiplier_in_float32(case: Case) -> None:
         raise UnsupportedError("a multiplier for mul from float32, which changes this case")
 
 
-def _float_conv2d(case: Case) -> Array:
+def _float_conv2d(case: Case) -> Answer:
     params = case.params
     images = np.split(case.input.data, params["groups"], axis=3)
     filters = np.split(case.tensors["filter"].data.transpose(1, 2, 3, 0), params["groups"], axis=3)
@@ -68,11 +70,20 @@ def _float_conv2d(case: Case) -> Array:
     result = tf.concat(groups, axis=3)
     if "bias" in case.tensors:
         result = tf.nn.bias_add(result, case.tensors["bias"].data)
-    return np.array(tf.clip_by_value(result, *BOUNDS[params["activation"]]))
+    stand_ins = []
+    if params["groups"] > 1:
+        stand_ins.append("as one convolution for each group")
+    if params["activation"] != "none":
+        stand_ins.append("with the fused activation as a step of its own")
+    output = np.array(tf.clip_by_value(result, *BOUNDS[params["activation"]]))
+    return Answer(output, tuple(stand_ins))
 
 
-def _reference_kernel(case: Case) -> Array:
+def _reference_kernel(case: Case) -> Answer:
+    stand_ins: tuple[str, ...] = ()
     if "filter" in case.tensors and case.dtype != "float32":
+        if "bias" not in case.tensors:
+            stand_ins = ("with a bias of zeros, since TensorFlow insists on a bias",)
         case = _with_bias(case)
     with warnings.catch_warnings(action="ignore"):
         # The default resolver picks optimized kernels, which round otherwise.
@@ -84,7 +95,8 @@ def _reference_kernel(case: Case) -> Array:
     for details in interpreter.get_input_details():
         interpreter.set_tensor(details["index"], case.tensors[details["name"]].data)
     interpreter.invoke()
-    return np.array(interpreter.get_tensor(interpreter.get_output_details()[0]["index"]))
+    output = interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
+    return Answer(np.array(output), stand_ins)
 
 
 def _with_bias(case: Case) -> Case:

@@ -4,12 +4,12 @@ import numpy as np
 from tflite_micro.python.tflite_micro import runtime
 
 from testgen.case import Case
-from testgen.quant.arrays import Array
+from testgen.oracles import Answer
 from testgen.render.tflite import one_operator_model
 from testgen.runtimes.tflm import RUNTIME
 
 
-def compute(case: Case) -> Array:
+def compute(case: Case) -> Answer:
     RUNTIME.check_dtype(case.operator.name, case.dtype)
     RUNTIME.check_kernels(case)
     arena_size = RUNTIME.ram_needed(case) + 4 * case.nbytes + (1 << 16)
@@ -18,4 +18,4 @@ def compute(case: Case) -> Array:
     for index, role in enumerate(role for role in ("input", "input2") if role in case.tensors):
         interpreter.set_input(np.array(case.tensors[role].data), index)
     interpreter.invoke()
-    return np.array(interpreter.get_output(0))
+    return Answer(np.array(interpreter.get_output(0)))

@@ -16,6 +16,7 @@ from testgen.ops.dequantize import Dequantize
 from testgen.ops.fully_connected import FullyConnected
 from testgen.ops.quantize import Quantize
 from testgen.ops.requantize import Requantize
+from testgen.ops.reshape import Reshape
 from testgen.ops.shared.builtin import ENUMS, Builtin
 from testgen.ops.shared.draw import Draw
 from testgen.ops.shared.layer import Layer
@@ -23,10 +24,14 @@ from testgen.ops.shared.weighted import Weighted
 from testgen.quant.arrays import Array
 from testgen.quant.rounding import Rounding
 from testgen.quant.scheme import Quantization
-from testgen.sources.tflite_file import Graph, ModelTensor, Node
+from testgen.render.tflite import TENSOR_TYPES
+from testgen.sources.provenance import Provenance
+from testgen.sources.tflite_file import Graph, Node
+from testgen.sources.tflite_tensors import ModelTensor
 from testgen.tensor import Tensor
 
 _QUANTIZE, _DEQUANTIZE = 114, 6
+_OTHER_CHOICES = {("activation", 4): "fused TANH", ("activation", 5): "fused SIGN_BIT"}
 # The converter gives a channel of zeros the scale 0 in 16x8. This too gives the multiplier 0.
 _SCALE_OF_ZEROS = 2.0**-60
 
@@ -53,35 +58,76 @@ class Walk:
         self._graph, self._seed, self._single_rounding = graph, seed, single_rounding
         self._batch = 1
         self._values: dict[int, Array] = {}
-        self._origins = dict.fromkeys(graph.inputs, "the model's input, seeded random")
-        self._real = dict.fromkeys(graph.inputs, True)
-        for index, (what, values) in zip(graph.inputs, inputs, strict=False):
-            self._values[index] = self._fed(graph.tensors[index], values, what)
-            self._origins[index] = f"the model's input, from {what}"
+        self._origins: dict[int, str] = {}
+        self._lost_constants: dict[int, str] = {}
+        """Tensors that a skipped layer computes from constants alone, and that layer."""
+        self.provenance = Provenance()
+        for number, index in enumerate(graph.inputs):
+            tensor = graph.tensors[index]
+            if number < len(inputs):
+                what, values = inputs[number]
+                self._values[index] = self._fed(tensor, values, what)
+                self._origins[index] = f"the model's input, from {what}"
+                self.provenance.given[index] = what
+                self.provenance.add_root(index)
+            elif not tensor.is_stored:
+                self._origins[index] = "the model's input, seeded random"
+                if inputs:
+                    self.provenance.gaps[index] = f"input {number} has no --input-data"
+            if any(tensor.dynamic_axes):
+                self.provenance.remarks.append(
+                    f"Input {number} has a dynamic size besides its batch. The cases use the shape "
+                    f"that the file holds, {shape_text(tensor.shape)}."
+                )
+        if graph.other_subgraphs:
+            self.provenance.remarks.append(
+                f"Only the main graph is read, and the model has {graph.other_subgraphs} more."
+            )
 
     def layers(self, count: int) -> Iterator[Case | Skipped]:
         """The first `count` of them."""
         nodes = self._graph.nodes[:count]
         check_suite_size(count, sum(map(self._elements, nodes)), "Take the first with --layers.")
         width = max(len(str(len(self._graph.nodes) - 1)), 2)
+        provenance = self.provenance
         for number, node in enumerate(nodes):
             name = f"layer_{number:0{width}}_{self._operator_name(node)}"
             try:
                 case = self._case(name, node)
             except InputError as reason:
-                self._origins[node.output] = f"seeded random, since {name} is skipped"
-                self._real[node.output] = self._widen_constant(node)
+                self._skip(name, node)
                 yield Skipped(name, str(reason).partition(". ")[0].partition(";")[0])
                 continue
             if self._single_rounding and case.rounding is Rounding.DOUBLE:
                 case = case.with_rounding(Rounding.SINGLE)
-            real = all(
-                self._real.get(node.inputs[i], True) for i in self._role_places(node).values()
-            )
-            self._real[node.output] = real
+            operands = [node.inputs[place] for place in self._role_places(node).values()]
+            provenance.add_case(name, operands, node.output)
+            roots = provenance.roots_of(node.output)
+            after_skip = roots & provenance.gaps.keys() - {*self._graph.inputs}
             self._values[node.output] = case.output.data
-            self._origins[node.output] = name if real else f"{name}, after a skipped layer"
+            self._origins[node.output] = f"{name}, after a skipped layer" if after_skip else name
+            if isinstance(case.operator, Quantize) and roots and provenance.is_real(node.output):
+                what = provenance.given.get(operands[0], f"the input of {name}")
+                provenance.check_saturation(what, case.input.data, case.output)
             yield case
+
+    def _skip(self, name: str, node: Node) -> None:
+        if self._widen_constant(node):
+            return
+        inputs = [index for index in node.inputs if index >= 0]
+        from_constants = bool(inputs) and all(map(self._is_constant, inputs))
+        for index in node.outputs:
+            if from_constants:
+                self._lost_constants[index] = name
+            else:
+                self._origins[index] = f"seeded random, since {name} is skipped"
+                self.provenance.gaps[index] = f"{name} is skipped"
+
+    def _is_constant(self, index: int) -> bool:
+        if index in self._values:
+            return not self.provenance.roots_of(index)
+        tensor = self._graph.tensors[index]
+        return index not in self._origins and not tensor.is_variable
 
     def _shapes(self, node: Node) -> dict[str, tuple[int, ...]]:
         indices = {role: node.inputs[place] for role, place in self._role_places(node).items()}
@@ -113,6 +159,11 @@ class Walk:
     def _case(self, name: str, node: Node) -> Case:
         if node.code not in (*_layers(), _DEQUANTIZE):
             raise UnsupportedError(f"testgen has no {node.name}")
+        if node.obstacle:
+            raise UnsupportedError(node.obstacle)
+        most = len(_layers()[node.code][1].inputs) if node.code in _layers() else 1
+        if len(node.outputs) > 1 or any(index >= 0 for index in node.inputs[most:]):
+            raise UnsupportedError(f"it has more inputs or outputs than testgen's {node.name}")
         indices = {role: node.inputs[place] for role, place in self._role_places(node).items()}
         needed = _layers()[node.code][0].roles if node.code in _layers() else ("input",)
         if node.output < 0 or {*needed} - {"bias"} - indices.keys():
@@ -123,6 +174,7 @@ class Walk:
             check_size(f"its {role}", shape)
         tensors = {role: self._tensor(index, role) for role, index in indices.items()}
         output = self._graph.tensors[node.output]
+        _check_usable(output, "output")
         origin = {
             role: self._origins.get(index, "a constant of the model")
             for role, index in indices.items()
@@ -148,10 +200,15 @@ class Walk:
                 name, source, replace(quantization, bits=bits), output.dtype != "uint8"
             )
         layer, builtin = _layers()[node.code]
+        _check_formats(layer, tensors, output)
         arrays = {}
         for key, index in zip(builtin.inputs, node.inputs, strict=False):
-            if key not in ROLES and (values := self._graph.tensors[index].data) is not None:
-                arrays[key] = values
+            if key not in ROLES and index >= 0:
+                constant = self._graph.tensors[index]
+                if constant.obstacle:
+                    raise UnsupportedError(f"its tensor of {key} {constant.obstacle}")
+                if constant.data is not None:
+                    arrays[key] = constant.data
         shapes = {role: tensor.shape for role, tensor in tensors.items()} | {
             "output": self._shape(output)
         }
@@ -162,6 +219,9 @@ class Walk:
             )
         except (KeyError, IndexError):
             raise UnsupportedError("its axes, pads or shape are not known before it runs") from None
+        # Every runtime's reshape copies codes, whatever the output's scale.
+        if operator.keeps_quantization and layer is not Reshape and _rescales(source, quantization):
+            raise UnsupportedError(f"testgen has no {layer.name} that changes the quantization")
         wanted = (
             None if operator.keeps_quantization or source.quantization is None else quantization
         )
@@ -178,11 +238,24 @@ class Walk:
 
     def _tensor(self, index: int, role: str) -> Tensor:
         tensor = self._graph.tensors[index]
-        if tensor.dtype not in ("float32", "int4", "int8", "uint8", "int16", "int32", "int64"):
-            raise UnsupportedError(f"its {role} is {tensor.dtype}")
-        if tensor.data is None and index not in self._values:
-            self._origins.setdefault(index, "seeded random, since no layer gives it")
+        _check_usable(tensor, role)
+        if index in self._lost_constants:
+            raise UnsupportedError(
+                f"its {role} is a constant from {self._lost_constants[index]}, which is skipped"
+            )
+        absent = tensor.data is None and index not in self._values
+        if absent and self._is_constant(index):
+            raise InputError(f"the file has no values for its {role}")
+        if role in ("filter", "bias") and (absent or not self.provenance.is_real(index)):
+            if index in self._graph.inputs:
+                raise InputError(f"its {role} is an input of the model that has no --input-data")
+            raise UnsupportedError(f"its {role} is known only when the model runs")
+        if absent:
+            if index not in self._origins:
+                self._origins[index] = "seeded random, since it is a variable"
+                self.provenance.gaps[index] = f"tensor {index} is a variable"
             self._values[index] = self._drawn(index)
+            self.provenance.add_root(index)
         values = self._values.get(index, tensor.data)
         assert values is not None
         if role == "bias":
@@ -227,11 +300,11 @@ class Walk:
                 f"Give its codes as {tensor.dtype}, or real values as floats."
             )
         bits = 16 if tensor.dtype == "int16" else 8
-        return (
-            Tensor(values)
-            .quantize_with(replace(quantization, bits=bits), tensor.dtype != "uint8")
-            .data
+        coded = Tensor(values).quantize_with(
+            replace(quantization, bits=bits), tensor.dtype != "uint8"
         )
+        self.provenance.check_saturation(what, values, coded)
+        return coded.data
 
     def _widen_constant(self, node: Node) -> bool:
         """Weights stored as float16 reach their layer through a DEQUANTIZE."""
@@ -248,6 +321,37 @@ class Walk:
         return True
 
 
+def _check_usable(tensor: ModelTensor, role: str) -> None:
+    if tensor.obstacle:
+        raise UnsupportedError(f"its {role} {tensor.obstacle}")
+    if tensor.dtype not in TENSOR_TYPES:
+        raise UnsupportedError(f"its {role} is {tensor.dtype}")
+
+
+def _check_formats(layer: type[Layer], tensors: dict[str, Tensor], output: ModelTensor) -> None:
+    """Making a case would quantize a bias or choose a scale, where a model must have its own."""
+    dtype = tensors["input"].dtype
+    if output.dtype not in (layer.dtypes if layer is Requantize else [dtype]):
+        raise UnsupportedError(f"testgen has no {layer.name} from {dtype} to {output.dtype}")
+    if output.dtype not in layer.dtypes:
+        raise UnsupportedError(f"testgen has no {dtype} {layer.name}")
+    for role in ("filter", "bias"):
+        if role in tensors and (tensors[role].dtype == "float32") != (dtype == "float32"):
+            raise UnsupportedError(
+                f"testgen has no hybrid {layer.name}, of {dtype} input and "
+                f"{tensors[role].dtype} {role}"
+            )
+    if dtype != "float32" and layer is not Reshape and not output.scale.size:
+        raise InputError(f"its output is {output.dtype} with no scale")
+
+
+def _rescales(source: Tensor, output: Quantization | None) -> bool:
+    if source.quantization is None or output is None:
+        return False
+    apart = abs(float(np.max(output.scale)) - float(source.scale[0]))
+    return apart > 1e-6 or bool(np.any(output.zero_point != source.zero_point[0]))
+
+
 def _quantization(tensor: ModelTensor) -> Quantization | None:
     if tensor.dtype == "float32" or not tensor.scale.size:
         return None
@@ -262,7 +366,8 @@ def _settings(node: Node, layer: type[Layer]) -> dict[str, Any]:
     for (name, half), value in node.options.items():
         if name in ENUMS:
             if not 0 <= value < len(ENUMS[name]):
-                raise UnsupportedError(f"testgen has no {name} number {value}")
+                known = _OTHER_CHOICES.get((name, value), f"{name} number {value}")
+                raise UnsupportedError(f"testgen has no {known}")
             value = ENUMS[name][value]
         elif name == "shuffled" and value:
             raise UnsupportedError("its weights are shuffled")

@@ -1,22 +1,29 @@
 """Reads a .tflite file's main graph, and says what any other file is."""
 
-import math
 import struct
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import flatbuffers
-import numpy as np
 import tflite
 
 from testgen.errors import InputError
 from testgen.limits import MAX_LAYERS, MAX_MODEL_BYTES, LimitError, check_bytes
 from testgen.ops.shared.builtin import Builtin
-from testgen.quant.arrays import Array
-from testgen.render.tflite import TENSOR_TYPES
+from testgen.sources.tflite_tensors import (
+    ModelTensor,
+    has_slots_after,
+    numbers,
+    read_tensors,
+    slot_value,
+)
 
-_DTYPES = {code: name for name, code in TENSOR_TYPES.items()} | {1: "float16"}
+_BUILTIN_CODE_SLOT = 3
+# These options end in a slot that testgen does not read: the bias's type, which its tensor has too.
+_LAST_OPTION_SLOTS = {
+    tflite.BuiltinOptions.Conv2DOptions: 6,
+    tflite.BuiltinOptions.TransposeConvOptions: 4,
+}
 _DAMAGE = (struct.error, IndexError, ValueError, TypeError, AttributeError, OverflowError)
 _NPUS = {"ethos-u": "an Ethos-U NPU", "edgetpu": "the Edge TPU", "neutron": "a Neutron NPU"}
 _CONVERT = "Convert it to .tflite first"
@@ -32,32 +39,27 @@ _OTHER_FORMATS = (
 )
 
 
-class ModelTensor(NamedTuple):
-    shape: tuple[int, ...]
-    dtype: str
-    scale: Array
-    """Empty if it is not quantized."""
-    zero_point: Array
-    axis: int
-    data: Array | None
-    """A constant's values."""
-    dynamic_batch: bool
-
-
 class Node(NamedTuple):
     code: int
     name: str
     inputs: tuple[int, ...]
     """-1 for one that is absent."""
-    output: int
+    outputs: tuple[int, ...]
     options: Mapping[tuple[str, int | None], Any]
     """By setting and half of a pair, for an operator that testgen has."""
+    obstacle: str
+    """Why its options cannot be read. Empty if they can."""
+
+    @property
+    def output(self) -> int:
+        return self.outputs[0]
 
 
 class Graph(NamedTuple):
     tensors: list[ModelTensor]
     nodes: list[Node]
     inputs: tuple[int, ...]
+    other_subgraphs: int
 
 
 def read_file(path: Path) -> bytes:
@@ -116,66 +118,37 @@ def _graph(data: bytes, builtins: Mapping[int, Builtin]) -> Graph:
     for number, most, unit in ((layers, MAX_LAYERS, "layers"), (count, 8 * MAX_LAYERS, "tensors")):
         if number > most:
             raise LimitError(f"has {number:,} {unit}, beyond the limit of {most:,}.")
-    tensors = [_tensor(data, model, graph.Tensors(index)) for index in range(count)]
+    tensors = read_tensors(data, model, graph)
     nodes = [_node(model, graph.Operators(index), builtins) for index in range(layers)]
-    inputs = _numbers(graph.InputsAsNumpy())
-    used = [*inputs, *(index for node in nodes for index in (*node.inputs, node.output))]
+    inputs = numbers(graph.InputsAsNumpy())
+    used = [*inputs, *(index for node in nodes for index in (*node.inputs, *node.outputs))]
     if not all(-1 <= index < count for index in used) or -1 in inputs:
         raise ValueError
-    return Graph(tensors, nodes, inputs)
-
-
-def _numbers(vector: Any) -> tuple[Any, ...]:
-    """An absent vector reads as 0."""
-    return () if isinstance(vector, int) else tuple(vector.tolist())
-
-
-def _tensor(data: bytes, model: Any, tensor: Any) -> ModelTensor:
-    sizes, signature = _numbers(tensor.ShapeAsNumpy()), _numbers(tensor.ShapeSignatureAsNumpy())
-    shape = tuple(1 if size < 0 else size for size in sizes[:16])
-    dtype = _DTYPES.get(tensor.Type(), f"type {tensor.Type()}")
-    scale, zero_point, axis = np.zeros(0, np.float32), np.zeros(0, np.int64), 0
-    if (found := tensor.Quantization()) is not None and found.ScaleLength():
-        scale, axis = found.ScaleAsNumpy(), found.QuantizedDimension()
-        zero_point = np.array(_numbers(found.ZeroPointAsNumpy()) or (0,))
-    if tensor.Buffer() >= model.BuffersLength():
-        raise ValueError
-    buffer = model.Buffers(tensor.Buffer())
-    if buffer.Offset() > 1:  # It lies after the flatbuffer.
-        raw: Array | None = np.frombuffer(data, np.uint8, buffer.Size(), buffer.Offset())
-    else:
-        raw = buffer.DataAsNumpy() if buffer.DataLength() else None
-    if raw is not None and tensor.Sparsity() is not None:
-        dtype = f"sparse {dtype}"
-    values = None if raw is None or dtype not in _DTYPES.values() else _values(raw, dtype, shape)
-    dynamic = -1 in (*sizes[:1], *signature[:1])
-    return ModelTensor(shape, dtype, scale, zero_point, axis, values, dynamic)
-
-
-def _values(raw: Array, dtype: str, shape: tuple[int, ...]) -> Array:
-    count = math.prod(shape)
-    if dtype != "int4":
-        return np.frombuffer(raw, np.dtype(dtype).newbyteorder("<"), count).reshape(shape)
-    pairs = raw.view(np.int8)
-    return np.stack([pairs << 4 >> 4, pairs >> 4], axis=1).ravel()[:count].reshape(shape)
+    return Graph(tensors, nodes, inputs, model.SubgraphsLength() - 1)
 
 
 def _node(model: Any, operator: Any, builtins: Mapping[int, Builtin]) -> Node:
     if operator.OpcodeIndex() >= model.OperatorCodesLength():
         raise ValueError
     entry = model.OperatorCodes(operator.OpcodeIndex())
-    code = max(entry.BuiltinCode(), entry.DeprecatedBuiltinCode())
+    # The package's BuiltinCode() gives the deprecated field for any small code.
+    code = max(slot_value(entry._tab, _BUILTIN_CODE_SLOT, "Int32"), entry.DeprecatedBuiltinCode())
     name = tflite.BUILTIN_OPCODE2NAME.get(code, f"operator {code}")
     if name == "CUSTOM":
         name = (entry.CustomCode() or b"custom").decode(errors="replace")[:80]
-    table, options = operator.BuiltinOptions(), {}
-    for field in builtins[code].fields if code in builtins else ():
-        flags = getattr(flatbuffers.number_types, f"{field.type}Flags")
-        value = (
+    table, options, obstacle = operator.BuiltinOptions(), {}, ""
+    fields = builtins[code].fields if code in builtins else ()
+    if fields and table is not None:
+        kind = operator.BuiltinOptionsType()
+        if kind != builtins[code].options_type:
+            table, obstacle = None, f"its options are not those of {name}"
+        elif has_slots_after(table, _LAST_OPTION_SLOTS.get(kind, max(f.slot for f in fields))):
+            obstacle = "it has an option that is newer than this testgen"
+    for field in fields:
+        options[field.setting, field.half] = (
             field.default
             if table is None
-            else table.GetSlot(4 + 2 * field.slot, field.default, flags)
+            else slot_value(table, field.slot, field.type, field.default)
         )
-        options[field.setting, field.half] = value
-    outputs = _numbers(operator.OutputsAsNumpy()) or (-1,)
-    return Node(code, name, _numbers(operator.InputsAsNumpy()), outputs[0], options)
+    inputs, outputs = numbers(operator.InputsAsNumpy()), numbers(operator.OutputsAsNumpy())
+    return Node(code, name, inputs, outputs or (-1,), options, obstacle)
