@@ -10,9 +10,11 @@ def run() -> None:
     # BLAS's threads spin while they wait, and few products here are large enough to share.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from testgen.cli import main
+    from testgen.run.signals import ending_in_good_order
 
     try:
-        main(prog_name="testgen")
+        with ending_in_good_order():
+            main(prog_name="testgen")
     finally:
         gc.freeze()  # Spares the collection at exit.
 

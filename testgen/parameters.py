@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral, Real
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -61,6 +62,19 @@ def parse_all(declared: Sequence[Parameter], given: Mapping[str, Any]) -> dict[s
         if name not in names:
             raise InputError(f"Unknown option '{name}'. The options are {', '.join(names)}.")
     return {parameter.name: parameter.parse(given.get(parameter.name)) for parameter in declared}
+
+
+def given_path(what: str, path: str | PathLike[str]) -> Path:
+    """An empty path, as an unset shell variable gives, would stand for the current folder."""
+    if path == "":
+        raise InputError(f"{what} is empty. Give a path, or . for the current folder.")
+    return Path(path)
+
+
+def _data(value: Any) -> Any:
+    if isinstance(value, str) and not value:
+        raise ValueError
+    return Path(value) if isinstance(value, str) else value
 
 
 def _items(value: Any) -> list[Any]:
@@ -129,33 +143,38 @@ def choice(*choices: str, aliases: Mapping[str, str] | None = None) -> Kind:
     return Kind("|".join(choices), "one of " + ", ".join(choices), parse, "enum", choices)
 
 
-COUNT = Kind("N", "a whole number from 1", lambda value: _whole(value, 1), "int")
-PAIR = Kind("HxW", "one or two whole numbers from 1, such as 2 or 3x1", _pair, "pair")
-PADS = Kind("T,B,L,R", "four whole numbers", lambda value: whole_numbers(value, (4,), 0), "quad")
+_POSITIVE, _SIGNED = f"from 1 to {INT32_MAX:,}", f"from {-INT32_MAX:,} to {INT32_MAX:,}"
+
+COUNT = Kind("N", f"a whole number {_POSITIVE}", lambda value: _whole(value, 1), "int")
+PAIR = Kind("HxW", f"one or two whole numbers {_POSITIVE}, such as 2 or 3x1", _pair, "pair")
+PADS = Kind(
+    "T,B,L,R",
+    f"four whole numbers from 0 to {INT32_MAX:,}",
+    lambda value: whole_numbers(value, (4,), 0),
+    "quad",
+)
 RANGE = Kind("MIN,MAX", "two finite numbers with MIN <= MAX, such as -20,100", _range, "range")
 INTEGERS = Kind(
-    "N,...", "32-bit integers", lambda value: whole_numbers(value, (), -INT32_MAX), "array"
+    "N,...", f"whole numbers {_SIGNED}", lambda value: whole_numbers(value, (), -INT32_MAX), "array"
 )
 IMAGE = Kind(
     "NxHxWxC",
-    "three or four whole numbers from 1, such as 1x14x14x32",
+    f"three or four whole numbers {_POSITIVE}, such as 1x14x14x32",
     lambda value: (1, *whole_numbers(value, (3, 4), 1))[-4:],
 )
 SHAPE = Kind(
     "AxBx...",
-    f"one to {MAX_RANK} whole numbers from 1, such as 2x10",
+    f"one to {MAX_RANK} whole numbers {_POSITIVE}, such as 2x10",
     lambda value: whole_numbers(value, tuple(range(1, MAX_RANK + 1)), 1),
     "array",
 )
-INTEGER = Kind("N", "a 32-bit integer", lambda value: _whole(value, -INT32_MAX), "int")
-CODES = Kind("MIN,MAX", "two codes", lambda value: whole_numbers(value, (2,), -INT32_MAX), "pair")
+INTEGER = Kind("N", f"a whole number {_SIGNED}", lambda value: _whole(value, -INT32_MAX), "int")
+CODES = Kind(
+    "MIN,MAX", f"two codes {_SIGNED}", lambda value: whole_numbers(value, (2,), -INT32_MAX), "pair"
+)
 NUMBER = Kind("X", "a finite number", _float32, "float")
 NUMBERS = Kind(
     "X,...", "finite numbers", lambda value: tuple(map(_float32, _items(value))), "floats"
 )
 FLAG = Kind("", "true or false", _flag, "int")
-DATA = Kind(
-    "FILE.npy",
-    "a .npy file or an array",
-    lambda value: Path(value) if isinstance(value, str) else value,
-)
+DATA = Kind("FILE.npy", "a .npy file or an array", _data)

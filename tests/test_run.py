@@ -156,9 +156,9 @@ def test_a_moved_suite_builds_afresh():
     [
         ("run nowhere", {}, 2, "not a folder"),
         ("run .", {}, 2, "no manifest.json. Give one, such as s."),
-        ("run s", {}, 3, "tflm was not found. Build it by its own instructions"),
+        ("run s", {}, 2, "tflm was not found. Build it by its own instructions"),
         ("run s --runtime-root nowhere", {}, 2, "not a folder"),
-        ("run s --runtime-root s", {}, 3, "has no tensorflow/lite/micro/micro_interpreter.h"),
+        ("run s --runtime-root s", {}, 2, "has no tensorflow/lite/micro/micro_interpreter.h"),
         ("run s --library m", {}, 2, "not a file"),
         ("run s --junit s/manifest.json", {}, 2, "not a JUnit report"),
         ("run s --known-failures nowhere", {}, 2, "No such file"),

@@ -17,10 +17,15 @@ instructions, then give its folder as --runtime-root or ${variable}." PARENT_SCO
     return()
   endif()
   get_filename_component(root "${root}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
+  if(NOT IS_DIRECTORY "${root}")
+    list(JOIN runtime_root_variables " or " variables)
+    _testgen_refuse("${root} is not a folder. Check ${variables}.")
+  endif()
 
   set(includes "")
   set(has_header OFF)
   foreach(folder IN LISTS runtime_include_folders)
+    _testgen_note_probed("${root}/${folder}" "${root}/${folder}/${runtime_header}")
     if(IS_DIRECTORY "${root}/${folder}")
       list(APPEND includes "${root}/${folder}")
     endif()
@@ -29,7 +34,7 @@ instructions, then give its folder as --runtime-root or ${variable}." PARENT_SCO
     endif()
   endforeach()
   if(NOT has_header)
-    message(FATAL_ERROR "testgen: ${root} has no ${runtime_header}. \
+    _testgen_refuse("${root} has no ${runtime_header}. \
 Give the folder that holds include/ and lib/, or a built checkout of ${testgen_suite_runtime}.")
   endif()
 
@@ -50,6 +55,7 @@ function(_testgen_find_library stem)
     return()
   endif()
   foreach(suffix a so dylib)
+    _testgen_note_probed("${root}/lib/${stem}.${suffix}")
     if(EXISTS "${root}/lib/${stem}.${suffix}")
       set(libraries ${libraries} "${root}/lib/${stem}.${suffix}" PARENT_SCOPE)
       return()
@@ -58,12 +64,13 @@ function(_testgen_find_library stem)
   file(GLOB_RECURSE found "${root}/${stem}.a")
   list(LENGTH found count)
   if(count EQUAL 0)
-    message(FATAL_ERROR "testgen: ${root} has no ${stem}.a. Build ${testgen_suite_runtime} by its \
+    _testgen_refuse("${root} has no ${stem}.a. Build ${testgen_suite_runtime} by its \
 own instructions, or name the library with --library.")
   elseif(count GREATER 1)
     string(JOIN " and " found ${found})
-    message(FATAL_ERROR "testgen: There are several builds: ${found}. Choose one with --library.")
+    _testgen_refuse("There are several builds: ${found}. Choose one with --library.")
   endif()
+  _testgen_note_probed("${found}")
   set(libraries ${libraries} "${found}" PARENT_SCOPE)
 endfunction()
 

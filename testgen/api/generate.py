@@ -11,7 +11,7 @@ from testgen.limits import check_size, check_suite_size
 from testgen.ops import kit_named
 from testgen.ops.shared.formats import Format, formats_of
 from testgen.ops.shared.requests import SUITE_OPTIONS, usual_dtype
-from testgen.parameters import DATA, parse_all
+from testgen.parameters import DATA, given_path, parse_all
 from testgen.runtimes import Runtime, runtime_named
 from testgen.suite import Suite
 from testgen.suite.write import write
@@ -95,7 +95,7 @@ def write_suite(
 
     A case that the runtime cannot take is an error or, with `skip_unsupported`, listed as skipped.
     """
-    chosen = runtime_named(runtime)
+    folder, chosen = given_path("--out", out), runtime_named(runtime)
     single = SUITE_OPTIONS["rounding"].parse(rounding) == "single"
     if single and not chosen.can_round_once:
         raise UnsupportedError(f"{runtime} has no build with single rounding. Drop --rounding.")
@@ -125,7 +125,7 @@ def write_suite(
     if not bound:
         why = f": {skipped[0].reason.rstrip('.')}" if skipped else ""
         raise InputError(f"There is no case that {runtime} can take, so nothing was written{why}.")
-    suite = Suite(Path(out), runtime, seed, bound, skipped, standalone)
+    suite = Suite(folder, runtime, seed, bound, skipped, standalone)
     write(suite, _with_models(bound, skip_unsupported) if emit_tflite else [])
     return suite
 

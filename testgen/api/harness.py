@@ -5,6 +5,7 @@ from pathlib import Path
 
 from testgen.errors import InputError
 from testgen.ops import kit_named
+from testgen.parameters import given_path
 from testgen.render import MARKER
 from testgen.render.inline import inline_reference
 from testgen.resources import HARNESS
@@ -14,7 +15,7 @@ _RECEIPT = "testgen-files.txt"
 
 def copy_harness(folder: str | PathLike[str]) -> None:
     """Copies it, or updates an earlier copy. Refuses to overwrite any other file."""
-    folder = Path(folder)
+    folder = given_path("--copy", folder)
     names = sorted(str(path.relative_to(HARNESS)) for path in HARNESS.rglob("*") if path.is_file())
     receipt = folder / _RECEIPT
     try:
@@ -38,7 +39,8 @@ def write_adapter(operator: str, out: str | PathLike[str] | None = None) -> Path
     """Writes a working adapter, unless the file exists: in C, or else the reference's in C++."""
     name = kit_named(operator).operator.name
     starter = next((HARNESS / "starters" / name).glob("*.c"), None)
-    path = Path(out or (starter.name if starter else f"my_{name.replace('-', '_')}.cpp"))
+    usual = starter.name if starter else f"my_{name.replace('-', '_')}.cpp"
+    path = given_path("--out", usual if out is None else out)
     if starter is None and path.suffix == ".c":
         raise InputError(f"The adapter for {name} is C++. End --out in .cpp.")
     try:

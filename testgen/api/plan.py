@@ -14,6 +14,7 @@ from testgen.case import Case, Skipped
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import MAX_NAME_LENGTH, LimitError, check_suite_size
 from testgen.ops.shared.requests import Requested
+from testgen.parameters import given_path
 from testgen.runtimes import runtime_named
 from testgen.sources.plan import Job, read_plan
 from testgen.suite import Suite
@@ -36,7 +37,11 @@ def run_plan(
     plan: str | PathLike[str], check: bool = False, shard: str | tuple[int, int] | None = None
 ) -> list[Planned]:
     """Writes the plan's suites or, with `check`, compares them with what is there."""
-    return list(planned_suites(Path(plan), check, shard))
+    return list(planned_suites(given_path("The plan's path", plan), check, shard))
+
+
+def planned_folders(plan: Path, shard: Any) -> list[Path]:
+    return [job.out for job in _share(read_plan(plan), *_parse_shard(shard))]
 
 
 def planned_suites(plan: Path, check: bool, shard: Any) -> Iterator[Planned]:
@@ -80,10 +85,16 @@ def _check_limits(job: Job) -> None:
 
 
 def _parse_shard(shard: Any) -> tuple[int, int]:
-    text = "/".join(map(str, shard)) if isinstance(shard, tuple) else str(shard or "1/1")
+    text = (
+        "/".join(map(str, shard))
+        if isinstance(shard, tuple)
+        else str("1/1" if shard is None else shard)
+    )
     match = re.fullmatch(r"\s*([0-9]{1,4})\s*/\s*([0-9]{1,4})\s*", text)
     if match is None or not 1 <= int(match[1]) <= int(match[2]):
-        raise InputError(f"--shard must be I/N, with I from 1 to N, such as 2/4, not '{text}'.")
+        raise InputError(
+            f"--shard must be I/N, with I from 1 to N and N up to 9,999, such as 2/4, not '{text}'."
+        )
     return int(match[1]), int(match[2])
 
 

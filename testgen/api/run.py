@@ -1,16 +1,21 @@
 """Running suites: on the host, under an emulator, or on a board."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import fields, replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields, replace
+from functools import cache
 from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar
 
-from testgen.api.reports import Reports
+from testgen.api.report_files import ReportFiles
+from testgen.api.reports import Reports, baseline_options, part_of
 from testgen.case import Case
 from testgen.errors import InputError, TestgenError
+from testgen.parameters import given_path
+from testgen.run import children
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
 from testgen.run.build import Build
@@ -19,16 +24,30 @@ from testgen.run.host import Host
 from testgen.run.platform import Platform
 from testgen.run.rerun import Place, rerun_command
 from testgen.run.results import CaseResult, RunResult, Status
-from testgen.run.selection import select
-from testgen.run.session import Progress, Session
+from testgen.run.selection import known_names, select
+from testgen.run.session import InterruptedRun, Progress, Session
 from testgen.run.settings import PathName, Settings
+from testgen.run.warnings import build_warnings, no_effect
 from testgen.suite import Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
 from testgen.targets.load import load_target
 
 Say = Callable[[str], None]
-T = TypeVar("T", Reports, Connection)
+T = TypeVar("T", bound=Connection)
+
+_FOR_RESULTS = ("junit", "html", "known_failures", "baseline", "save_baseline", "fail_on_skip")
+_FOR_A_VERDICT = (*_FOR_RESULTS, "tolerance")
+_FOR_A_BOARD = ("probe", "gdb", "gdb_init", "baud", "unlock", "debug")
+
+
+@dataclass
+class _Trial:
+    """What is asked of one target."""
+
+    place: Place
+    settings: Settings
+    reports: Reports
 
 
 def run_suite(
@@ -41,19 +60,44 @@ def run_suite(
     **options: Any,
 ) -> RunResult:
     """Builds and runs a suite. The arguments are the options of `testgen run`."""
-    if target == "host" and (options.get("baseline") or options.get("save_baseline")):
-        raise InputError("The host counts no cost to compare. Add --target, such as mps2-an386.")
-    reports, settings, place = take(Reports, options), Settings(**options), Place(target)
+    (outcome,) = run_on_targets(folder, [target], only, progress, say, options)
+    if isinstance(outcome, TestgenError):
+        raise outcome
+    return outcome
 
-    def ahead() -> None:
-        if target == "host":
-            with suppress(TestgenError):  # The build that follows reports it.
-                Build(Path(folder), settings, "host").make_ahead()
 
-    with _chosen(folder, only, ahead) as (suite, names):
-        return _run(
-            platform_for(suite, place, settings, say), place, suite, names, reports, progress, say
-        )
+def run_on_targets(
+    folder: PathName,
+    targets: Sequence[PathName],
+    only: str | Sequence[str],
+    progress: Progress | None,
+    say: Say,
+    options: dict[str, Any],
+) -> Iterator[RunResult | TestgenError]:
+    """Each target's result, or the error that stopped it. The report files hold them all."""
+    if options.get("debug"):
+        _drop_idle(options, _FOR_A_VERDICT, "with --debug", say)
+    files = _report_files(folder, options, list(map(str, targets)))
+    with files.explaining_early_endings():
+        if options.get("debug") and len(targets) > 1:
+            raise InputError("--debug takes one --target.")
+        trials = _trials(targets, options, say)
+        on_host = next((each.settings for each in trials if each.place.target == "host"), None)
+        with _chosen(folder, only, files, on_host) as (suite, names):
+            say_once = cache(say)  # The targets have the same warnings.
+            platforms = [platform_for(suite, t.place, t.settings, say_once) for t in trials]
+            for trial, platform in zip(trials, platforms, strict=True):
+                if len(trials) > 1:
+                    say(f"On {trial.place.target}:")
+                try:
+                    run = _run(platform, trial, suite, names, files, progress, say)
+                except TestgenError as error:
+                    files.add_error(str(trial.place.target), str(error))
+                    yield error
+                    continue
+                yield run
+                if isinstance(run, InterruptedRun) and trial is not trials[-1]:
+                    raise KeyboardInterrupt
 
 
 def flash_suite(
@@ -69,15 +113,22 @@ def flash_suite(
     **options: Any,
 ) -> RunResult:
     """Builds, flashes and runs a suite. The arguments are the options of `testgen flash`."""
-    reports, connection = take(Reports, options), take(Connection, options)
-    settings, place = Settings(**options), Place(board, connection, cpu, fpu)
-    with _chosen(folder, only) as (suite, names), ExitStack() as stack:
-        platform = platform_for(suite, place, settings, say)
-        assert isinstance(platform, Board)
-        if build_only:
-            return _build_only(platform, [c for c in suite.cases if c.name in names], say)
-        platform.connect(stack)
-        return _run(platform, place, suite, names, reports, progress, say)
+    if build_only:
+        _drop_idle(options, (*_FOR_RESULTS, *_FOR_A_BOARD), "with --build-only", say)
+    elif options.get("debug"):
+        _drop_idle(options, _FOR_A_VERDICT, "with --debug", say)
+    files = _report_files(folder, options, [str(board)])
+    with files.explaining_early_endings():
+        baseline_files = baseline_options(options, Path(board).stem, [Path(board).stem])
+        place = Place(board, take(Connection, options), cpu, fpu)
+        trial = _trial(place, options | baseline_files)
+        with _chosen(folder, only, files) as (suite, names), ExitStack() as stack:
+            platform = platform_for(suite, place, trial.settings, say)
+            assert isinstance(platform, Board)
+            if build_only:
+                return _build_only(platform, [c for c in suite.cases if c.name in names], say)
+            platform.connect(stack)
+            return _run(platform, trial, suite, names, files, progress, say)
 
 
 def platform_for(suite: Suite, place: Place, settings: Settings, say: Say) -> Platform:
@@ -88,6 +139,9 @@ def platform_for(suite: Suite, place: Place, settings: Settings, say: Say) -> Pl
             "These cases are for reference, testgen's own kernels, which would ignore "
             "--runtime-root. Give --runtime when you write the suite or start the hunt."
         )
+    given_path("--target" if connection is None else "--board", target)
+    for warning in build_warnings(suite, settings):
+        say(warning)
     if connection is not None:
         return Board(suite, settings, str(target), connection, cpu, fpu, say)
     if target == "host":
@@ -100,26 +154,74 @@ def take(kind: type[T], options: dict[str, Any]) -> T:
     return kind(**{f.name: options.pop(f.name) for f in fields(kind) if f.name in options})
 
 
+def _drop_idle(options: dict[str, Any], names: Sequence[str], why: str, say: Say) -> None:
+    for name in names:
+        if options.pop(name, None):
+            say(no_effect("--" + name.replace("_", "-"), why))
+
+
+def _report_files(folder: PathName, options: dict[str, Any], targets: list[str]) -> ReportFiles:
+    junit, html = (options.pop(name, None) for name in ("junit", "html"))
+    return ReportFiles(Path(os.path.realpath(folder)).name, junit, html, targets)
+
+
+def _trial(place: Place, options: dict[str, Any]) -> _Trial:
+    for_reports = {f.name: options.pop(f.name) for f in fields(Reports) if f.name in options}
+    return _Trial(place, Settings(**options), Reports(**for_reports))
+
+
+def _trials(targets: Sequence[PathName], options: dict[str, Any], say: Say) -> list[_Trial]:
+    """An option that only some of the targets can take goes to those."""
+    names = [
+        "host" if each == "host" else load_target(given_path("--target", each)).name
+        for each in targets
+    ]
+    measured = [name for name in names if name != "host"]
+    if options.get("baseline") is not None or options.get("save_baseline") is not None:
+        if not measured:
+            raise InputError(
+                "The host counts no cost to compare. Add --target, such as mps2-an386."
+            )
+        if len(set(measured)) < len(measured):
+            raise InputError("Baselines go by a target's name, and two share one. Rename a file.")
+    trials = []
+    for target, name in zip(targets, names, strict=True):
+        own = options | {"baseline": None, "save_baseline": None}
+        own |= baseline_options(options, name, measured)
+        if measured and "host" in names:
+            _drop_idle(own, ["console" if name == "host" else "sanitize"], f"on {name}", say)
+        trials.append(_trial(Place(target), own))
+    return trials
+
+
 @contextmanager
 def _chosen(
-    folder: PathName, only: str | Sequence[str], meanwhile: Callable[[], None] | None = None
+    folder: PathName, only: str | Sequence[str], files: ReportFiles, on_host: Settings | None = None
 ) -> Iterator[tuple[Suite, set[str]]]:
-    with opened(Path(folder)):
-        helper = Thread(target=meanwhile)
+    """Reads the suite. With settings `on_host`, an edited kernel compiles meanwhile."""
+    path = given_path("The suite's folder", folder)
+    with opened(path):
+        helper = Thread(target=Build(path, on_host, "host").make_ahead if on_host else None)
         helper.start()
         try:
-            suite = read_suite(folder)
-        finally:
+            suite = read_suite(path)
             helper.join()
-        yield suite, select(suite.names, [only] if isinstance(only, str) else only)
+        except BaseException:
+            while helper.is_alive():
+                children.kill_started_by(helper)
+                helper.join(0.05)
+            raise
+        names = select(suite.names, [only] if isinstance(only, str) else only)
+        files.case_names = [name for name in suite.names if name in names]
+        yield suite, names
 
 
 def _run(
     platform: Platform,
-    place: Place,
+    trial: _Trial,
     suite: Suite,
     names: set[str],
-    reports: Reports,
+    files: ReportFiles,
     progress: Progress | None,
     say: Say,
 ) -> RunResult:
@@ -130,14 +232,18 @@ def _run(
     if cases:
         with platform.build.opened():
             platform.configure()
-            run = Session(platform, suite.standalone, progress).run(cases)
-    run.tolerance = platform.settings.tolerance
+            known = known_names(trial.reports.known, suite.names)
+            run = Session(platform, suite.standalone, progress, known).run(cases)
+    run.tolerance = None if suite.standalone else platform.settings.tolerance
     run.results += [
         CaseResult(name, Status.SKIPPED, "unsupported", reason)
         for name, reason in suite.skipped
         if name in names
     ]
-    reports.finish(run, suite, platform.name, rerun_command(suite.folder, place, platform.settings))
+    trial.reports.finish(run, suite, platform.name)
+    title = f"{files.name}: {suite.runtime} on {platform.name}"
+    rerun = rerun_command(suite.folder, trial.place, platform.settings)
+    files.add(part_of(files, str(trial.place.target), run, suite, title, rerun))
     return run
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from testgen import __version__
+from testgen.cli.arguments import CheckingGroup
 from testgen.cli.output import say
 from testgen.errors import TestgenError, ToolError
 
@@ -27,7 +28,7 @@ _MODULES = {
 }
 
 
-class _Commands(click.Group):
+class _Commands(CheckingGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
         from testgen.ops import OPERATORS
 

@@ -11,6 +11,7 @@ from testgen.api.harness import copy_harness
 from testgen.cli.options import PATH
 from testgen.cli.output import say
 from testgen.extras import install_advice
+from testgen.parameters import given_path
 from testgen.resources import HARNESS
 from testgen.run.tools import TOOLS
 from testgen.targets import TARGETS
@@ -93,4 +94,4 @@ def harness_command(copy: Path | None, target: str | None) -> None:
     else:
         from testgen.render.target import target_cmake
 
-        click.echo(target_cmake(load_target(target)), nl=False)
+        click.echo(target_cmake(load_target(given_path("--target", target))), nl=False)

@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from testgen.api.run import flash_suite
 from testgen.cli.options import PATH, connection_options, given, option, run_options
-from testgen.cli.run import reported_run
+from testgen.cli.run import reported_flash
 
 _OPTIONS = [
     option(
@@ -33,4 +32,4 @@ def flash_command(folder: Path, **values: Any) -> None:
     Example:
       testgen flash generated/conv2d-reference --board nucleo-f429zi --port /dev/ttyACM0
     """
-    sys.exit(reported_run(folder, given(values), flash_suite))
+    sys.exit(reported_flash(folder, given(values)))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -14,8 +15,11 @@ from testgen.cli.options import PATH, declared_option, given, option, run_option
 from testgen.cli.output import say, say_by_reason
 from testgen.errors import UnsupportedError
 from testgen.ops import LEVELS, kit_named
+from testgen.quant.rounding import Rounding
 from testgen.runtimes import RUNTIMES
 from testgen.suite import Suite
+
+_CHOSEN_ROUNDINGS = {Rounding.DOUBLE, Rounding.SINGLE}
 
 
 def operator_command(name: str) -> click.Command:
@@ -33,8 +37,11 @@ def operator_command(name: str) -> click.Command:
 
 def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None:
     run_values = taken_for_run(values, run)
-    suite = write(**given(values))
+    with _reports_of_failure(run_values):
+        suite = write(**given(values))
     say(f"Wrote {len(suite.cases)} case(s) for {suite.runtime} to {suite.folder}")
+    if values["rounding"] and not {case.rounding for case in suite.cases} & _CHOSEN_ROUNDINGS:
+        say("Warning: --rounding has no effect, since no case here has that choice.", "yellow")
     if values["emit_tflite"]:
         _say_without_model(suite)
     if run:
@@ -43,6 +50,15 @@ def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None
         sys.exit(reported_run(suite.folder, run_values))
     say_by_reason("Skipped", suite.skipped)
     sys.exit(1 if suite.skipped and run_values else 0)
+
+
+def _reports_of_failure(run_values: dict[str, Any]) -> AbstractContextManager[None]:
+    junit, html = run_values.get("junit"), run_values.get("html")
+    if not (junit or html) or "debug" in run_values:
+        return nullcontext()
+    from testgen.api.report_files import ReportFiles
+
+    return ReportFiles("testgen", junit, html).explaining_early_endings()
 
 
 def suite_options(name: str) -> list[click.Option]:

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from typing import Any
 import click
 
 from testgen.api.hunt import HuntResult, hunt_operator, shrink_case
+from testgen.api.report_files import Part, ReportFiles
+from testgen.cli.arguments import CheckingGroup
 from testgen.cli.options import (
     PATH,
     connection_options,
@@ -22,6 +25,7 @@ from testgen.cli.options import (
     run_options,
 )
 from testgen.cli.output import say
+from testgen.errors import TestgenError
 from testgen.hunt.drawing import pinnable
 from testgen.hunt.search import Tally
 from testgen.ops import OPERATORS, kit_named
@@ -30,7 +34,7 @@ from testgen.runtimes import RUNTIMES
 
 _FROM_RUN = {
     *("target", "runtime_root", "includes", "libraries", "defines", "kernel_sources", "cflags"),
-    *("sanitize", "console", "html", "build_dir", "tolerance", "read_slack"),
+    *("sanitize", "console", "html", "build_dir", "tolerance", "read_slack", "link_flags"),
 }
 _SECONDS_BETWEEN_LINES = 10
 
@@ -45,7 +49,7 @@ def _shared_options(usual_out: str) -> list[click.Option]:
     ]
 
 
-class _Operators(click.Group):
+class _Operators(CheckingGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(OPERATORS)
 
@@ -93,9 +97,12 @@ def hunt_command() -> None:
 
 def _hunt(operator: str, **values: Any) -> None:
     gc.set_threshold(10_000)  # Unlike other commands, it runs long enough to pile up cycles.
-    with _progress() as progress:
-        result = hunt_operator(operator, progress=progress, say=say, **given(values))
-    _report(result)
+
+    def hunt(**options: Any) -> HuntResult:
+        with _progress() as progress:
+            return hunt_operator(operator, progress=progress, say=say, **options)
+
+    _on_each_target(f"hunt {operator}", hunt, given(values))
 
 
 @click.command("shrink", params=[*_shared_options("shrunk-<operator>-<runtime>")])
@@ -108,7 +115,31 @@ def shrink_command(folder: Path, case: str, **values: Any) -> None:
     Example:
       testgen shrink generated/conv2d-reference even_filter_int8 --kernel-source my_conv.c
     """
-    _report(shrink_case(folder, case, say=say, **given(values)))
+    _on_each_target(f"shrink {case}", partial(shrink_case, folder, case, say=say), given(values))
+
+
+def _on_each_target(title: str, job: Callable[..., HuntResult], options: dict[str, Any]) -> None:
+    """Exits with the worst status. The page holds every target's."""
+    targets = list(dict.fromkeys(options.pop("target", [None])))
+    files = ReportFiles(title, html=options.pop("html", None), targets=list(map(str, targets)))
+    statuses = []
+    with files.explaining_early_endings(), tempfile.TemporaryDirectory(prefix="testgen-") as folder:
+        page = Path(folder, "page.html") if files.html else None
+        for target in targets:
+            if len(targets) > 1:
+                say(f"On {target}:")
+            try:
+                result = job(target=target, html=page, **options)
+            except TestgenError as error:
+                say(f"Error: {error}", err=True)
+                files.add_error(str(target), str(error))
+                statuses.append(error.exit_status)
+                continue
+            _report(result)
+            statuses.append(result.exit_status)
+            if page is not None:
+                files.add(Part(str(target), result.summary, statuses[-1], b"", page.read_bytes()))
+    sys.exit(max(statuses))
 
 
 @contextmanager
@@ -143,4 +174,3 @@ def _report(result: HuntResult) -> None:
     if result.error:
         say(f"Error: {result.error}", "red", err=True)
     say(result.summary, "red" if result.exit_status else "green")
-    sys.exit(result.exit_status)

@@ -6,9 +6,20 @@ from typing import Any
 import click
 
 from testgen.errors import InputError
-from testgen.parameters import FLAG, Parameter
+from testgen.parameters import FLAG, Parameter, given_path
 
-PATH = click.Path(path_type=Path)
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if param is not None:
+            given_path(
+                param.opts[0] if param.opts[0][0] == "-" else param.human_readable_name, value
+            )
+        return super().convert(value, param, ctx)
+
+
+# Whoever opens a path says what is wrong with it, and what to do.
+PATH = _Path(path_type=Path, readable=False)
 
 
 def option(*declarations: str, **attributes: Any) -> click.Option:
@@ -22,9 +33,10 @@ def declared_option(parameter: Parameter) -> click.Option:
 
 
 def run_options(target: bool = True) -> list[click.Option]:
-    where = "host, a QEMU machine of `testgen list`, or a target file.  [default: host]"
+    where = "host, a QEMU machine of `testgen list`, or a target file. Repeat it to run on each."
+    where += "  [default: host]"
     return [
-        *([option("--target", metavar="T", help=where)] if target else []),
+        *([option("--target", metavar="T", multiple=True, help=where)] if target else []),
         option(
             "--runtime-root",
             type=PATH,
@@ -33,7 +45,13 @@ def run_options(target: bool = True) -> list[click.Option]:
         ),
         option("--include", "includes", type=PATH, multiple=True, help="A folder of headers."),
         option("--library", "libraries", type=PATH, multiple=True, help="A library to link."),
-        option("--define", "defines", metavar="NAME[=VALUE]", multiple=True, help="A macro."),
+        option(
+            "--define",
+            "defines",
+            metavar="NAME[=VALUE]",
+            multiple=True,
+            help="A macro for the kernel's files.",
+        ),
         option(
             "--kernel-source",
             "kernel_sources",
@@ -43,7 +61,13 @@ def run_options(target: bool = True) -> list[click.Option]:
             help="Your own adapter or kernel, in place of the runtime's. Repeat it for each file.",
         ),
         option("--cflag", "cflags", metavar="FLAG", multiple=True, help="For the kernel's files."),
-        option("--sanitize", is_flag=True, help="AddressSanitizer and UBSan, on the host."),
+        option("--link-flag", "link_flags", metavar="FLAG", multiple=True, help="For linking."),
+        option(
+            "--sanitize",
+            metavar="[address|undefined]",
+            multiple=True,
+            help="AddressSanitizer and UBSan, or the one named, on the host.",
+        ),
         option(
             "--tolerance",
             type=float,
@@ -104,7 +128,7 @@ def connection_options() -> list[click.Option]:
         ),
         option("--gdb-init", metavar="COMMAND", multiple=True, help="For gdb, once connected."),
         option("--port", metavar="DEVICE", help="Take the results from this serial port."),
-        option("--baud", type=click.IntRange(1), help="[default: the board's, 115200]"),
+        option("--baud", type=int, metavar="N", help="[default: the board's, 115200]"),
         option("--cpu", help="Such as cortex-m4.  [default: the board's, or the chip's own]"),
         option("--fpu", help="GCC's -mfpu, or none."),
         option("--unlock", is_flag=True, help="Unlock a locked chip, which erases all of it."),

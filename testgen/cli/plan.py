@@ -2,12 +2,14 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 
-from testgen.api.plan import planned_suites
+from testgen.api.plan import Planned, planned_folders, planned_suites
 from testgen.cli.options import PATH, run_options, taken_for_run
 from testgen.cli.output import say, say_by_reason, some
 from testgen.errors import InputError
@@ -37,31 +39,68 @@ def plan_command(
     run_values = taken_for_run(values, run)
     if reports and not run:
         raise InputError("--reports is for running the suites. Add --run, or drop it.")
+    files = dict(_report_files(reports, planned_folders(plan, shard))) if reports else {}
+    # Each suite's reports give the reason if the plan ends before that suite has run.
+    unrun = {folder: ExitStack() for folder in files}
     statuses = []
-    names: Counter[str] = Counter()
-    for suite in planned_suites(plan, check, shard):
-        if suite.stale:
-            say(f"{suite.folder} is out of date: {some(suite.stale)}. Run without --check.", "red")
-        elif check:
-            say(f"{suite.folder} is up to date")
-        else:
-            say(f"Wrote {suite.cases} case(s) to {suite.folder}")
-        statuses.append(int(bool(suite.stale or ("fail_on_skip" in run_values and suite.skipped))))
-        if run and not suite.stale:
-            from testgen.cli.run import reported_run
-
-            files = _report_files(reports, suite.folder.resolve().name, names) if reports else {}
-            root = {"runtime_root": None} if suite.leaves_root_to_others else {}
-            statuses.append(reported_run(suite.folder, {**run_values, **files, **root}))
-        elif not check:
-            say_by_reason("Skipped", suite.skipped)
+    with ExitStack() as all_unrun:
+        for folder, stack in unrun.items():
+            all_unrun.enter_context(stack).enter_context(_explaining(folder, files[folder]))
+        for suite in planned_suites(plan, check, shard):
+            _say_written(suite, check)
+            skips_fail = "fail_on_skip" in run_values and suite.skipped
+            statuses.append(int(bool(suite.stale or skips_fail)))
+            if run and not suite.stale:
+                unrun.get(suite.folder, ExitStack()).close()
+                statuses.append(_run(suite, {**run_values, **files.get(suite.folder, {})}))
+            elif suite.stale and reports:
+                _report_stale(suite, files[suite.folder])
+                unrun[suite.folder].close()
+            elif not check:
+                say_by_reason("Skipped", suite.skipped)
     if not statuses:
         say(f"Shard {shard} has no suite, since the plan has fewer than that.", "yellow")
     sys.exit(max(statuses, default=0))
 
 
-def _report_files(folder: Path, name: str, used: Counter[str]) -> dict[str, Path]:
+def _say_written(suite: Planned, check: bool) -> None:
+    if suite.stale:
+        say(_why_stale(suite), "red")
+    elif check:
+        say(f"{suite.folder} is up to date")
+    else:
+        say(f"Wrote {suite.cases} case(s) to {suite.folder}")
+
+
+def _why_stale(suite: Planned) -> str:
+    return f"{suite.folder} is out of date: {some(suite.stale)}. Run without --check."
+
+
+def _run(suite: Planned, values: dict[str, Any]) -> int:
+    """A suite that cannot be built does not keep the others from running."""
+    from testgen.cli.run import reported_run
+
+    root = {"runtime_root": None} if suite.leaves_root_to_others else {}
+    return reported_run(suite.folder, {**values, **root}, more_to_come=True)
+
+
+def _explaining(folder: Path, files: dict[str, Any]) -> AbstractContextManager[None]:
+    from testgen.api.report_files import ReportFiles
+
+    return ReportFiles(folder.name, **files).explaining_early_endings()
+
+
+def _report_stale(suite: Planned, files: dict[str, Any]) -> None:
+    from testgen.api.report_files import ReportFiles
+
+    ReportFiles(suite.folder.name, **files).add_error("", _why_stale(suite))
+
+
+def _report_files(reports: Path, suites: list[Path]) -> Iterator[tuple[Path, dict[str, Path]]]:
     """Suites in different folders can have one name."""
-    used[name] += 1
-    stem = name if used[name] == 1 else f"{name} ({used[name]})"
-    return {"junit": folder / f"{stem}.xml", "html": folder / f"{stem}.html"}
+    used: Counter[str] = Counter()
+    for suite in suites:
+        name = suite.resolve().name
+        used[name] += 1
+        stem = name if used[name] == 1 else f"{name} ({used[name]})"
+        yield suite, {"junit": reports / f"{stem}.xml", "html": reports / f"{stem}.html"}

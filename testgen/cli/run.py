@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from testgen.api.run import run_suite
+from testgen.api.run import flash_suite, run_on_targets
 from testgen.cli.options import PATH, given, run_options
 from testgen.cli.output import say
 from testgen.cli.report import report
-from testgen.run.results import RunResult
-from testgen.run.session import Progress
+from testgen.errors import TestgenError
+from testgen.run.session import InterruptedRun, Progress
 
 
 @click.command("run", params=[*run_options()])
@@ -28,27 +28,51 @@ def run_command(folder: Path, **values: Any) -> None:
     sys.exit(reported_run(folder, given(values)))
 
 
-def reported_run(
-    folder: Path, values: dict[str, Any], job: Callable[..., RunResult] = run_suite
-) -> int:
-    """Returns the exit status."""
+def reported_run(folder: Path, values: dict[str, Any], more_to_come: bool = False) -> int:
+    """Returns the worst of the targets' exit statuses."""
+    verbose, only = values.pop("verbose", False), values.pop("only", ())
+    targets = list(dict.fromkeys(values.pop("target", ["host"])))
+    statuses, summaries = [], []
+    with progress_bar(wanted="debug" not in values) as (progress, clear):
+        for outcome in run_on_targets(folder, targets, only, progress, say, values):
+            clear()
+            statuses.append(outcome.exit_status)
+            if isinstance(outcome, TestgenError):
+                say(f"Error: {outcome}", err=True)
+                summaries.append("no case ran")
+                continue
+            report(outcome, verbose)
+            summaries.append(outcome.summary)
+            if more_to_come and isinstance(outcome, InterruptedRun):
+                raise KeyboardInterrupt
+    if len(targets) > 1:
+        for target, status, summary in zip(targets, statuses, summaries, strict=True):
+            say(f"{target}: {summary}", "red" if status else "green")
+    return max(statuses)
+
+
+def reported_flash(folder: Path, values: dict[str, Any]) -> int:
     verbose = values.pop("verbose", False)
-    with progress_bar(wanted="debug" not in values) as progress:
-        run = job(folder, progress=progress, say=say, **values)
+    with progress_bar(wanted="debug" not in values) as (progress, _):
+        run = flash_suite(folder, progress=progress, say=say, **values)
     report(run, verbose)
     return run.exit_status
 
 
 @contextmanager
-def progress_bar(wanted: bool) -> Iterator[Progress | None]:
+def progress_bar(wanted: bool) -> Iterator[tuple[Progress | None, Callable[[], None]]]:
+    """Gives what updates the bar, and what takes it away until the next update."""
     if not (wanted and sys.stderr.isatty()):
-        yield None
+        yield None, lambda: None
         return
     from rich import console, progress
 
     columns = "{task.description}", progress.BarColumn(), progress.MofNCompleteColumn()
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Building", total=None)
-        yield lambda done, total: bar.update(
-            task, description="Running", completed=done, total=total
-        )
+
+        def update(done: int, total: int) -> None:
+            bar.start()
+            bar.update(task, description="Running", completed=done, total=total)
+
+        yield update, bar.stop

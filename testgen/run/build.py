@@ -5,32 +5,28 @@ import math
 import os
 import re
 import shutil
-import subprocess
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from testgen.errors import InputError, ToolError
-from testgen.ops import OPERATORS
+from testgen.errors import InputError, TestgenError, ToolError
 from testgen.resources import HARNESS
-from testgen.run import tools
+from testgen.run import children, configured, flags, tools
+from testgen.run.build_errors import build_error
+from testgen.run.environment import build_environment, parallel_jobs, what_shapes_a_build, words_of
+from testgen.run.ledger import Ledger, read_json
 from testgen.run.paths import for_cmake
 from testgen.run.settings import PathName, Settings
 from testgen.suite.folder import locked
 
 _STAMP = "testgen-configured.json"
-_ENVIRONMENT = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH", "GTEST_ROOT")
-_FOR_ANOTHER_CPU = re.compile(
-    "file format not recognized|wrong format|is incompatible with|VFP register arg|CPU arch"
-)
-_ERROR_LINE = re.compile(
-    rf"\berror:|undefined reference|multiple definition|cannot find|{_FOR_ANOTHER_CPU.pattern}",
-    re.I,
-)
-_MISSING_ADAPTER = re.compile(r"undefined reference to \W(testgen_\w+)")
-_ADAPTERS = {f"testgen_{name.replace('-', '_')}" for name in OPERATORS}
-_MOST_ERROR_LINES = 8
+_KERNEL_FLAGS, _DEFINES, _LINK_FLAGS = "kernel.flags", "defines.flags", "link.flags"
+# CMake writes this when the fault lies in what it was given.
+_REFUSAL = "testgen-refusal.txt"
+_MOST_ATTEMPTS = 3
 
 
 class Build:
@@ -40,16 +36,21 @@ class Build:
         root = Path(settings.build_dir or self.suite / ".testgen-build").resolve()
         self.folder = for_cmake(root / target_name, holds_images=target_name != "host")
         self.executable = self.folder / "testgen_suite"
+        self._environment = build_environment()
 
     @contextmanager
     def opened(self) -> Iterator[None]:
         """Keeps other runs out of the build folder."""
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
+            entries = [self.folder, *self.folder.iterdir()]
         except OSError as error:
             raise InputError(
-                f"Cannot make {self.folder}: {error.strerror}. Choose another --build-dir."
+                f"Cannot build in {self.folder}: {error.strerror}. Choose another --build-dir."
             ) from None
+        for path in entries:
+            if not os.access(path, os.R_OK | os.W_OK) and os.path.lexists(path):
+                raise InputError(f"You may not write to {path}. Choose another --build-dir.")
         with locked(self.folder):
             if not (self.folder / _STAMP).exists():
                 if any(self.folder.iterdir()):
@@ -64,36 +65,22 @@ class Build:
         self, runtime: str, fixed: Mapping[str, str] = {}, files: Mapping[str, bytes] = {}
     ) -> None:
         """A change in the `fixed` variables, or in the `files` for the folder, starts it afresh."""
-        builder = tools.BUILDER.require()
-        generator = "Ninja" if Path(builder).name == "ninja" else "Unix Makefiles"
-        command = [
-            *(tools.CMAKE.require(), "-S", str(self.suite), "-B", str(self.folder)),
-            *("-G", generator, f"-DTESTGEN_HARNESS={HARNESS}", "--no-warn-unused-cli"),
-            *(f"-D{name}={value}" for name, value in fixed.items()),
-        ]
-        changing = [f"-D{name}={value}" for name, value in self._variables(runtime).items()]
-        environment = [os.environ.get(name, "") for name in _ENVIRONMENT]
-        wanted = {
-            "fixed": [*command, *environment, *map(zlib.crc32, files.values())],
-            "changing": changing,
-            "roots": {k: v for k, v in os.environ.items() if re.fullmatch("TESTGEN_.*_ROOT", k)},
-        }
-        stamp_file = self.folder / _STAMP
-        try:
-            stamp = json.loads(stamp_file.read_text())
-        except ValueError:
-            stamp = {}
-        if stamp == {**wanted, "libraries": self._library_states()}:
-            return
-        if stamp.get("fixed") != wanted["fixed"]:
+        stamp_file, command = self.folder / _STAMP, self._command(fixed)
+        stamp = read_json(stamp_file)
+        if stamp.get("foundation") != self._foundation(command, files):
             self._empty()
             for name, content in files.items():
                 (self.folder / name).write_bytes(content)
+        elif stamp.get("choices") == self._choices(runtime):
+            return
         # Until it succeeds, the next run must configure again.
-        stamp_file.write_text(json.dumps({"fixed": wanted["fixed"]}))
+        stamp_file.write_text("{}")
         self.executable.unlink(missing_ok=True)
-        self._run([*command, *changing], "CMake could not configure the suite")
-        stamp_file.write_text(json.dumps({**wanted, "libraries": self._library_states()}))
+        configured.ask(self.folder)
+        variables = [f"-D{name}={value}" for name, value in self._variables(runtime).items()]
+        self._run([*command, "-UTESTGEN_*_ROOT", *variables], "CMake could not configure the suite")
+        stamp = {"foundation": self._foundation(command, files), "choices": self._choices(runtime)}
+        stamp_file.write_text(json.dumps({**stamp, "runtime": runtime}))
 
     def cached(self, variable: str) -> str:
         """A variable's value in CMake's cache."""
@@ -102,86 +89,118 @@ class Build:
         return found[1] if found else variable
 
     def make(self) -> None:
-        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
-        command = [tools.CMAKE.require(), "--build", str(self.folder), "--parallel", jobs]
-        self._run(command, "The build failed")
+        """Afterwards the program is built from the files as they now are."""
+        for name, words in self._flag_files.items():
+            (self.folder / name).write_bytes(flags.response_file(words))
+        command = [tools.CMAKE.require(), "--build", str(self.folder)]
+        command += ["--parallel", str(parallel_jobs())]
+        if (self.folder / "build.ninja").exists():
+            command += ["--", "-d", "keepdepfile"]
+        link_words = [*self._flag_files[_LINK_FLAGS], *words_of("LDFLAGS", self._environment)]
+        link_words += (f"-L{each}" for each in self._environment.get("LIBRARY_PATH", "").split(":"))
+        for _ in range(_MOST_ATTEMPTS):
+            ledger = Ledger(self.executable, configured.system_folders(self.folder), link_words)
+            if not ledger.drop_stale():
+                return
+            try:
+                self._run(command, "The build failed")
+            finally:
+                changed = ledger.record()
+            if not changed:
+                return
+        raise ToolError(f"{changed[0]} keeps changing during the build. Run again when it rests.")
 
     def make_ahead(self) -> None:
-        """Builds as it was last configured, if that was for these kernel sources."""
-        sources = path_list(self.settings.kernel_sources)
-        with suppress(OSError, ValueError, KeyError):
-            changing = json.loads((self.folder / _STAMP).read_text())["changing"]
-            if sources and f"-DTESTGEN_KERNEL_SOURCES={sources}" in changing:
-                with self.opened():
-                    self.make()
+        """Builds for the host before the suite is read, if nothing needs configuring first."""
+        if not (self.settings.kernel_sources and os.path.lexists(self.folder / _STAMP)):
+            return
+        with suppress(OSError, TestgenError), self.opened():  # The build that follows reports it.
+            stamp = read_json(self.folder / _STAMP)
+            if (
+                "runtime" in stamp
+                and stamp["choices"] == self._choices(stamp["runtime"])
+                and stamp["foundation"] == self._foundation(self._command({}), {})
+            ):
+                self.make()
+
+    def _command(self, fixed: Mapping[str, str]) -> list[str]:
+        builder = tools.BUILDER.require()
+        generator = "Ninja" if Path(builder).name == "ninja" else "Unix Makefiles"
+        return [
+            *(tools.CMAKE.require(), "-S", str(self.suite), "-B", str(self.folder)),
+            *("-G", generator, f"-DCMAKE_MAKE_PROGRAM={builder}", "--no-warn-unused-cli"),
+            *("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_SUPPRESS_REGENERATION=ON"),
+            f"-DTESTGEN_HARNESS={HARNESS}",
+            *(f"-D{name}={value}" for name, value in fixed.items()),
+        ]
+
+    def _foundation(self, command: list[str], files: Mapping[str, bytes]) -> list[Any]:
+        """What CMake takes in only once, so that a change needs an empty folder."""
+        return [
+            command,
+            list(map(zlib.crc32, files.values())),
+            what_shapes_a_build(self._environment),
+            configured.toolchain_state(self.folder, self._environment),
+        ]
+
+    def _choices(self, runtime: str) -> list[Any]:
+        """What CMake takes in each time that it configures."""
+        return [self._variables(runtime), configured.inputs_state(self.suite, self.executable)]
+
+    @cached_property
+    def _flag_files(self) -> dict[str, list[str]]:
+        cflags, link_flags = (
+            flags.anchored(list(flags.expanded(given)))
+            for given in (self.settings.cflags, self.settings.link_flags)
+        )
+        compiling, linking = flags.by_step(cflags)
+        return {
+            _DEFINES: ["-D" + each.removeprefix("-D") for each in self.settings.defines if each],
+            _KERNEL_FLAGS: compiling,
+            _LINK_FLAGS: flags.ungrouped([*linking, *link_flags]),
+        }
 
     def _variables(self, runtime: str) -> dict[str, str]:
-        settings = self.settings
+        settings, files = self.settings, self._flag_files
         roots = [] if settings.runtime_root is None else [settings.runtime_root]
+        macros = flags.macro_names([*files[_DEFINES], *files[_KERNEL_FLAGS]])
+        sanitize = settings.sanitize
         return {
             "TESTGEN_SUITE_NAME": "suite",
             "TESTGEN_RECORDS": "ON",
             f"TESTGEN_{runtime.upper().replace('-', '_')}_ROOT": path_list(roots),
             "TESTGEN_INCLUDES": path_list(settings.includes),
             "TESTGEN_LIBRARIES": path_list(settings.libraries),
-            "TESTGEN_DEFINES": ";".join(settings.defines),
             "TESTGEN_KERNEL_SOURCES": path_list(settings.kernel_sources),
-            "TESTGEN_KERNEL_FLAGS": ";".join(settings.cflags),
-            "TESTGEN_SANITIZE": "ON" if settings.sanitize else "OFF",
+            "TESTGEN_MACRO_NAMES": ";".join(macros),
+            "TESTGEN_DEFINES_FILE": _DEFINES if files[_DEFINES] else "",
+            "TESTGEN_KERNEL_FLAGS": f"@{_KERNEL_FLAGS}" if files[_KERNEL_FLAGS] else "",
+            "TESTGEN_LINK_FLAGS_FILE": _LINK_FLAGS if files[_LINK_FLAGS] else "",
+            "TESTGEN_SANITIZE": sanitize if isinstance(sanitize, str) else str(int(sanitize)),
             "TESTGEN_RUNNER": settings.runner,
             "TESTGEN_TIMEOUT": str(math.ceil(settings.timeout)),
             "TESTGEN_TOLERANCE": "" if settings.tolerance is None else str(settings.tolerance),
             "TESTGEN_READ_SLACK": "" if settings.read_slack is None else str(settings.read_slack),
         }
 
-    def _library_states(self) -> list[list[int]]:
-        listing = self.folder / "testgen_suite.libraries"
-        paths = map(Path, listing.read_text().splitlines() if listing.exists() else [])
-        states = [path.stat() for path in paths if path.exists()]
-        return [[state.st_size, state.st_mtime_ns, state.st_ctime_ns] for state in states]
-
     def _empty(self) -> None:
         for path in self.folder.iterdir():
-            if path.is_dir():
+            if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)
             elif path.name != _STAMP:
                 path.unlink()
         (self.folder / ".gitignore").write_text("*\n")
 
     def _run(self, command: list[str], failure: str) -> None:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-        )
-        output = done.stdout.decode(errors="replace")
-        log = self.folder / "build.log"
-        log.write_text(output)
-        if done.returncode == 0:
-            return
-        if ours := re.search(r"^\s+testgen:\s(.*?)(\n\s*\n|\nCall Stack|\Z)", output, re.S | re.M):
-            raise ToolError(" ".join(ours[1].split()))
-        missing = sorted(set(_MISSING_ADAPTER.findall(output)) & _ADAPTERS)
-        if missing and self.settings.kernel_sources:
-            suffixes = {Path(source).suffix for source in self.settings.kernel_sources}
-            in_cpp = " In C++, each needs TESTGEN_API and testgen/operators.h."
-            raise ToolError(
-                f"The kernel sources do not define {', '.join(missing)}. They replace all of the "
-                "runtime's adapters: add these, or leave their operators out of the suite (for a "
-                f"model, with --layers).{in_cpp if suffixes - {'.c', '.s', '.S'} else ''}"
-            )
-        if _FOR_ANOTHER_CPU.search(output):
-            failure += ": a library was built for another CPU or float ABI than the target's"
-        raise ToolError(f"{failure}. The whole log is {log}\n{_error_lines(output)}")
+        log, refusal = self.folder / "build.log", self.folder / _REFUSAL
+        refusal.unlink(missing_ok=True)
+        status, output = children.run(command, self._environment)
+        log.write_bytes(output.encode())
+        if refusal.exists():
+            raise InputError(os.fsdecode(refusal.read_bytes()))
+        if status != 0:
+            raise build_error(failure, output, log, self.settings)
 
 
 def path_list(paths: Sequence[PathName]) -> str:
     return ";".join(str(for_cmake(Path(path))) for path in paths)
-
-
-def _error_lines(output: str) -> str:
-    lines = [line.rstrip()[:300] for line in output.splitlines() if line.strip()]
-    starts = [index for index, line in enumerate(lines) if line.startswith("CMake Error")]
-    # A linker's lines come before the error of the script that ran it.
-    first = starts[0] if starts else len(lines)
-    errors = list(filter(_ERROR_LINE.search, lines[:first])) or lines[first:]
-    shown = list(dict.fromkeys(errors))[:_MOST_ERROR_LINES] or lines[-_MOST_ERROR_LINES:]
-    return "\n".join(f"  {line}" for line in shown)

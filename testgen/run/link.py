@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from testgen.errors import ToolError
+from testgen.run import children
 
 _LONGEST_LINE = 4096
 
@@ -57,14 +58,11 @@ class ProcessLink(Link):
         super().__init__()
         self._pipes = [] if pipe is None else [_new_pipe(pipe)]
         try:
-            self.process = subprocess.Popen(
+            self.process = children.start(
                 command,
                 stdin=subprocess.PIPE if writable else subprocess.DEVNULL,
                 bufsize=0,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
                 env={**os.environ, **environment},
-                start_new_session=True,
             )
         except OSError as error:
             raise ToolError(f"Could not start {command[0]}: {error.strerror}.") from None
@@ -90,11 +88,7 @@ class ProcessLink(Link):
         return None
 
     def close(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
-        for pipe in filter(None, (self.process.stdin, self.process.stdout)):
-            pipe.close()
+        children.end(self.process)
         while self._pipes:
             os.close(self._pipes.pop())
 

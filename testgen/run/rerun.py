@@ -15,6 +15,7 @@ _FLAGS = {
     "defines": "define",
     "kernel_sources": "kernel-source",
     "cflags": "cflag",
+    "link_flags": "link-flag",
 }
 # Unlocking erases a chip, so it is never repeated unasked.
 _LEFT_OUT = ("debug", "unlock")

@@ -10,15 +10,15 @@ from testgen.run.results import RunResult, Status
 from testgen.textfile import read_text
 
 
-def select(names: Sequence[str], patterns: Sequence[str]) -> set[str]:
-    """A pattern is a whole name, a glob, or else any part of a name."""
+def select(names: Sequence[str], patterns: Sequence[str], asked: str = "--only") -> set[str]:
+    """A pattern is a whole name, a glob, or else any part of a name. `asked` is what gave it."""
     chosen: set[str] = set()
     for pattern in patterns:
         found = _matching(names, pattern) or [name for name in names if pattern in name]
         if not found:
             near = difflib.get_close_matches(pattern, names, 1)
             hint = f"Did you mean '{near[0]}'?" if near else "The names are in manifest.json."
-            raise InputError(f"--only '{pattern}' matches no case. {hint}")
+            raise InputError(f"{asked} '{pattern}' matches no case. {hint}")
         chosen.update(found)
     return chosen if patterns else set(names)
 
@@ -29,12 +29,15 @@ def read_known_failures(path: Path) -> list[str]:
     return [line for line in lines if line]
 
 
+def known_names(patterns: Sequence[str], names: Sequence[str]) -> set[str]:
+    return {name for pattern in patterns for name in _matching(names, pattern)}
+
+
 def apply_known_failures(run: RunResult, patterns: Sequence[str], names: Sequence[str]) -> None:
-    listed: set[str] = set()
+    listed = known_names(patterns, names)
     for pattern in patterns:
-        if not (found := _matching(names, pattern)):
+        if not _matching(names, pattern):
             run.notes.append(f"The known failure '{pattern}' matches no case in this suite.")
-        listed.update(found)
     for result in run.results:
         if result.name in listed and result.status is Status.FAILED:
             result.status = Status.KNOWN_FAILURE

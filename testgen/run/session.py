@@ -1,7 +1,7 @@
 """Runs cases to the end, starting again after each one that takes its image down."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -10,14 +10,37 @@ from testgen.errors import ToolError
 from testgen.run.link import Link, describe_exit
 from testgen.run.platform import Image, Platform
 from testgen.run.results import CaseResult, RunResult, Status
+from testgen.run.signals import Terminated
 from testgen.run.transcript import Transcript
 
 Progress = Callable[[int, int], None]
 """Takes how many cases are done, and how many there are."""
 
+_MOST_HANGS_IN_A_ROW = 5
+
+
+class InterruptedRun(RunResult):
+    """The user ended it, so no other run may follow."""
+
+
+class AbandonedRun(RunResult):
+    """The kernel kept hanging. Cases are left, and yet no tool has failed."""
+
+    @property
+    def exit_status(self) -> int:
+        return 1
+
 
 class Session:
-    def __init__(self, platform: Platform, standalone: bool, progress: Progress | None) -> None:
+    def __init__(
+        self,
+        platform: Platform,
+        standalone: bool,
+        progress: Progress | None,
+        known_failures: Collection[str] = (),
+    ) -> None:
+        self._known_failures = known_failures
+        self._hangs_in_a_row = 0
         self._platform = platform
         self._standalone = standalone
         self._progress = progress
@@ -29,23 +52,37 @@ class Session:
         """Raises ToolError if nothing could be built. After that, results so far are kept."""
         self._total = len(cases)
         images = self._images(cases)
-        error = None
+        error, outcome = None, RunResult
         try:
-            while images:
+            while images and not self._gives_up:
                 if not self._run_image(images.pop(0)):
                     pending = [case for case in cases if case.name not in self._results]
-                    images = self._images(pending) if pending else []
+                    images = self._images(pending) if pending and not self._gives_up else []
         except ToolError as failure:
             error = str(failure)
             if self._silent is not None:
                 # Nothing was heard since, so the silence was the link's and not the kernel's.
                 del self._results[self._silent.name]
-        except KeyboardInterrupt:
-            error = "Interrupted."
+        except (KeyboardInterrupt, Terminated) as ending:
+            error, outcome = str(ending) or "Interrupted.", InterruptedRun
         results = [self._results.get(c.name) or CaseResult(c.name, Status.NOT_RUN) for c in cases]
-        if error is None and any(result.status is Status.NOT_RUN for result in results):
+        left = [result for result in results if result.status is Status.NOT_RUN]
+        if left and error is None and self._gives_up:
+            why = f"{_MOST_HANGS_IN_A_ROW} cases in a row hung"
+            for result in left:
+                result.message = f"Not run, because {why}."
+            note = (
+                f"Stopped early, because {why}: {len(left)} case(s) were not run. "
+                "If the kernel is only slow, raise --timeout."
+            )
+            return AbandonedRun(results, notes=[note])
+        if left and error is None:
             error = "Output was lost or damaged: some cases never reported a result."
-        return RunResult(results, error)
+        return outcome(results, error)
+
+    @property
+    def _gives_up(self) -> bool:
+        return self._hangs_in_a_row >= _MOST_HANGS_IN_A_ROW
 
     def _images(self, cases: Sequence[Case]) -> list[Image]:
         images, skipped = self._platform.images(cases)
@@ -56,6 +93,8 @@ class Session:
     def _add(self, result: CaseResult) -> None:
         self._results[result.name] = result
         self._silent = None
+        if result.status is not Status.SKIPPED and result.name not in self._known_failures:
+            self._hangs_in_a_row = self._hangs_in_a_row + 1 if result.kind == "hang" else 0
         if self._progress is not None:
             self._progress(len(self._results), self._total)
 
@@ -77,6 +116,8 @@ class Session:
                 )
                 self._silent = silent
                 return False
+            if self._gives_up:
+                return False
             if transcript.finished:
                 # GoogleTest exits with 1 if a test failed.
                 if (status := link.exit_status()) not in (None, 0, 1):
@@ -91,7 +132,7 @@ class Session:
     def _listen(self, link: Link, transcript: Transcript) -> None:
         """Until the last line, the end of the output or a restart. Chatter buys no time."""
         deadline = time.monotonic() + self._platform.patience(None)
-        while not (transcript.finished or transcript.restarted):
+        while not (transcript.finished or transcript.restarted or self._gives_up):
             if (line := link.read_line(deadline)) is None:
                 return
             before = transcript.current

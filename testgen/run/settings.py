@@ -1,14 +1,18 @@
 """How to build and run a suite."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from testgen.errors import InputError
+from testgen.parameters import given_path
 
 PathName = str | PathLike[str]
 RUNNERS = ("auto", "gtest", "small")
+SANITIZERS = ("address", "undefined")
 _MOST_READ_SLACK = 4096
 
 
@@ -22,7 +26,8 @@ class Settings:
     defines: Sequence[str] = ()
     kernel_sources: Sequence[PathName] = ()
     cflags: Sequence[str] = ()
-    sanitize: bool = False
+    sanitize: bool | str = False
+    """True for both sanitizers, or the name of one."""
     console: str | None = None
     debug: bool = False
     runner: str = "auto"
@@ -30,11 +35,21 @@ class Settings:
     build_dir: PathName | None = None
     tolerance: float | None = None
     read_slack: int | None = None
+    link_flags: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        for name in ("includes", "libraries", "defines", "kernel_sources", "cflags"):
+        for name in ("includes", "libraries", "defines", "kernel_sources", "cflags", "link_flags"):
             if isinstance(getattr(self, name), str | PathLike):
                 object.__setattr__(self, name, [getattr(self, name)])
+        for name in ("cflags", "link_flags"):
+            if any(isinstance(flag, PathLike) for flag in getattr(self, name)):
+                object.__setattr__(self, name, list(map(str, getattr(self, name))))
+        object.__setattr__(self, "sanitize", _sanitizers(self.sanitize))
+        for define in filter(None, self.defines):
+            if not re.fullmatch(r"(-D)?\s*(?!\d)[\w$]+([(=\s][^\n\r\0]*)?", define):
+                raise InputError(f"--define takes NAME or NAME=VALUE on one line, not {define!r}.")
+        if self.build_dir is not None:
+            given_path("--build-dir", self.build_dir)
         if self.runner not in RUNNERS:
             raise InputError(f"'{self.runner}' is not a runner. Use {', '.join(RUNNERS)}.")
         if self.console not in (None, "semihosting", "uart"):
@@ -48,14 +63,26 @@ class Settings:
         roots = [] if self.runtime_root is None else [self.runtime_root]
         for flag, paths in (("--runtime-root", roots), ("--include", self.includes)):
             for path in paths:
-                if not Path(path).is_dir():
+                if not given_path(flag, path).is_dir():
                     raise InputError(f"{flag} {path} is not a folder. Check the path.")
         for path in self.libraries:
-            if not Path(path).is_file():
+            if not given_path("--library", path).is_file():
                 raise InputError(f"--library {path} is not a file. Give the library's own path.")
         for path in self.kernel_sources:
-            if not Path(path).is_file():
+            if not given_path("--kernel-source", path).is_file():
                 raise InputError(f"--kernel-source {path} is not a file. Check the path.")
             # CMake would ignore any other file without a word.
             if Path(path).suffix not in (".c", ".cc", ".cpp", ".cxx", ".s", ".S"):
                 raise InputError(f"--kernel-source takes C, C++ or assembly files, not {path}.")
+
+
+def _sanitizers(given: Any) -> bool | str:
+    if not given and given != "":
+        return False
+    if not isinstance(given, str | list | tuple | set):
+        return True
+    text = given if isinstance(given, str) else ",".join(given)
+    names = {name.strip() for name in text.lower().split(",")}
+    if not names <= set(SANITIZERS):
+        raise InputError(f"--sanitize takes address, undefined or nothing for both, not '{text}'.")
+    return names.pop() if len(names) == 1 else True

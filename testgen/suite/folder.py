@@ -52,8 +52,11 @@ def opened(folder: Path) -> Iterator[None]:
             _finish_commit(folder)
 
 
-def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    """Makes `files` the whole of testgen's output in `folder`. Unchanged files keep their time."""
+def replace_files(folder: Path, files: Iterable[tuple[str, bytes]], option: str = "--out") -> None:
+    """Makes `files` the whole of testgen's output in the `folder` that `option` chose.
+
+    Unchanged files keep their time.
+    """
     created = [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -66,12 +69,12 @@ def replace_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
                 shutil.rmtree(folder / _STAGING, ignore_errors=True)
             _finish_commit(folder)
     except (FileExistsError, NotADirectoryError):
-        raise InputError(f"{folder} is a file or lies in one. Choose another --out.") from None
+        raise InputError(f"{folder} is a file or lies in one. Choose another {option}.") from None
     except PermissionError:
-        raise InputError(f"You may not write to {folder}. Choose another --out.") from None
+        raise InputError(f"You may not write to {folder}. Choose another {option}.") from None
     except OSError as error:
         if error.errno in (errno.ENAMETOOLONG, errno.ELOOP, errno.EROFS):
-            raise InputError(f"{folder}: {error.strerror}. Choose another --out.") from None
+            raise InputError(f"{folder}: {error.strerror}. Choose another {option}.") from None
         raise ToolError(f"Could not write {folder}: {error.strerror}.") from None
     finally:
         for path in created:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from testgen.errors import InputError, ToolError
+from testgen.parameters import COUNT, Parameter
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,10 @@ class Connection:
     unlock: bool = False
 
     def __post_init__(self) -> None:
+        for name in ("probe", "gdb", "port"):
+            if getattr(self, name) == "":
+                raise InputError(f"--{name} is empty. Give it a value, or drop it.")
+        Parameter("baud", COUNT, "").parse(self.baud)
         if self.gdb and (self.probe or self.unlock):
             raise InputError("--probe and --unlock are for pyOCD. Drop them, or drop --gdb.")
         if self.gdb_init and not self.gdb:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from testgen.errors import InputError, ToolError
-from testgen.run import tools
+from testgen.run import children, tools
 from testgen.run.boards import Connection, Route
 from testgen.run.cortex_m import CortexM
 from testgen.run.link import Link
@@ -77,6 +77,8 @@ class Board(CortexM):
         elif target.flash_command and not connection.probe:
             if not connection.port:
                 raise InputError("A flash_command gives no results by itself. Add --port.")
+            if connection.unlock:
+                self._say("Warning: --unlock has no effect with a flash_command. Add --probe.")
             return
         elif target.pyocd:
             from testgen.run.boards.pyocd import PyocdRoute
@@ -139,18 +141,12 @@ class Board(CortexM):
             return
         command = self.filled(target.flash_command, image)
         try:
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                timeout=_FLASH_COMMAND_SECONDS,
-            )
+            status, output = children.run(command, timeout=_FLASH_COMMAND_SECONDS, may_prompt=True)
         except (OSError, subprocess.TimeoutExpired) as error:
             raise ToolError(f"The flash_command failed: {error}") from None
-        if done.returncode != 0:
-            last_words = done.stdout.decode(errors="replace").strip()[-400:]
-            raise ToolError(f"The flash_command exited with status {done.returncode}: {last_words}")
+        if status != 0:
+            last_words = output.strip()[-400:]
+            raise ToolError(f"The flash_command exited with status {status}: {last_words}")
 
 
 def _fpu_of(cpu: str, route: Route) -> str:

@@ -1,0 +1,125 @@
+"""A command's JUnit report and page, which are valid and true however the command ends."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from testgen.analysis.junit import junit_xml
+from testgen.analysis.page import page_html
+from testgen.errors import InputError, TestgenError
+from testgen.parameters import given_path
+from testgen.render.environment import render
+from testgen.run.results import CaseResult, RunResult, Status
+from testgen.run.settings import PathName
+from testgen.run.signals import Terminated
+
+JUNIT = ("a JUnit report", b"<testsuite")
+PAGE = ("a page of testgen's", b'name="generator" content="testgen"')
+_UNFINISHED = "The run did not finish: testgen was killed, or is still at work."
+
+
+class Part(NamedTuple):
+    """What the files say of one target. A form that was not asked for is empty."""
+
+    target: str
+    summary: str
+    exit_status: int
+    junit: bytes
+    page: bytes
+
+
+class ReportFiles:
+    """From the start they say that the run is unfinished, so that no earlier passes stay behind."""
+
+    def __init__(
+        self,
+        name: str,
+        junit: PathName | None = None,
+        html: PathName | None = None,
+        targets: Sequence[str] = ("",),
+    ) -> None:
+        self.name = name
+        self.junit = None if junit is None else given_path("--junit", junit)
+        self.html = None if html is None else given_path("--html", html)
+        self.case_names: Sequence[str] = ()
+        """Once they are known, an early ending lists these as not run."""
+        if self.junit and self.html and self.junit.resolve() == self.html.resolve():
+            raise InputError("--junit and --html name the same file. Give each its own.")
+        self._targets = targets
+        self._parts: dict[str, Part] = {}
+        # A pipe, such as /dev/stdout, cannot be written over.
+        self._is_piped = any(
+            p and p.exists() and not (p.is_file() or p.is_dir()) for p in (self.junit, self.html)
+        )
+        self._write_so_far()
+
+    def suite_name(self, target: str) -> str:
+        return self.name if len(self._targets) == 1 else f"{self.name} on {target}"
+
+    def add(self, part: Part) -> None:
+        self._parts[part.target] = part
+        self._write_so_far()
+
+    def add_error(self, target: str, reason: str) -> None:
+        self.add(self._without_results(target, reason))
+
+    @contextmanager
+    def explaining_early_endings(self) -> Iterator[None]:
+        """If the block raises, the files give that as the reason for each unfinished target."""
+        try:
+            yield
+        except BaseException as ending:
+            with suppress(InputError):  # The first error is the one to tell.
+                self._write(_reason(ending))
+            raise
+
+    def _without_results(self, target: str, reason: str) -> Part:
+        # CI shows a report with no test in it as green.
+        results = [CaseResult(name, Status.NOT_RUN) for name in self.case_names or ["testgen"]]
+        run, name = RunResult(results, reason), self.suite_name(target)
+        junit = junit_xml(run, name) if self.junit else b""
+        page = page_html(run, [], name, "") if self.html else b""
+        return Part(target, run.summary, run.exit_status, junit, page)
+
+    def _write_so_far(self) -> None:
+        if not self._is_piped or len(self._parts) == len(self._targets):
+            self._write(_UNFINISHED)
+
+    def _write(self, reason: str) -> None:
+        parts = [self._parts.get(t) or self._without_results(t, reason) for t in self._targets]
+        if self.junit is not None:
+            write_report(self.junit, _one_junit(parts), *JUNIT)
+        if self.html is not None:
+            several = len(parts) > 1
+            page = render("targets.html.j2", title=self.name, parts=parts) if several else None
+            write_report(self.html, page or parts[0].page, *PAGE)
+
+
+def write_report(path: Path, content: bytes | None, kind: str, sign: bytes) -> None:
+    """Overwrites only a file of the same kind. Without content, it only checks."""
+    try:
+        if path.is_file() and path.stat().st_size and sign not in path.read_bytes()[:400]:
+            raise InputError(f"{path} exists and is not {kind}. Choose another name.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if content is not None:
+            path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
+def _one_junit(parts: Sequence[Part]) -> bytes:
+    if len(parts) == 1:
+        return parts[0].junit
+    root = ElementTree.Element("testsuites")
+    root.extend([suite for part in parts for suite in ElementTree.fromstring(part.junit)])
+    ElementTree.indent(root)
+    xml: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
+    return xml + b"\n"
+
+
+def _reason(ending: BaseException) -> str:
+    if isinstance(ending, KeyboardInterrupt):
+        return "Interrupted."
+    return str(ending) if isinstance(ending, TestgenError | Terminated | OSError) else repr(ending)

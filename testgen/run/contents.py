@@ -1,0 +1,68 @@
+"""What files hold, whatever their time stamps say."""
+
+import hashlib
+import os
+import re
+import stat
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+# It also finds those in comments and dead branches, which at worst costs a compilation.
+_INCLUDE = re.compile(rb"""(?:include(?:_next)?|incbin|embed)[ \t(\\]*(["<])([^">\\\n\0]{1,250})""")
+# File systems count time in steps of up to two seconds.
+_SETTLED_NS = 3 * 10**9
+
+
+class Content(NamedTuple):
+    digest: str
+    includes: list[str]
+    """Each name starts with its opening quote or bracket."""
+
+
+class Contents:
+    """A snapshot: each path is looked at once. `remembered` comes from an earlier one."""
+
+    def __init__(self, remembered: dict[str, Any] | None = None) -> None:
+        self._earlier = remembered or {}
+        self.remembered: dict[str, Any] = {}
+        self.seen: dict[str, Content | None] = {}
+
+    def of(self, path: str, is_source: bool = False) -> Content | None:
+        """None if there is no such file."""
+        if path not in self.seen:
+            try:
+                self.seen[path] = self._read(path, is_source)
+            except (OSError, ValueError):
+                self.seen[path] = None
+        return self.seen[path]
+
+    def digest(self, path: str | Path) -> str | None:
+        content = self.of(str(path))
+        return content.digest if content else None
+
+    def _read(self, path: str, is_source: bool) -> Content | None:
+        state = os.stat(path)  # noqa: PTH116  (Thousands are probed, and Path is slow to make.)
+        if not stat.S_ISREG(state.st_mode):
+            return None
+        stamps = [state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns]
+        earlier_stamps, digest, includes = self._earlier.get(path, (None, None, []))
+        if stamps != earlier_stamps:
+            data = Path(path).read_bytes()
+            earlier_digest, digest = digest, hashlib.sha256(data).hexdigest()[:24]
+            if digest != earlier_digest:
+                found = _INCLUDE.findall(data) if is_source else []
+                includes = [os.fsdecode(opening + name) for opening, name in dict.fromkeys(found)]
+        # No program can set a file's ctime. One that equals its mtime may be a mere copy of that.
+        vouches = state.st_mtime_ns < state.st_ctime_ns < time.time_ns() - _SETTLED_NS
+        self.remembered[path] = (stamps if vouches else None, digest, includes)
+        return Content(digest, includes)
+
+
+def changed_between(path: str, start_ns: int, end_ns: int) -> bool:
+    """Whether the file, or the link that it is, was written or put in place then."""
+    try:
+        states = Path(path).stat(), Path(path).lstat()
+    except OSError:
+        return False
+    return any(start_ns < state.st_ctime_ns <= end_ns for state in states)

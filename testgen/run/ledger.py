@@ -1,0 +1,184 @@
+"""Decides by content what to build again, where Ninja and make go by time stamps.
+
+It records a digest of each object file and of the program, together with all that went into them.
+Whatever no longer matches its record is deleted, so that the build tool has to make it.
+"""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from testgen.run import flags
+from testgen.run.contents import Contents, changed_between
+from testgen.run.flags import Role
+
+_FILE = "testgen-built.json"
+
+
+class _Object(NamedTuple):
+    path: Path
+    source: str
+    words: list[str]
+
+
+class Ledger:
+    def __init__(
+        self, program: Path, system_folders: Sequence[str], link_words: Sequence[str]
+    ) -> None:
+        """`system_folders` are those in which the compilers look for headers by themselves."""
+        self._program, self._folder = program, program.parent
+        self._system_folders, self._link_words = system_folders, link_words
+        self._objects = list(self._read_commands())
+        stored = read_json(self._folder / _FILE)
+        self._records: dict[str, str] = stored.get("records", {})
+        self._look_afresh(stored.get("files"))
+        self._start_ns = 0
+
+    def drop_stale(self) -> bool:
+        """Returns whether there is anything to build."""
+        self._start_ns = self._clock()
+        stale = [each.path for each in self._objects if not self._matches(each)]
+        if stale or not self._matches(None):
+            stale.append(self._program)
+        for path in stale:
+            path.unlink(missing_ok=True)
+            path.with_suffix(".gcda").unlink(missing_ok=True)  # --coverage counted the old code.
+        return bool(stale)
+
+    def record(self) -> list[str]:
+        """After a build, even a failed one. Returns the files that changed while it ran."""
+        before, end_ns = self._contents.seen, self._clock()
+        self._look_afresh(self._contents.remembered)
+        inputs: dict[Path, set[str] | None] = {e.path: self._sources_of(e) for e in self._objects}
+        inputs[self._program] = self._linked_files()
+        changed = {
+            path
+            for path in set().union(*filter(None, inputs.values()))
+            if not path.startswith(f"{self._folder}{os.sep}")
+            and (
+                (path in before and before[path] != self._contents.of(path))
+                or changed_between(path, self._start_ns, end_ns)
+            )
+        }
+        self._records = {
+            str(product): self._signature(product, files)
+            for product, files in inputs.items()
+            if files is not None and product.exists() and not files & changed
+        }
+        stored = {"records": self._records, "files": self._contents.remembered}
+        (self._folder / _FILE).write_text(json.dumps(stored))
+        return sorted(changed)
+
+    def _look_afresh(self, remembered: dict[str, Any] | None) -> None:
+        self._contents = Contents(remembered)
+        self._included: dict[tuple[str, ...], dict[str, list[str]]] = {}
+
+    def _clock(self) -> int:
+        """The file system's, which lags behind the system's."""
+        path = self._folder / _FILE
+        path.touch()
+        return path.stat().st_ctime_ns
+
+    def _matches(self, unit: _Object | None) -> bool:
+        """For None, the program."""
+        product = unit.path if unit else self._program
+        files = self._sources_of(unit) if unit else self._linked_files()
+        return bool(files) and self._records.get(str(product)) == self._signature(product, files)
+
+    def _signature(self, product: Path, files: Iterable[str] | None) -> str:
+        words = next((e.words for e in self._objects if e.path == product), self._link_words)
+        digests = [f"{path} {self._contents.digest(path)}" for path in sorted(files or ())]
+        text = "\0".join([*words, *digests, str(self._contents.digest(product))])
+        return hashlib.sha256(os.fsencode(text)).hexdigest()[:24]
+
+    def _read_commands(self) -> Iterator[_Object]:
+        for entry in json.loads(os.fsdecode((self._folder / "compile_commands.json").read_bytes())):
+            # CMake leaves in the escapes that are meant for the build tool.
+            words = shlex.split(re.sub(r"\\(\$)\$?|\\(`)", r"\1\2", entry["command"]))
+            at = len(words) - words[::-1].index("-o")
+            given = list(flags.expanded(words[1 : at - 1], self._folder))
+            yield _Object(self._folder / words[at], entry["file"], [words[0], *given])
+
+    def _sources_of(self, unit: _Object) -> set[str]:
+        """The files that it was compiled from, and each that could take the place of one."""
+        paths = flags.paths_in(unit.words[1:])
+        own_folders = [str(self._folder / each) for each in paths[Role.HEADER_FOLDER]]
+        folders = (*own_folders, *self._system_folders)
+        read = {unit.source, *self._dependencies(Path(f"{unit.path}.d"))}
+        # A name that a macro gave shows only in the path of the file that it led to.
+        owners = {str(Path(unit.source).parent), *own_folders}
+        names = {p.removeprefix(f"{f}/") for p in read for f in owners if p.startswith(f"{f}/")}
+        waiting = [*read, *self._found([*paths[Role.INPUT], *names], [*owners, str(self._folder)])]
+        included, sources = self._included.setdefault(folders, {}), set()
+        while waiting:
+            if (path := waiting.pop()) not in sources:
+                sources.add(path)
+                if path not in included:
+                    included[path] = self._included_by(path, folders)
+                waiting += included[path]
+        return sources
+
+    def _included_by(self, path: str, folders: Sequence[str]) -> list[str]:
+        content = self._contents.of(path, is_source=True)
+        includes = content.includes if content else []
+        beside = [name[1:] for name in includes if name[0] == '"']
+        return [
+            *self._found([name[1:] for name in includes], folders),
+            *self._found(beside, [path.rpartition("/")[0]]),
+        ]
+
+    def _found(self, names: Sequence[str], folders: Sequence[str]) -> Iterator[str]:
+        for name in names:
+            for path in [name] if name[0] == "/" else (f"{folder}/{name}" for folder in folders):
+                if self._contents.of(path, is_source=True):
+                    # Headers that include each other through .. would give ever longer paths.
+                    head, _, tail = path.rpartition("/")
+                    yield f"{os.path.realpath(head)}/{tail}" if "./" in name else path
+
+    def _dependencies(self, file: Path) -> Iterator[str]:
+        """From a compiler's rule for make. Plain assembly has none."""
+        text = os.fsdecode(file.read_bytes()) if file.exists() else ""
+        for word in re.findall(r"(?:\\.|[^\s\\])+", text):
+            if not word.endswith(":"):
+                yield self._in_folder(_unescaped(word))
+
+    def _linked_files(self) -> set[str] | None:
+        """None if the linker does not list them, and then every run links."""
+        listing = self._program.with_suffix(".linked")
+        if not listing.exists():
+            return None
+        # Each has an empty rule of its own. Only some linkers escape its name.
+        read = re.findall(r"^(\S.*):$", os.fsdecode(listing.read_bytes()), re.M)
+        paths = flags.paths_in(self._link_words)
+        names = [name.rpartition("/")[2].removesuffix(".so").removesuffix(".a") for name in read]
+        rivals = [
+            f"{folder}/{name}{suffix}"
+            for folder in paths[Role.LIBRARY_FOLDER]
+            for name in names
+            for suffix in ("", ".a", ".so")
+        ]
+        made = [*self._folder.glob("*.elf"), self._program.with_suffix(".images")]
+        made += [each.path for each in self._objects]
+        named = [*read, *map(_unescaped, read), *rivals, *paths[Role.INPUT], *map(str, made)]
+        return {path for path in map(self._in_folder, named) if self._contents.of(path)}
+
+    def _in_folder(self, path: str) -> str:
+        return path if path.startswith("/") else f"{self._folder}/{path}"
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty if the file is missing, or a killed run left it unfinished."""
+    try:
+        found = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def _unescaped(word: str) -> str:
+    return re.sub(r"\\([ #:])", r"\1", word).replace("$$", "$") if {"\\", "$"} & {*word} else word

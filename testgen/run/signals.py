@@ -1,0 +1,31 @@
+"""Lets the program write its reports before SIGTERM or SIGHUP ends it."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Terminated(BaseException):
+    """Unlike after Ctrl-C, no further work may start."""
+
+
+@contextmanager
+def ending_in_good_order() -> Iterator[None]:
+    """Raises Terminated for the signal, and dies of it once the block is left."""
+    received: list[int] = []
+
+    def unwind(number: int, _: object) -> None:
+        # `timeout` and a closing terminal each send their signal twice.
+        if not received:
+            received.append(number)
+            raise Terminated(f"Ended by {signal.Signals(number).name}.")
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup ignores SIGHUP.
+            signal.signal(number, unwind)
+    try:
+        yield
+    finally:
+        for first in received:
+            signal.signal(first, signal.SIG_DFL)
+            signal.raise_signal(first)
