@@ -130,7 +130,7 @@ def test_a_runtimes_root_is_for_the_suites_that_are_not_for_reference():
     plan = '[[suite]]\noperator = "conv2d"\ninput = "1x3x3x1"\nruntime = {}\n'
     options = ["--run", "--runner", "small", "--runtime-root", "."]
     assert "would ignore" in planned(plan.format('"reference"'), *options, status=2)
-    output = planned(plan.format('["reference", "cmsis-nn"]'), *options, status=3)
+    output = planned(plan.format('["reference", "cmsis-nn"]'), *options, status=2)
     assert "1 passed" in output
     assert "has no arm_nnfunctions.h" in output
 

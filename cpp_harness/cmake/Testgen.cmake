@@ -98,7 +98,7 @@ function(testgen_add_suite folder)
     _testgen_for_host()
   endif()
   if(TESTGEN_RECORDS)
-    _testgen_list_linked_files()
+    _testgen_watch_linking()
   endif()
 endfunction()
 
@@ -118,11 +118,18 @@ function(_testgen_note_probed)
   endforeach()
 endfunction()
 
-# `testgen run` links again when the content of one of them changes.
-function(_testgen_list_linked_files)
+# `testgen run` learns from the linker which files it read, and which libraries it used.
+function(_testgen_watch_linking)
   execute_process(COMMAND "${CMAKE_LINKER}" --help OUTPUT_VARIABLE help ERROR_QUIET)
   if(help MATCHES "--dependency-file")
     target_link_options(${target} PRIVATE "-Wl,--dependency-file=${target}.linked")
+    if(TESTGEN_LIBRARIES)
+      target_link_options(${target} PRIVATE "-Wl,-Map=${target}.map")
+    endif()
+    # Else LD_LIBRARY_PATH could load another library than the one that was named.
+    if("${TESTGEN_LIBRARIES};${runtime_libraries}" MATCHES "\\.so[.0-9]*(;|$)")
+      target_link_options(${target} PRIVATE -Wl,--disable-new-dtags)
+    endif()
   endif()
 endfunction()
 

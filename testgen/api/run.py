@@ -27,7 +27,7 @@ from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.selection import known_names, select
 from testgen.run.session import InterruptedRun, Progress, Session
 from testgen.run.settings import PathName, Settings
-from testgen.run.warnings import build_warnings, no_effect
+from testgen.run.warnings import build_warnings, no_effect, unused_libraries
 from testgen.suite import Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
@@ -37,7 +37,7 @@ Say = Callable[[str], None]
 T = TypeVar("T", bound=Connection)
 
 _FOR_RESULTS = ("junit", "html", "known_failures", "baseline", "save_baseline", "fail_on_skip")
-_FOR_A_VERDICT = (*_FOR_RESULTS, "tolerance")
+_FOR_A_VERDICT = (*_FOR_RESULTS, "tolerance", "timeout")
 _FOR_A_BOARD = ("probe", "gdb", "gdb_init", "baud", "unlock", "debug")
 
 
@@ -234,6 +234,7 @@ def _run(
             platform.configure()
             known = known_names(trial.reports.known, suite.names)
             run = Session(platform, suite.standalone, progress, known).run(cases)
+            run.notes += unused_libraries(suite, platform.build)
     run.tolerance = None if suite.standalone else platform.settings.tolerance
     run.results += [
         CaseResult(name, Status.SKIPPED, "unsupported", reason)

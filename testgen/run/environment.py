@@ -18,11 +18,11 @@ _SEARCH_PATHS = re.compile(
 )
 _FOLDERS = re.compile(r"TESTGEN_\w+_ROOT|TESTGEN_GTEST_SOURCE|GTEST_ROOT|GTest_(ROOT|DIR)")
 _OTHERS = re.compile(r"CMAKE_\w+_LAUNCHER|GCC_EXEC_PREFIX|CCC_OVERRIDE_OPTIONS|LD_RUN_PATH|SDKROOT")
-# Meant for the user's own project. They would change costs, or what is built, or whether it is.
+# They would change costs, or what is built, or whether it is. By PWD, CMake puts links into paths.
 _WITHHELD = re.compile(
     r"CMAKE_(BUILD_TYPE|CONFIG\w+|GENERATOR\w*|TOOLCHAIN_FILE|COLOR_DIAGNOSTICS|EXPORT_\w+"
     r"|CROSSCOMPILING_EMULATOR|BUILD_PARALLEL_LEVEL)|(GNU)?MAKEFLAGS|MFLAGS|MAKEFILES"
-    r"|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES|CLICOLOR_FORCE|CCACHE_(DIRECT|DEPEND)"
+    r"|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES|CLICOLOR_FORCE|PWD|CCACHE_(DIRECT|DEPEND)"
 )
 _IMPOSED = {
     "LANGUAGE": "C",  # The tools' errors are picked from the log by their English words.

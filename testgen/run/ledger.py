@@ -44,7 +44,7 @@ class Ledger:
         self._start_ns = self._clock()
         stale = [each.path for each in self._objects if not self._matches(each)]
         if stale or not self._matches(None):
-            stale.append(self._program)
+            stale += [self._program.with_suffix(suffix) for suffix in ("", ".map", ".linked")]
         for path in stale:
             path.unlink(missing_ok=True)
             path.with_suffix(".gcda").unlink(missing_ok=True)  # --coverage counted the old code.
@@ -98,11 +98,16 @@ class Ledger:
 
     def _read_commands(self) -> Iterator[_Object]:
         for entry in json.loads(os.fsdecode((self._folder / "compile_commands.json").read_bytes())):
-            # CMake leaves in the escapes that are meant for the build tool.
-            words = shlex.split(re.sub(r"\\(\$)\$?|\\(`)", r"\1\2", entry["command"]))
-            at = len(words) - words[::-1].index("-o")
-            given = list(flags.expanded(words[1 : at - 1], self._folder))
-            yield _Object(self._folder / words[at], entry["file"], [words[0], *given])
+            command, _, rest = entry["command"].rpartition(" -o CMakeFiles/")
+            if not command:  # Only for make does CMake quote an object's name, which has no space.
+                command, _, rest = entry["command"].rpartition(' -o "CMakeFiles/')
+                rest = _without_escapes(rest.replace('" ', " ", 1))
+            compiler, *words = shlex.split(_without_escapes(command))
+            yield _Object(
+                self._folder / "CMakeFiles" / rest.partition(" ")[0],
+                entry["file"],
+                [compiler, *flags.expanded(words, self._folder)],
+            )
 
     def _sources_of(self, unit: _Object) -> set[str]:
         """The files that it was compiled from, and each that could take the place of one."""
@@ -178,6 +183,11 @@ def read_json(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, ValueError):
         return {}
     return found if isinstance(found, dict) else {}
+
+
+def _without_escapes(command: str) -> str:
+    """CMake leaves in those that are meant for the build tool."""
+    return re.sub(r"\\(\$)\$?|\\(`)", r"\1\2", command)
 
 
 def _unescaped(word: str) -> str:
