@@ -26,6 +26,10 @@ class Kind(NamedTuple):
     choices: tuple[str, ...] = ()
 
 
+class _OutOfBoundsError(ValueError):
+    """Its text gives the bounds, which a kind's own description need not."""
+
+
 class Parameter(NamedTuple):
     name: str
     kind: Kind
@@ -49,9 +53,10 @@ class Parameter(NamedTuple):
             return self.default
         try:
             return self.kind.parse(value)
-        except (TypeError, ValueError, OverflowError):
+        except (TypeError, ValueError, OverflowError) as error:
+            bounds = f" {error}" if isinstance(error, _OutOfBoundsError) else ""
             raise InputError(
-                f"{self.name.replace('_', '-')} must be {self.kind.expected}, not {value!r}."
+                f"{self.name.replace('_', '-')} must be {self.kind.expected}, not {value!r}.{bounds}"
             ) from None
 
 
@@ -89,7 +94,7 @@ def _whole(value: Any, lowest: int) -> int:
     if isinstance(value, bool) or not isinstance(value, (int, str, Integral)):
         raise TypeError
     if not lowest <= int(value) <= INT32_MAX:
-        raise ValueError
+        raise _OutOfBoundsError(f"Its numbers go from {lowest:,} to {INT32_MAX:,}.")
     return int(value)
 
 
@@ -143,35 +148,26 @@ def choice(*choices: str, aliases: Mapping[str, str] | None = None) -> Kind:
     return Kind("|".join(choices), "one of " + ", ".join(choices), parse, "enum", choices)
 
 
-_POSITIVE, _SIGNED = f"from 1 to {INT32_MAX:,}", f"from {-INT32_MAX:,} to {INT32_MAX:,}"
-
-COUNT = Kind("N", f"a whole number {_POSITIVE}", lambda value: _whole(value, 1), "int")
-PAIR = Kind("HxW", f"one or two whole numbers {_POSITIVE}, such as 2 or 3x1", _pair, "pair")
-PADS = Kind(
-    "T,B,L,R",
-    f"four whole numbers from 0 to {INT32_MAX:,}",
-    lambda value: whole_numbers(value, (4,), 0),
-    "quad",
-)
+COUNT = Kind("N", "a whole number from 1", lambda value: _whole(value, 1), "int")
+PAIR = Kind("HxW", "one or two whole numbers from 1, such as 2 or 3x1", _pair, "pair")
+PADS = Kind("T,B,L,R", "four whole numbers", lambda value: whole_numbers(value, (4,), 0), "quad")
 RANGE = Kind("MIN,MAX", "two finite numbers with MIN <= MAX, such as -20,100", _range, "range")
 INTEGERS = Kind(
-    "N,...", f"whole numbers {_SIGNED}", lambda value: whole_numbers(value, (), -INT32_MAX), "array"
+    "N,...", "32-bit integers", lambda value: whole_numbers(value, (), -INT32_MAX), "array"
 )
 IMAGE = Kind(
     "NxHxWxC",
-    f"three or four whole numbers {_POSITIVE}, such as 1x14x14x32",
+    "three or four whole numbers from 1, such as 1x14x14x32",
     lambda value: (1, *whole_numbers(value, (3, 4), 1))[-4:],
 )
 SHAPE = Kind(
     "AxBx...",
-    f"one to {MAX_RANK} whole numbers {_POSITIVE}, such as 2x10",
+    f"one to {MAX_RANK} whole numbers from 1, such as 2x10",
     lambda value: whole_numbers(value, tuple(range(1, MAX_RANK + 1)), 1),
     "array",
 )
-INTEGER = Kind("N", f"a whole number {_SIGNED}", lambda value: _whole(value, -INT32_MAX), "int")
-CODES = Kind(
-    "MIN,MAX", f"two codes {_SIGNED}", lambda value: whole_numbers(value, (2,), -INT32_MAX), "pair"
-)
+INTEGER = Kind("N", "a 32-bit integer", lambda value: _whole(value, -INT32_MAX), "int")
+CODES = Kind("MIN,MAX", "two codes", lambda value: whole_numbers(value, (2,), -INT32_MAX), "pair")
 NUMBER = Kind("X", "a finite number", _float32, "float")
 NUMBERS = Kind(
     "X,...", "finite numbers", lambda value: tuple(map(_float32, _items(value))), "floats"

@@ -122,7 +122,12 @@ def test_a_run_of_hangs_ends_the_run_unless_they_are_known(target):
             "conv2d --count",
             "relu --input",
         ),
-        *("conv2d --groups", "flash s --board microbit --port p --baud"),
+        *(
+            "conv2d --groups",
+            "pad --paddings",
+            "fully-connected --input",
+            "flash s --board microbit --port p --baud",
+        ),
     ],
 )
 def test_a_number_that_is_too_large_is_told_the_bound(line):
@@ -136,6 +141,7 @@ def test_a_number_that_is_too_large_is_told_the_bound(line):
         *("hunt relu --out", "score s --minimize --out", "from-model", "flash s --board"),
         *(f"run s --{name}" for name in ("junit", "html", "include", "build-dir", "target")),
         "flash s --board microbit --gdb",
+        "from-model m.tflite --fit",
     ],
 )
 def test_an_empty_path_is_refused(line):

@@ -9,6 +9,7 @@ from testgen.errors import InputError
 
 # Those that testgen lacks are here too, so that they get a message of their own.
 _SANITIZERS = {"address", "undefined", "thread", "memory", "leak", "hwaddress", "asan", "ubsan"}
+_NAMES_OR_PATHS = ("target", "board", "fit")
 _BOTH = "--sanitize=address,undefined"
 
 
@@ -21,6 +22,8 @@ class CheckingGroup(click.Group):
             return name, command, words
         words, values = _read(command, words)
         for option, given in values.items():
+            if option.name in _NAMES_OR_PATHS and "" in given and not ctx.resilient_parsing:
+                raise InputError(f"{option.opts[0]} is empty. Give a name or a target file.")
             if len(set(given)) > 1 and not option.multiple and not ctx.resilient_parsing:
                 _repeated(option, given)
         return name, command, words

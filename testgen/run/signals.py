@@ -1,5 +1,6 @@
 """Lets the program write its reports before SIGTERM or SIGHUP ends it."""
 
+import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +14,11 @@ class Terminated(BaseException):
 def ending_in_good_order() -> Iterator[None]:
     """Raises Terminated for the signal, and dies of it once the block is left."""
     received: list[int] = []
+    program = os.getpid()
 
     def unwind(number: int, _: object) -> None:
+        if os.getpid() != program:  # A forked worker has nothing to write.
+            _die_of(number)
         # `timeout` and a closing terminal each send their signal twice.
         if not received:
             received.append(number)
@@ -26,6 +30,10 @@ def ending_in_good_order() -> Iterator[None]:
     try:
         yield
     finally:
-        for first in received:
-            signal.signal(first, signal.SIG_DFL)
-            signal.raise_signal(first)
+        if received:
+            _die_of(received[0])
+
+
+def _die_of(number: int) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
