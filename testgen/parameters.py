@@ -55,8 +55,9 @@ class Parameter(NamedTuple):
             return self.kind.parse(value)
         except (TypeError, ValueError, OverflowError) as error:
             bounds = f" {error}" if isinstance(error, _OutOfBoundsError) else ""
+            name = self.name.replace("_", "-")
             raise InputError(
-                f"{self.name.replace('_', '-')} must be {self.kind.expected}, not {value!r}.{bounds}"
+                f"{name} must be {self.kind.expected}, not {value!r}.{bounds}"
             ) from None
 
 

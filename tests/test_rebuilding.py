@@ -85,6 +85,18 @@ def test_links_optional_headers_and_names_from_macros():
     assert passes(includes=["v3"])
 
 
+def test_a_header_that_shadows_one_that_only_the_system_includes(monkeypatch):
+    Path("inc").mkdir()
+    monkeypatch.setenv("CPATH", "inc")
+    write_kernel("FACTOR", "#include <stdio.h>\n#ifndef FACTOR\n#define FACTOR 2\n#endif")
+    assert passes()
+    put(
+        "inc/features.h",
+        "#pragma GCC system_header\n#include_next <features.h>\n#define FACTOR 3\n",
+    )
+    assert not passes()
+
+
 def test_libraries_however_they_are_named():
     write_kernel("factor()", "int factor(void);")
     Path("early").mkdir()

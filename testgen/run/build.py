@@ -16,7 +16,13 @@ from testgen.errors import InputError, TestgenError, ToolError
 from testgen.resources import HARNESS
 from testgen.run import children, configured, flags, tools
 from testgen.run.build_errors import build_error
-from testgen.run.environment import build_environment, parallel_jobs, what_shapes_a_build, words_of
+from testgen.run.environment import (
+    build_environment,
+    folders_in,
+    parallel_jobs,
+    what_shapes_a_build,
+    words_of,
+)
 from testgen.run.ledger import Ledger, read_json
 from testgen.run.paths import for_cmake
 from testgen.run.settings import PathName, Settings
@@ -97,9 +103,11 @@ class Build:
         if (self.folder / "build.ninja").exists():
             command += ["--", "-d", "keepdepfile"]
         link_words = [*self._flag_files[_LINK_FLAGS], *words_of("LDFLAGS", self._environment)]
-        link_words += (f"-L{each}" for each in self._environment.get("LIBRARY_PATH", "").split(":"))
+        link_words += (f"-L{each}" for each in folders_in(self._environment, "LIBRARY_PATH"))
+        header_path = folders_in(self._environment, "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
+        system_folders = configured.system_folders(self.folder)
         for _ in range(_MOST_ATTEMPTS):
-            ledger = Ledger(self.executable, configured.system_folders(self.folder), link_words)
+            ledger = Ledger(self.executable, system_folders, header_path, link_words)
             if not ledger.drop_stale():
                 return
             try:

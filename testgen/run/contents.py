@@ -5,6 +5,8 @@ import os
 import re
 import stat
 import time
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,11 +23,18 @@ class Content(NamedTuple):
 
 
 class Contents:
-    """A snapshot: each path is looked at once. `remembered` comes from an earlier one."""
+    """A snapshot: each path is looked at once. `remembered` comes from an earlier one.
 
-    def __init__(self, remembered: dict[str, Any] | None = None) -> None:
+    The hundreds of headers in the `installed` folders are not read. Any write changes their ctime.
+    """
+
+    def __init__(
+        self, remembered: dict[str, Any] | None = None, installed: Iterable[str] = ()
+    ) -> None:
+        self._installed = tuple(f"{folder}/" for folder in installed)
         self._earlier = remembered or {}
         self.remembered: dict[str, Any] = {}
+        self._entries: dict[str, set[str]] = {}
         self.seen: dict[str, Content | None] = {}
 
     def of(self, path: str, is_source: bool = False) -> Content | None:
@@ -41,11 +50,20 @@ class Contents:
         content = self.of(str(path))
         return content.digest if content else None
 
+    def entries(self, folder: str) -> set[str]:
+        if folder not in self._entries:
+            self._entries[folder] = set()
+            with suppress(OSError):
+                self._entries[folder] = {path.name for path in Path(folder).iterdir()}
+        return self._entries[folder]
+
     def _read(self, path: str, is_source: bool) -> Content | None:
         state = os.stat(path)  # noqa: PTH116  (Thousands are probed, and Path is slow to make.)
         if not stat.S_ISREG(state.st_mode):
             return None
         stamps = [state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns]
+        if path.startswith(self._installed):
+            return Content(str(stamps), [])
         earlier_stamps, digest, includes = self._earlier.get(path, (None, None, []))
         if stamps != earlier_stamps:
             data = Path(path).read_bytes()

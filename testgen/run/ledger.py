@@ -24,16 +24,24 @@ class _Object(NamedTuple):
     path: Path
     source: str
     words: list[str]
+    paths: dict[Role, list[str]]
 
 
 class Ledger:
     def __init__(
-        self, program: Path, system_folders: Sequence[str], link_words: Sequence[str]
+        self,
+        program: Path,
+        system_folders: Sequence[str],
+        header_path: Sequence[str],
+        link_words: Sequence[str],
     ) -> None:
-        """`system_folders` are those in which the compilers look for headers by themselves."""
+        """The compilers search `system_folders` unasked. The environment adds `header_path`."""
         self._program, self._folder = program, program.parent
-        self._system_folders, self._link_words = system_folders, link_words
+        self._header_path, self._link_words = header_path, link_words
         self._objects = list(self._read_commands())
+        # CMake counts the folders that the user's variables name as the system's.
+        named = {os.path.normpath(each) for unit in self._objects for each in self._folders(unit)}
+        self._installed = [folder for folder in system_folders if folder not in named]
         stored = read_json(self._folder / _FILE)
         self._records: dict[str, str] = stored.get("records", {})
         self._look_afresh(stored.get("files"))
@@ -75,7 +83,7 @@ class Ledger:
         return sorted(changed)
 
     def _look_afresh(self, remembered: dict[str, Any] | None) -> None:
-        self._contents = Contents(remembered)
+        self._contents = Contents(remembered, self._installed)
         self._included: dict[tuple[str, ...], dict[str, list[str]]] = {}
 
     def _clock(self) -> int:
@@ -103,22 +111,26 @@ class Ledger:
                 command, _, rest = entry["command"].rpartition(' -o "CMakeFiles/')
                 rest = _without_escapes(rest.replace('" ', " ", 1))
             compiler, *words = shlex.split(_without_escapes(command))
-            yield _Object(
-                self._folder / "CMakeFiles" / rest.partition(" ")[0],
-                entry["file"],
-                [compiler, *flags.expanded(words, self._folder)],
-            )
+            words = list(flags.expanded(words, self._folder))
+            path = self._folder / "CMakeFiles" / rest.partition(" ")[0]
+            yield _Object(path, entry["file"], [compiler, *words], flags.paths_in(words))
+
+    def _folders(self, unit: _Object) -> list[str]:
+        """Those that the user or the harness has it search for headers."""
+        return [self._in_folder(f) for f in (*unit.paths[Role.HEADER_FOLDER], *self._header_path)]
 
     def _sources_of(self, unit: _Object) -> set[str]:
         """The files that it was compiled from, and each that could take the place of one."""
-        paths = flags.paths_in(unit.words[1:])
-        own_folders = [str(self._folder / each) for each in paths[Role.HEADER_FOLDER]]
-        folders = (*own_folders, *self._system_folders)
+        folders = (*self._folders(unit), *self._installed)
+        own = {unit.source.rpartition("/")[0], *self._folders(unit)}
         read = {unit.source, *self._dependencies(Path(f"{unit.path}.d"))}
-        # A name that a macro gave shows only in the path of the file that it led to.
-        owners = {str(Path(unit.source).parent), *own_folders}
-        names = {p.removeprefix(f"{f}/") for p in read for f in owners if p.startswith(f"{f}/")}
-        waiting = [*read, *self._found([*paths[Role.INPUT], *names], [*owners, str(self._folder)])]
+        # A name that a macro or an installed header gave shows only in the path that it led to.
+        prefixes = [f"{folder}/" for folder in (*own, *self._installed)]
+        names = {p.removeprefix(each) for each in prefixes for p in read if p.startswith(each)}
+        waiting = [*read, *self._found(unit.paths[Role.INPUT], [*own, str(self._folder)])]
+        for folder in own:
+            entries = self._contents.entries(folder)
+            waiting += self._found([n for n in names if n.partition("/")[0] in entries], [folder])
         included, sources = self._included.setdefault(folders, {}), set()
         while waiting:
             if (path := waiting.pop()) not in sources:
@@ -150,7 +162,10 @@ class Ledger:
         text = os.fsdecode(file.read_bytes()) if file.exists() else ""
         for word in re.findall(r"(?:\\.|[^\s\\])+", text):
             if not word.endswith(":"):
-                yield self._in_folder(_unescaped(word))
+                # Clang reaches the C++ library through "..".
+                path = self._in_folder(_unescaped(word))
+                plain = os.path.normpath(path) if "/../" in path else path
+                yield plain if plain.startswith(tuple(self._installed)) else path
 
     def _linked_files(self) -> set[str] | None:
         """None if the linker does not list them, and then every run links."""
