@@ -26,12 +26,34 @@ from testgen.ops.shared.formats import formats_of
 from testgen.runtimes import runtime_named
 
 RESHAPE = ROOT / "tests/data/broken_reshape.c"
-NEEDS = {
+NUMBERS = "It needs numbers like these. It passes with numbers at random."
+ALWAYS = "No change of one size or setting makes it pass."
+# Words of each bug's conditions.
+CONDITIONS = {
+    "ROUNDS_ONCE": NUMBERS,
+    "SHIFT_TIES_UP": NUMBERS,
+    "NO_LEFT_SHIFT": NUMBERS,
+    "OFFSET_IN_INT8": "It needs input zero point -128 or the like.",
+    "PADS_WITH_ZERO": "It needs kernel width 2 or more; padding same; input zero point 1.",
+    "NO_RIGHT_EDGE": "It needs height 2 or more; kernel width 2 or more; ",
+    "STRIDES_SWAPPED": "stride in height 1, 3 or 4; stride in width 2. It passes",
+    "DEPTH_TAIL_DROPPED": "channels 3 or more; kernel height 3 or more",
+    "FILTER_TAIL_UNWRITTEN": "It needs groups 1; filters 5, 6, 7 or 10.",
+    "POINTWISE_IGNORES_STRIDE": "kernel height 1; kernel width 1; stride in width 2. It passes",
     "BATCH_NOT_ADVANCED": "It needs batch 2 or more. It passes with batch 1.",
-    "GROUP_OFFSET_LOST": "It needs groups 2 or more. It passes with groups 1.",
-    "NULL_BIAS_READ": "It needs no bias. It passes with bias.",
-    "ROUNDS_ONCE": "It needs numbers like these. It passes with numbers at random.",
     "DILATION_IGNORED_IN_3X3": "It needs kernel height 3; kernel width 3; dilation in ",
+    "GROUP_OFFSET_LOST": "It needs groups 2 or more. It passes with groups 1.",
+    "FIRST_SHIFT_FOR_ALL": NUMBERS,
+    "SUM_IN_INT16": "numbers like these. It passes",
+    "BIAS_IN_INT16": NUMBERS,
+    "NO_UPPER_CLAMP_IN_LAST_PIXEL": "activation relu_n1_to_1 or relu6. It passes",
+    "NULL_BIAS_READ": "It needs no bias. It passes with bias.",
+    "STORE_PAST_OUTPUT": "It needs groups 1 to 3; filters 1 to 3.",
+    "SCRATCH_ONE_SHORT": ALWAYS,
+    "MINIMUM_PAST_OUTPUT": ALWAYS,
+    "OFFSET_ADDED_IN_PLACE": ALWAYS,
+    "ADDRESS_ROUNDED_DOWN": ALWAYS,
+    "SCRATCH_NOT_CLEARED": NUMBERS,
     "SCRAMBLED_WITH_16_CHANNELS_AND_STRIDE": "It needs channels 16 or 32; stride in ",
 }
 
@@ -55,8 +77,8 @@ def test_each_broken_kernel_gives_one_finding_that_a_person_can_check(bug, build
     case = found.smallest.case
     assert case.input.data.size <= 16
     assert np.count_nonzero(edits.levels(case.input)) <= 2
-    assert found.conditions.startswith(NEEDS.get(bug, ""))
-    assert found.finding.fault in (BUGS[bug][0], None)
+    assert CONDITIONS[bug] in found.conditions
+    assert found.finding.fault == BUGS[bug][0]
     assert read_suite("found").cases[0].output.data.tolist() == case.operator.compute(case).tolist()
 
 
@@ -98,7 +120,7 @@ def test_what_it_writes_reproduces_the_failure():
     assert f"Report: {report}" in printed
     text = report.read_text()
     assert re.search(r"\| stride \| (1, 2|2, 1) \|", text)
-    assert "expected:\n  [0, 1]\nobserved:" in text
+    assert "expected:\n  [0, 5]\nobserved:" in text
     assert "0 passed, 1 failed" in cli("", *shlex.split(text.splitlines()[-1])[1:], status=1)
     assert run_suite("found", runner="small").counts == {"passed": 1}
 

@@ -1,132 +1,43 @@
 """Explains failures: each by itself, and then together, as one finding for each cause."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-
-import numpy as np
+from collections.abc import Collection, Iterator, Sequence
+from statistics import median_low
 
 from testgen.analysis.conditions import Conditions
-from testgen.analysis.score import differs
-from testgen.analysis.where import describe_places
+from testgen.analysis.error_size import tolerance_for
+from testgen.analysis.failed_case import MOST_OPERATIONS_TO_MUTATE, FailedCase
+from testgen.analysis.seen_causes import EARLIER_CALLS, seen_cause
+from testgen.analysis.wrapped_sums import find_wrap, sums_of
 from testgen.case import Case, Fault
 from testgen.ops import kit_named
-from testgen.ops.shared.mutants import FIRST_FILL, Mutant
-from testgen.quant.arrays import Array
+from testgen.ops.shared.mutants import Mutant
 from testgen.run.finding import Finding
-from testgen.run.results import CaseResult, RunResult, Status
+from testgen.run.results import RunResult, Status
 
-_FILLS = {"first": FIRST_FILL, "refilled": 0x5A, "shifted": FIRST_FILL}  # As in check.cpp.
+NO_KNOWN_CAUSE = "no known cause"
 _SAMPLE = 16
-_MOST_OPERATIONS_TO_MUTATE = 1 << 24
 _MOST_FINDINGS = 8
-_FEWEST_BESIDE_STRAY_READS = 4
-
-# What the harness itself saw, which needs no guess.
-_SEEN: dict[str, tuple[str, Fault | None]] = {
-    "stray-write": ("a write outside its buffers", Fault.STRAY_WRITE),
-    "input-changed": ("a write to its inputs", Fault.STRAY_WRITE),
-    "shifted": ("it fails only at unaligned addresses", Fault.ALIGNMENT),
-    "refilled": (
-        "it reads memory that it did not write: past a buffer, or in its output or scratch",
-        Fault.STRAY_WRITE,
-    ),
-    "edited": ("the output is right by vectors.npz, so the constants header was changed", None),
-    "refused": ("the kernel refuses legal cases", None),
-    "crash": ("a crash", None),
-    "hang": ("a hang", None),
-    "stack-overflow": ("a stack overflow", None),
-}
-
-
-class _Failure:
-    def __init__(self, case: Case, result: CaseResult) -> None:
-        self.case, self.result, self.name = case, result, case.name
-        self.faults = kit_named(case.operator.name).faults()
-        self.operations = case.operator.operations(case)
-        observed = case.output.data if result.observed is None else result.observed
-        self.wrong = differs(case, observed, case.output.data)
-        self._comparisons: dict[str, tuple[bool, bool]] = {}
-
-    @property
-    def seen(self) -> str | None:
-        result = self.result
-        if result.layout == "shifted" or "an unaligned access" in result.message:
-            return "shifted"
-        if (result.layout, result.kind) == ("refilled", "wrong-values"):
-            return "refilled"
-        if result.kind in _SEEN:
-            return result.kind
-        return "edited" if result.observed is not None and not self.wrong.any() else None
-
-    @property
-    def evidence(self) -> int:
-        """How many wrong values could tell faults apart. Most gross faults saturate alike."""
-        observed = self.result.observed
-        assert observed is not None
-        return int((~np.isin(observed[self.wrong], self.case.params.get("clamp", ()))).sum())
-
-    @cached_property
-    def kernel(self) -> object:
-        return self.faults.kernel_for(self.case, _FILLS[self.result.layout])
-
-    def matches(self, mutant: Mutant) -> bool:
-        """Whether the observed output is the mutant's, value for value."""
-        return self._compared(mutant)[0]
-
-    def resembles(self, mutant: Mutant) -> bool:
-        """Whether the mutant is wrong in nearly all the places where the output is."""
-        return self._compared(mutant)[1]
-
-    def _compared(self, mutant: Mutant) -> tuple[bool, bool]:
-        case, observed = self.case, self.result.observed
-        if observed is None or self.operations > _MOST_OPERATIONS_TO_MUTATE:
-            return False, False
-        if mutant.name not in self._comparisons and mutant.applies(case):
-            with np.errstate(all="ignore"):
-                output = mutant.output(self.kernel)
-            overlap = differs(case, output, case.output.data)[self.wrong].mean()
-            apart = differs(case, observed, output)
-            if apart.any() and (self.wrong & ~apart).sum() >= _FEWEST_BESIDE_STRAY_READS:
-                apart &= ~self._reads_stray_memory(mutant)
-            self._comparisons[mutant.name] = not apart.any(), overlap >= 0.8
-        return self._comparisons.get(mutant.name, (False, False))
-
-    def _reads_stray_memory(self, mutant: Mutant) -> Array:
-        """The outputs that depend on memory outside the input, which no model can know."""
-        if not self._in_other_memory:
-            return np.zeros_like(self.wrong)
-        with np.errstate(all="ignore"):
-            return differs(self.case, *map(mutant.output, self._in_other_memory))
-
-    @cached_property
-    def _in_other_memory(self) -> list[object]:
-        kernels: list[object] = getattr(self.kernel, "in_other_memory", list)()
-        return kernels
-
-    def details(self) -> list[str]:
-        case, observed = self.case, self.result.observed
-        if observed is None or not self.wrong.any():
-            return []
-        first = tuple(np.argwhere(self.wrong)[0].tolist())
-        places = describe_places(self.wrong, self.faults.regions(case))
-        lines = [f"At {list(first)}: {self.faults.explain(case, first)}.", f"Where: {places}."]
-        fill = np.full(observed.itemsize, _FILLS[self.result.layout], np.uint8).view(observed.dtype)
-        if self.wrong.sum() > 1 and (observed[self.wrong] == fill).all():
-            lines.append("Every wrong value still holds the fill pattern: it was never written.")
-        return lines
+_FEWEST_IN_A_PART = 4
+_ACCUMULATOR_WIDTHS = (16, 20, 24, 32)
+# An error of any other class is no design, however small.
+_TOLERABLE = (None, Fault.ROUNDING, Fault.APPROXIMATION)
 
 
 def diagnose(run: RunResult, cases: Sequence[Case]) -> None:
     """Adds a diagnosis to each failed result, and findings to the run."""
-    by_name = {case.name: case for case in cases}
     failed = [result for result in run.failures if result.kind != "unexpected-pass"]
     if not failed:
         return
-    failures = {result.name: _Failure(by_name[result.name], result) for result in failed}
+    by_name = {case.name: case for case in cases}
+    failures = {each.name: FailedCase(by_name[each.name], each, run.tolerance) for each in failed}
     passing = [by_name[result.name] for result in run.results if result.status is Status.PASSED]
     for failure in failures.values():
         failure.result.diagnosis = [f"The case: {failure.case.describe()}.", *failure.details()]
+        if failure.result.trigger == EARLIER_CALLS:
+            failure.result.diagnosis.append(
+                "Run alone, as with --only, it may pass. `testgen shrink` keeps the calls it needs."
+            )
     # Each operator has its own kernel, so its failures are explained apart.
     for operator in dict.fromkeys(failure.case.operator.name for failure in failures.values()):
         own = {name: f for name, f in failures.items() if f.case.operator.name == operator}
@@ -134,17 +45,24 @@ def diagnose(run: RunResult, cases: Sequence[Case]) -> None:
     run.findings.sort(key=lambda finding: -len(finding.cases))
 
 
-def _explained(failures: dict[str, _Failure], passing: list[Case]) -> Iterator[Finding]:
+def _explained(failures: dict[str, FailedCase], passing: list[Case]) -> Iterator[Finding]:
     cases = [*(failure.case for failure in failures.values()), *passing]
     conditions = Conditions({case.name: _traits(case) for case in cases}, (c.name for c in passing))
+    tolerances = _tolerances(failures.values())
     for finding in _findings(dict(failures), conditions):
-        if len(finding.cases) > 1 and passing:
-            shared, alike = conditions.shared(finding.cases)
-            if alike <= 2 * len(finding.cases):
-                finding.shared, finding.passing_alike = shared, alike
-        finding.cases.sort(key=lambda name: failures[name].case.nbytes)
-        for name in finding.cases:
-            failures[name].result.finding = finding
+        own = [failures[name] for name in finding.cases]
+        for failure in own:
+            failure.result.finding = finding
+        finding.cases = [failure.name for failure in _typical_first(own, finding.matched)]
+        # What fails after other calls says nothing of the case that it happened in.
+        if own[0].result.trigger != EARLIER_CALLS:
+            _add_condition(finding, conditions)
+            if finding.fault is None:
+                finding.aim = conditions.aim_of(finding.cases, {c.name: c.aims for c in cases})
+            finding.beyond_tflite = _beyond_tflite(own)
+        if finding.fault in _TOLERABLE and seen_cause(own[0]) is None:
+            dtypes = {failure.case.dtype for failure in own}
+            finding.tolerances = {d: value for d, value in tolerances.items() if d in dtypes}
         yield finding
 
 
@@ -153,42 +71,104 @@ def _traits(case: Case) -> set[str]:
         *map(str, kit_named(case.operator.name).faults().traits_of(case)),
         f"dtype {case.dtype}",
     }
+    if sums := sums_of(case):
+        widths = (bits for bits in _ACCUMULATOR_WIDTHS if sums.bits > bits)
+        traits |= {f"partial sums that can pass {bits} bits" for bits in widths}
     return traits | ({f"{case.rounding} rounding"} if case.rounding else set())
 
 
-def _findings(left: dict[str, _Failure], conditions: Conditions) -> Iterator[Finding]:
+def _add_condition(finding: Finding, conditions: Conditions) -> None:
+    condition, alike = conditions.shared(finding.cases)
+    if condition and alike <= 2 * len(finding.cases):
+        finding.shared = tuple(term.trait for term in condition if term.held)
+        finding.lacked = tuple(term.trait for term in condition if not term.held)
+        finding.passing_alike = alike
+
+
+def _typical_first(failures: list[FailedCase], matched: int) -> list[FailedCase]:
+    """Then by size. The first `matched` are those whose values bear the cause out."""
+    candidates = failures[: matched or None]
+    slight = 2 * sum(failure.is_slight for failure in candidates) > len(candidates)
+    candidates = [failure for failure in candidates if failure.is_slight == slight]
+    middle = median_low(failure.error for failure in candidates)
+    typical = [failure for failure in candidates if middle / 2 <= failure.error <= middle * 2]
+    shown = min(typical, key=lambda failure: (bool(failure.beyond_tflite), failure.case.nbytes))
+    return sorted(failures, key=lambda failure: (failure is not shown, failure.case.nbytes))
+
+
+def _beyond_tflite(failures: list[FailedCase]) -> tuple[str, ...]:
+    if not all(failure.beyond_tflite for failure in failures):
+        return ()
+    each = [set(failure.beyond_tflite) for failure in failures]
+    return tuple(sorted(set.intersection(*each) or set.union(*each)))
+
+
+def _tolerances(failures: Collection[FailedCase]) -> dict[str, float]:
+    """For each dtype, what would allow every wrong value. Nothing if any is far off."""
+    tolerances: dict[str, float] = {}
+    for failure in failures:
+        if seen_cause(failure) is None:
+            case, observed = failure.case, failure.result.observed
+            if observed is None or not failure.is_slight:
+                return {}
+            needed = tolerance_for(case, failure.error)
+            if case.wrong_outputs(observed, users_tolerance=needed).any():
+                return {}  # It is out of range, which no tolerance allows.
+            tolerances[case.dtype] = max(tolerances.get(case.dtype, 0), needed)
+    return tolerances
+
+
+def _findings(left: dict[str, FailedCase], conditions: Conditions) -> Iterator[Finding]:
     seen = defaultdict(list)
     for name, failure in list(left.items()):
-        if failure.seen is not None:
-            seen[failure.seen].append(name)
+        if cause := seen_cause(failure):
+            seen[cause, failure.result.trigger == EARLIER_CALLS].append(name)
             del left[name]
-    for key, names in seen.items():
-        yield from (Finding(part, *_SEEN[key]) for part in _by_condition(names, conditions))
+    for (cause, after_other_calls), names in seen.items():
+        parts = [names] if after_other_calls else _by_condition(names, conditions)
+        yield from (Finding(part, *cause) for part in parts)
 
     for _ in range(_MOST_FINDINGS):
-        if not (best := _best_mutants(list(left.values()))):
+        # A known fault says more than a wrap does, so it wins a tie.
+        found = filter(None, (_known_fault(left, conditions), _wrapped_sum(left)))
+        if not (finding := max(found, key=lambda each: each.matched, default=None)):
             break
-        mutant, others, matched = best
-        # The same fault may give other values where it reads stray memory or meets another.
-        condition, passing = conditions.shared(matched)
-        sure = condition and not passing and conditions.has_many_passing
-        alike = conditions.meeting(condition, left) if sure else []
-        similar = [name for name, failure in left.items() if failure.resembles(mutant)]
-        names = list(dict.fromkeys(matched + alike + similar))
-        # Any two faults are wrong in the same places now and then, so that needs a second sign.
-        coherent = conditions.has_many_passing and 2 * conditions.shared(names)[1] <= len(names)
-        if len(names) > 2 * len(matched) and not coherent:
-            names = list(dict.fromkeys(matched + alike))
-        cause = " or ".join(f"'{each.name}'" for each in (mutant, *others))
-        hint = f": {mutant.hint}" if mutant.hint else ""
-        share = "" if len(names) == len(matched) else f", in {len(matched)} of them"
-        fault = mutant.fault if all(other.fault is mutant.fault for other in others) else None
-        yield Finding(names, f"the output matches {cause}{share}{hint}", fault)
-        for name in names:
+        for name in finding.cases:
             del left[name]
+        yield finding
 
     for part in _by_condition(list(left), conditions):
-        yield Finding(part, "no known cause")
+        yield Finding(part, NO_KNOWN_CAUSE)
+
+
+def _known_fault(left: dict[str, FailedCase], conditions: Conditions) -> Finding | None:
+    if not (best := _best_mutants(list(left.values()))):
+        return None
+    mutant, others, matched = best
+    # The same fault may give other values where it reads stray memory or meets another.
+    condition, passing = conditions.shared(matched)
+    sure = condition and not passing and conditions.has_many_passing
+    alike = conditions.meeting(condition, left) if sure else []
+    similar = [name for name, failure in left.items() if failure.resembles(mutant)]
+    names = list(dict.fromkeys(matched + alike + similar))
+    # Any two faults are wrong in the same places now and then, so that needs a second sign.
+    coherent = conditions.has_many_passing and 2 * conditions.shared(names)[1] <= len(names)
+    if len(names) > 2 * len(matched) and not coherent:
+        names = list(dict.fromkeys(matched + alike))
+    cause = " or ".join(f"'{each.name}'" for each in (mutant, *others))
+    hint = f": {mutant.hint}" if mutant.hint else ""
+    fault = mutant.fault if all(other.fault is mutant.fault for other in others) else None
+    return Finding(names, f"the output matches {cause}{hint}", fault, matched=len(matched))
+
+
+def _wrapped_sum(left: dict[str, FailedCase]) -> Finding | None:
+    if not (wrap := find_wrap(list(left.values()))):
+        return None
+    cause = (
+        f"the accumulator is off by multiples of 2^{wrap.bits}, "
+        f"as when a partial sum wraps at {wrap.bits} bits"
+    )
+    return Finding(wrap.shown_by + wrap.alike, cause, Fault.ACCUMULATOR, matched=len(wrap.shown_by))
 
 
 def _by_condition(names: list[str], conditions: Conditions) -> Iterator[list[str]]:
@@ -196,7 +176,11 @@ def _by_condition(names: list[str], conditions: Conditions) -> Iterator[list[str
     while names and conditions.has_many_passing and 2 * conditions.shared(names)[1] > len(names):
         part = conditions.largest_part(names)
         # A condition that takes in few of the failures has merely been fitted to them.
-        if len(part) < max(4, len(names) // 3):
+        if len(part) < max(_FEWEST_IN_A_PART, len(names) // 3):
+            break
+        # So has one that leaves out a few, where a wider one describes them all.
+        condition, alike = conditions.shared(names)
+        if len(names) - len(part) < _FEWEST_IN_A_PART and condition and alike <= 2 * len(names):
             break
         yield part
         names = [name for name in names if name not in set(part)]
@@ -204,7 +188,7 @@ def _by_condition(names: list[str], conditions: Conditions) -> Iterator[list[str
         yield names
 
 
-def _best_mutants(failures: list[_Failure]) -> tuple[Mutant, list[Mutant], list[str]] | None:
+def _best_mutants(failures: list[FailedCase]) -> tuple[Mutant, list[Mutant], list[str]] | None:
     """The mutant that explains most failures, those that explain just the same, and the cases."""
     usable = sorted(
         (f for f in failures if f.result.observed is not None), key=lambda f: f.operations
@@ -212,7 +196,7 @@ def _best_mutants(failures: list[_Failure]) -> tuple[Mutant, list[Mutant], list[
     # Spread over the smaller three quarters, which are quick to mutate.
     smaller = usable[: max(len(usable) * 3 // 4, _SAMPLE)]
     sample = smaller[:: max(len(smaller) // _SAMPLE, 1)]
-    if sum(failure.operations for failure in sample) > _MOST_OPERATIONS_TO_MUTATE:
+    if sum(failure.operations for failure in sample) > MOST_OPERATIONS_TO_MUTATE:
         sample = sample[:1]
     candidates: dict[str, Mutant] = {}
     for failure in sample:

@@ -8,7 +8,6 @@ import numpy as np
 from testgen.case import Case
 from testgen.ops import kit_named
 from testgen.ops.shared.mutants import FIRST_FILL, Mutant
-from testgen.quant.arrays import Array
 
 # The search for the smallest subset is exact unless it takes more steps than this.
 _MOST_STEPS = 200_000
@@ -34,13 +33,6 @@ class Score(NamedTuple):
         return [entry for entry in self.entries if not entry.caught_by]
 
 
-def differs(case: Case, output: Array, other: Array) -> Array:
-    """Where two outputs differ by more than the case's tolerance."""
-    with np.errstate(invalid="ignore"):
-        close: Array = np.abs(output.astype(np.float64) - other) <= case.tolerance
-    return ~close
-
-
 def reaches(path: Sequence[str], traits: Collection[str]) -> bool:
     return all((step.removeprefix("not ") in traits) != step.startswith("not ") for step in path)
 
@@ -58,7 +50,7 @@ def score(cases: Sequence[Case], every_catch: bool = False) -> Score:
             entry = entries.setdefault(key, Entry(*key[:2], mutant, []))
             if (every_catch or not entry.caught_by) and reaches(mutant.path, traits):
                 with np.errstate(all="ignore"):
-                    if differs(case, mutant.output(kernel), case.output.data).any():
+                    if case.wrong_outputs(mutant.output(kernel)).any():
                         entry.caught_by.append(case.name)
     return Score(list(entries.values()))
 

@@ -1,5 +1,6 @@
 """Hunting for failing cases, and shrinking one from a suite."""
 
+import difflib
 import secrets
 import shlex
 from collections.abc import Callable, Iterator, Sequence
@@ -8,14 +9,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from testgen.analysis.measures import number_text
 from testgen.analysis.page import page_html
 from testgen.api.generate import chosen_formats, write_suite
 from testgen.api.reports import PAGE, write_report
 from testgen.api.run import Say, platform_for, take
 from testgen.case import Case
-from testgen.errors import InputError, ToolError, UnsupportedError
+from testgen.errors import InputError, TestgenError, ToolError, UnsupportedError
+from testgen.hunt.bug import Bug
 from testgen.hunt.drawing import Drawing, pinnable
-from testgen.hunt.findings import Bug, Sorter
+from testgen.hunt.findings import Sorter
+from testgen.hunt.judge import Trials
 from testgen.hunt.runner import pipe_of, write_runner
 from testgen.hunt.search import Failure, Tally, search
 from testgen.hunt.stream import Stream
@@ -25,19 +29,22 @@ from testgen.ops.shared.requests import SUITE_OPTIONS
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
 from testgen.run.cortex_m import CortexM
+from testgen.run.host import Host
 from testgen.run.platform import Platform
 from testgen.run.rerun import Place, rerun_command
 from testgen.run.results import RunResult, Status
 from testgen.run.selection import select
+from testgen.run.session import Session
 from testgen.run.settings import PathName, Settings
 from testgen.runtimes import runtime_named
-from testgen.suite import MANIFEST
+from testgen.suite import MANIFEST, Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
 
 _USUAL_SECONDS = 60
 # Shrinking a hang waits this long at every step.
 _USUAL_TIMEOUT = 1
+_LONGEST_HISTORY = 4096
 
 
 @dataclass
@@ -50,6 +57,16 @@ class HuntResult:
     """One for each bug."""
     notes: list[str] = field(default_factory=list)
     error: str | None = None
+    tolerance: float | None = None
+    """The user's own, from --tolerance."""
+
+    @property
+    def tolerance_note(self) -> str:
+        if self.tolerance is None:
+            return ""
+        largest = self.tally.largest_error
+        seen = "" if largest is None else f" The largest error seen is {number_text(largest)}."
+        return f"--tolerance {number_text(self.tolerance)} was used.{seen}"
 
     @property
     def summary(self) -> str:
@@ -57,7 +74,7 @@ class HuntResult:
         usual = (Status.PASSED, Status.FAILED)
         verdicts = ", ".join(f"{counts[s]:,} {s}" for s in Status if counts[s] or s in usual)
         timed = f" in {seconds:.1f} s, with --seed {self.seed}" if seconds else ""
-        return f"{verdicts}{timed}. {len(self.bugs)} finding(s)."
+        return f"{verdicts}{timed}. {len(self.bugs)} finding(s). {self.tolerance_note}".rstrip()
 
     @property
     def exit_status(self) -> int:
@@ -93,9 +110,14 @@ def hunt_operator(
     seed = secrets.randbelow(10**6) if seed is None else seed
     drawing = Drawing(kit, chosen, formats, pinned, seed, single)
     folder = Path("generated", f"hunt-{operator}-{runtime}") if out is None else Path(out)
+    example = drawing.case(0)
     job = _Job(HuntResult(folder, seed), runtime, options, say)
     tally, limit = job.result.tally, _USUAL_SECONDS if cases is seconds is None else seconds
-    with job.started(drawing.case(0)) as (platform, stream, sorter):
+
+    def history(case: Case) -> list[Case]:
+        return list(map(drawing.case, range(tally.numbers[case.name])[-_LONGEST_HISTORY:]))
+
+    with job.started(example) as (platform, stream, sorter):
         if isinstance(platform, CortexM):
             drawing.ram = platform.target.free_ram
         try:
@@ -107,7 +129,7 @@ def hunt_operator(
         finally:
             sorter.left = list(tally.failures)
         if tally.failures:
-            sorter.sort(tally.failures, [case() for case in tally.passes])
+            sorter.sort(tally.failures, [case() for case in tally.passes], history)
     if tally.counts[Status.SKIPPED]:
         job.result.notes.append(f"The first case to be skipped: {tally.skip_reason}")
     return job.result
@@ -119,19 +141,22 @@ def shrink_case(
     """The arguments are those of `testgen shrink`."""
     with opened(Path(folder)):
         suite = read_suite(folder)
-    names = select(suite.names, [case])
-    if len(names) > 1:
-        raise InputError(f"'{case}' matches {len(names)} cases. Give the whole name of one.")
-    if reason := dict(suite.skipped).get(name := names.pop()):
+    name = _named_case(suite.names, case)
+    if reason := dict(suite.skipped).get(name):
         raise InputError(f"{name} is skipped in this suite: {reason.rstrip('.')}.")
     chosen = next(each for each in suite.cases if each.name == name)
     usual = Path("generated", f"shrunk-{chosen.operator.name}-{suite.runtime}")
     result = HuntResult(usual if out is None else Path(out), suite.seed)
+    before = suite.cases[: suite.cases.index(chosen)]
+    earlier = [each for each in before if each.operator.name == chosen.operator.name]
     with _Job(result, suite.runtime, options, say).started(chosen) as (_, stream, sorter):
         outcome = stream.run(chosen)
-        result.tally.counts[outcome.status] += 1
+        if outcome.status is Status.PASSED and earlier:
+            stream.close()
+            outcome = [stream.run(each) for each in (*earlier, chosen)][-1]
+        result.tally.count(outcome)
         if outcome.status is Status.FAILED:
-            sorter.sort([Failure(chosen, outcome)], [])
+            sorter.sort([Failure(chosen, outcome)], [], lambda _: earlier)
         else:
             verdict = f"is skipped: {outcome.message}" if outcome.message else "passes here."
             result.notes.append(f"There is nothing to shrink: {name} {verdict}")
@@ -147,35 +172,46 @@ class _Job:
         self._place = _place(options)
         self._settings = Settings(**options)
         self._timeout = options.get("timeout", _USUAL_TIMEOUT)
-        if self._html is not None:
-            write_report(Path(self._html), b"", *PAGE)
+        result.tolerance = self._settings.tolerance
         self._earlier_cases()
+        self._write_failed_page("The hunt has not finished.")
 
     @contextmanager
     def started(self, example: Case) -> Iterator[tuple[Platform, Stream, Sorter]]:
         builds = Path(self._settings.build_dir or self.result.folder / ".testgen-build")
         # Each place has its own, so that hunts side by side never share a pipe.
         place = Path(self._place.target).stem + "-board" * (self._place.connection is not None)
-        folder = builds / f"hunt-{example.operator.name}-{place}"
-        runner = write_runner(folder, self._runtime.name, example)
-        settings = replace(self._settings, runner="small", build_dir=None, timeout=self._timeout)
-        platform = platform_for(runner, self._place, settings, self._say)
-        with ExitStack() as stack:
-            if isinstance(platform, Board):
-                platform.connect(stack)
-            stack.enter_context(platform.build.opened())
-            platform.configure()
-            images, _ = platform.images(runner.cases)
-            image = images[0]._replace(pipe=pipe_of(runner))
-            stream = stack.enter_context(closing(Stream(platform, image, self._runtime)))
-            sorter = Sorter(stream, self._say)
-            try:
-                yield platform, stream, sorter
-            except KeyboardInterrupt:
-                self.result.notes.append("Shrinking was interrupted.")
-            except ToolError as error:
-                self.result.error = str(error)
-        self._write(sorter, platform.name)
+        name = f"{example.operator.name}-{place}"
+        try:
+            runner = write_runner(builds / f"hunt-{name}", self._runtime.name, example)
+            settings = replace(
+                self._settings, runner="small", build_dir=None, timeout=self._timeout
+            )
+            with ExitStack() as stack:
+                platform = self._ready(runner, settings, stack)
+                images, _ = platform.images(runner.cases)
+                image = images[0]._replace(pipe=pipe_of(runner))
+                stream = stack.enter_context(closing(Stream(platform, image, self._runtime)))
+                trials = Trials(stream, isinstance(platform, Host), settings.tolerance)
+                sorter = Sorter(trials, self._say)
+                try:
+                    yield platform, stream, sorter
+                except KeyboardInterrupt:
+                    self.result.notes.append("Shrinking was interrupted.")
+                except ToolError as error:
+                    self.result.error = str(error)
+        except TestgenError as error:
+            self._write_failed_page(str(error))
+            raise
+        self._write(sorter, platform.name, builds / f"series-{name}")
+
+    def _ready(self, suite: Suite, settings: Settings, stack: ExitStack) -> Platform:
+        platform = platform_for(suite, self._place, settings, self._say)
+        if isinstance(platform, Board):
+            platform.connect(stack)
+        stack.enter_context(platform.build.opened())
+        platform.configure()
+        return platform
 
     def _earlier_cases(self) -> list[Case]:
         """Earlier findings are regression tests, so new ones join them."""
@@ -190,35 +226,91 @@ class _Job:
             )
         return suite.cases
 
-    def _write(self, sorter: Sorter, target: str) -> None:
+    def _check_series(self, bug: Bug, folder: Path) -> None:
+        """A suite lays out its memory and its images in its own way, so it is tried too."""
+        self._say(f"Running the series of {len(bug.series)} calls as a suite")
+        bug.reproduces = False
+        try:
+            write_suite(bug.series, folder, self._runtime.name)
+            suite = read_suite(folder)
+            settings = replace(self._settings, build_dir=None)
+            with ExitStack() as stack:
+                run = Session(self._ready(suite, settings, stack), False, None).run(suite.cases)
+            bug.reproduces = bool(run.failures)
+        except (KeyboardInterrupt, ToolError) as error:
+            self.result.notes.append(f"The series could not be run as a suite. {error}".strip())
+        if not bug.reproduces:
+            bug.conditions = (
+                f"It passes alone. It failed after {len(bug.earlier)} other case(s) here, but was "
+                "not seen to when they ran as a suite, so no reproducer is saved."
+            )
+            assert bug.smallest.result.finding is not None
+            bug.smallest.result.finding.conditions = bug.conditions
+
+    def _write(self, sorter: Sorter, target: str, scratch: Path) -> None:
         result, runtime = self.result, self._runtime
         result.bugs = sorter.finished()
+        for bug in result.bugs:
+            if bug.earlier:
+                self._check_series(bug, scratch)
         if sorter.left:
             result.notes.append(
                 f"{len(sorter.left)} more failure(s) were not shrunk. Mend these, and hunt again."
             )
         if sorter.slow:
             result.notes.append(f"{len(sorter.slow)} case(s) timed out once, and then passed.")
-        cases = [bug.smallest.case for bug in result.bugs]
         rerun = rerun_command(result.folder, self._place, self._settings)
-        if cases:
-            forms = (form.smallest.case for bug in result.bugs for form in bug.forms)
-            merged = {case.name: case for case in (*self._earlier_cases(), *forms)}
+        saved = [bug for bug in result.bugs if bug.reproduces]
+        if saved:
+            cases = (case for bug in saved for form in bug.forms for case in form.series)
+            merged = {case.name: case for case in (*self._earlier_cases(), *cases)}
             write_suite(merged.values(), result.folder, runtime.name, seed=result.seed)
-        kernel_files = [str(path) for path in self._settings.kernel_sources]
-        for bug, case in zip(result.bugs, cases, strict=True):
-            command = rerun + shlex.quote(case.name)
+        for bug in result.bugs:
+            command, note = rerun + shlex.quote(bug.smallest.case.name), result.tolerance_note
             result.reports.append(
-                write_up(result.folder, bug, runtime, target, kernel_files, command)
+                write_up(result.folder, bug, runtime, target, self._settings, command, note)
             )
-        if self._html is not None:
-            results = [bug.smallest.result for bug in result.bugs]
-            findings = [each.finding for each in results if each.finding]
-            run = RunResult(results, result.error, findings=findings, notes=result.notes)
-            title = f"{result.folder.name}: {runtime.name} on {target}"
-            write_report(
-                Path(self._html), page_html(run, cases, title, rerun, result.summary), *PAGE
-            )
+        self._write_page(target, result.summary, rerun)
+
+    def _write_page(self, target: str, summary: str, rerun: str = "") -> None:
+        if self._html is None:
+            return
+        result = self.result
+        saved = [bug.smallest for bug in result.bugs if bug.reproduces]
+        # The page gives each of its cases a command, and these have none.
+        unsaved = [
+            " ".join([f"{each.name}:", *each.finding.lines(), each.explanation])
+            for each in (bug.smallest.result for bug in result.bugs if not bug.reproduces)
+            if each.finding
+        ]
+        run = RunResult(
+            # The summary has the largest error of the whole hunt.
+            [replace(failure.result, largest_error=None) for failure in saved],
+            "\n".join(filter(None, [result.error, *unsaved])) or None,
+            findings=[failure.result.finding for failure in saved if failure.result.finding],
+            notes=result.notes,
+            tolerance=result.tolerance,
+        )
+        title = f"{result.folder.name}: {self._runtime.name} on {target}"
+        page = page_html(run, [failure.case for failure in saved], title, rerun, summary)
+        write_report(Path(self._html), page, *PAGE)
+
+    def _write_failed_page(self, reason: str) -> None:
+        self.result.error = reason
+        self._write_page(Path(self._place.target).stem, "No case ran.")
+        self.result.error = None
+
+
+def _named_case(names: Sequence[str], pattern: str) -> str:
+    try:
+        found = select(names, [pattern])
+    except InputError:
+        near = difflib.get_close_matches(pattern, names, 1)
+        hint = f"Did you mean '{near[0]}'?" if near else "The names are in manifest.json."
+        raise InputError(f"The suite has no case '{pattern}'. {hint}") from None
+    if len(found) > 1:
+        raise InputError(f"'{pattern}' matches {len(found)} cases. Give the whole name of one.")
+    return found.pop()
 
 
 def _place(options: dict[str, Any]) -> Place:

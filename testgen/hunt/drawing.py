@@ -7,7 +7,7 @@ from testgen.case import Case
 from testgen.errors import InputError
 from testgen.ops import Kit
 from testgen.ops.shared.draw import Draw
-from testgen.ops.shared.families import Line, Order
+from testgen.ops.shared.families import Family, Line, Order
 from testgen.ops.shared.formats import Format
 from testgen.parameters import DATA, Parameter
 from testgen.runtimes import Runtime
@@ -48,8 +48,8 @@ class Drawing:
             self._pinned["bias"] = False
         if "clamp" in pinned:
             self._pinned.setdefault("activation", "none")
-        self._known: list[tuple[Line, bool]] = [
-            (line, family.integers_only)
+        self._known: list[tuple[Line, Family]] = [
+            (line, family)
             for family in self._families.all
             if family.level != "thorough" and not pinned
             for line in family.lines()
@@ -74,13 +74,14 @@ class Drawing:
         which, way, pick = draw.integers(0, 2**30, 3).tolist()
         number_format = self._formats[which % len(self._formats)]
         if self._known and way % _ONE_KNOWN_SHAPE_IN == 0:
-            line, integers_only = self._known[pick % len(self._known)]
-            if integers_only and number_format.is_float:
+            line, family = self._known[pick % len(self._known)]
+            if family.integers_only and number_format.is_float:
                 return None
-            options = line.options
+            options, aims = line.options, tuple(map(str, (*family.aims, *line.aims)))
         else:
-            options = self._families.random_options(draw, self._pinned)
-        case = self._families.make(Order(name, number_format, draw, {**options, "retries": 0}))
+            options, aims = self._families.random_options(draw, self._pinned), ()
+        order = Order(name, number_format, draw, {**options, "retries": 0}, aims)
+        case = self._families.make(order)
         return case and self.runtime.bind(case, self.single_rounding)
 
     def _ram_needed(self, case: Case) -> int:

@@ -73,6 +73,19 @@ def with_dyadic_scales(case: Case) -> Case:
     return _rescaled(case, lambda scale: keep_bits(scale.astype(np.float64), 1))
 
 
+def with_finer_steps(case: Case) -> Case:
+    """The same codes, with room for them between a fused activation's bounds."""
+    if not has_free_scales(case):
+        raise InputError("It has no scales to change.")
+    tensors = dict(case.tensors)
+    for role in tensors.keys() - {"filter", "bias"}:
+        tensor = tensors[role]
+        assert tensor.quantization is not None
+        finer = replace(tensor.quantization, scale=tensor.scale / 128)
+        tensors[role] = Tensor(tensor.data, finer)
+    return remade(case, tensors)
+
+
 def _rescaled(case: Case, change: Callable[[Array], Array]) -> Case:
     if not has_free_scales(case):
         raise InputError("It has no scales to change.")

@@ -15,6 +15,12 @@ from testgen.parameters import Parameter
 
 _SIDES = ("top", "bottom", "left", "right")
 _ALL_SIZES_UP_TO = 16
+_TWINS = {
+    "height": "width",
+    "kernel height": "kernel width",
+    "stride in height": "stride in width",
+    "dilation in height": "dilation in width",
+}
 
 
 class Property(NamedTuple):
@@ -26,6 +32,9 @@ class Property(NamedTuple):
     """Values to try, to learn whether it matters."""
     changed: Callable[[Any], Case]
     is_size: bool = False
+    is_zero_point: bool = False
+    twin: str = ""
+    """The same property along the width, if this one is along the height."""
 
 
 def properties_of(case: Case) -> dict[str, Property]:
@@ -35,7 +44,7 @@ def properties_of(case: Case) -> dict[str, Property]:
         for setting in case.operator.settings:
             found += [] if setting.name in covered else _of_setting(case, setting)
         found += _of_numbers(case)
-    return {each.name: each for each in found}
+    return {each.name: each._replace(twin=_TWINS.get(each.name, "")) for each in found}
 
 
 def _number(name: str, value: int, least: int, changed: Callable[[int], Case]) -> Property:
@@ -100,4 +109,5 @@ def _of_numbers(case: Case) -> Iterator[Property]:
             changed = partial(edits.with_zero_point, case, role)
             value = int(tensor.zero_point[0])
             simpler = (0,) if value == 1 else (0, 1)
-            yield Property(f"{role} zero point", value, simpler, (0, 1), changed)
+            name = f"{role} zero point"
+            yield Property(name, value, simpler, (0, 1), changed, is_zero_point=True)

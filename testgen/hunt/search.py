@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Generator
@@ -12,6 +13,7 @@ from functools import cache, partial
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
+from testgen.analysis.error_size import largest_error
 from testgen.case import Case
 from testgen.errors import TestgenError, ToolError
 from testgen.hunt.drawing import Drawing
@@ -37,10 +39,19 @@ class Tally:
     counts: Counter[Status] = field(default_factory=Counter)
     seconds: float = 0
     failures: list[Failure] = field(default_factory=list)
-    """The first of each kind and dtype."""
+    """The first of each kind and dtype, and each that is further off than all before it."""
+    numbers: dict[str, int] = field(default_factory=dict)
+    """For each of those, by name, how many cases ran before it."""
     passes: list[Callable[[], Case]] = field(default_factory=list)
     """The first few."""
     skip_reason: str = ""
+    largest_error: float | None = None
+    """In any case, passing or not."""
+
+    def count(self, result: CaseResult) -> None:
+        self.counts[result.status] += 1
+        if result.largest_error is not None:
+            self.largest_error = max(self.largest_error or 0, result.largest_error)
 
 
 def search(
@@ -53,18 +64,22 @@ def search(
 ) -> None:
     """Fills in the tally as it goes, so that an interruption loses nothing."""
     start, kept = time.monotonic(), Counter[tuple[str, str]]()
+    worst: dict[str, float] = {}
     with closing(_parcels(drawing, cases)) as parcels, closing(stream.results(parcels)) as results:
-        for parcel, result in results:
+        for number, (parcel, result) in enumerate(results):
             if result.status is Status.FAILED:
                 case = parcel.case()
                 kept[result.kind, case.dtype] += 1
-                if kept[result.kind, case.dtype] <= _FAILURES_OF_A_KIND:
+                error, record = largest_error(case, result), worst.get(case.dtype, 0)
+                worst[case.dtype] = max(error, record)
+                if kept[result.kind, case.dtype] <= _FAILURES_OF_A_KIND or error > record:
                     tally.failures.append(Failure(case, result))
+                    tally.numbers[case.name] = number
             elif result.status is Status.SKIPPED:
                 tally.skip_reason = tally.skip_reason or result.message
             elif len(tally.passes) < _PASSES:
                 tally.passes.append(parcel.case)
-            tally.counts[result.status] += 1
+            tally.count(result)
             tally.seconds = time.monotonic() - start
             progress(tally)
             if seconds is not None and tally.seconds >= seconds:
@@ -112,7 +127,8 @@ def _draw(
     drawing: Drawing, starts: range, limit: int, end: Connection, others: deque[Connection]
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # With no reader left, a send fails, so a worker does not outlive a hunt that was killed.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     for other in others:
         other.close()
     with suppress(BrokenPipeError):
@@ -122,3 +138,11 @@ def _draw(
                 end.send([payload_of(case, drawing.runtime) for case in cases])
         except TestgenError as error:
             end.send(error)
+
+
+def _exit_with_parent() -> None:
+    """A batch of large cases can take minutes, so a failed send would come too late."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

@@ -11,10 +11,11 @@ from testgen.case import Case
 from testgen.errors import InputError
 from testgen.hunt import edits
 from testgen.hunt.extents import taken
-from testgen.hunt.judge import Candidate, Judge, with_other_numbers
+from testgen.hunt.judge import Candidate, Judge
 from testgen.hunt.properties import Property, properties_of
 from testgen.hunt.search import Failure
 from testgen.quant.arrays import Array
+from testgen.run.results import CaseResult
 
 _MOST_SINGLE_POSITIONS = 32
 _MOST_PIECES = 64
@@ -22,11 +23,12 @@ _MOST_VALUES_TO_HALVE = 12
 
 
 class Shrinker:
-    """`best` is always a case that failed, so it may be taken at any moment."""
+    """`best` is always a case that failed alone, so it may be taken at any moment."""
 
     def __init__(self, judge: Judge, failure: Failure) -> None:
         self._judge = judge
         self.best = failure
+        self._accepted: list[CaseResult] = []
 
     def shrink(self) -> None:
         while self._simplify_each() or self._simplify_a_pair():
@@ -46,8 +48,13 @@ class Shrinker:
 
     def _accepts(self, candidates: Iterable[Candidate]) -> bool:
         for candidate in candidates:
-            if isinstance(verdict := self._judge.verdict(candidate), Failure):
+            verdict = self._judge.verdict(candidate)
+            # New numbers can undo a change, such as of the output's zero point, again and again.
+            if isinstance(verdict, Failure) and all(
+                verdict.result is not r for r in self._accepted
+            ):
                 self.best = verdict
+                self._accepted.append(verdict.result)
                 return True
         return False
 
@@ -71,7 +78,7 @@ class Shrinker:
                 yield partial(taken, case, each.name, start + np.arange(value))
         yield lambda: edits.with_sums_of(changed(), case)
         if other_numbers:
-            yield from with_other_numbers(changed)
+            yield from self._judge.with_other_numbers(changed)
 
     def _simplify_a_pair(self) -> bool:
         """Some faults need two sizes to stay in step, such as an input's and its filter's."""
@@ -82,13 +89,13 @@ class Shrinker:
         for firsts, seconds in combinations(steps, 2):
             for first, second in product(firsts, seconds):
                 both = cache(partial(_changed_in_turn, first, second))
-                if self._accepts([both, *with_other_numbers(both)]):
+                if self._accepts([both, *self._judge.with_other_numbers(both)]):
                     return True
         return False
 
     def _simplify_scales(self) -> None:
         case = self.best.case
-        small = [partial(edits.with_small_numbers, case, seed) for seed in range(4)]
+        small = [c for seed in range(4) for c in self._judge.with_small_numbers(lambda: case, seed)]
         plainer = (edits.with_unit_scales, edits.with_dyadic_scales)
         self._accepts([*small, *(partial(change, case) for change in plainer)])
 

@@ -7,20 +7,28 @@ import numpy as np
 
 from testgen.case import Case
 from testgen.errors import ToolError
-from testgen.hunt.findings import Bug
+from testgen.hunt.bug import Bug
 from testgen.quant.arrays import Array
 from testgen.render.environment import render
 from testgen.render.inline import inline_checker
 from testgen.render.view import CaseView
+from testgen.run.settings import Settings
 from testgen.runtimes import Runtime
 
 _MOST_NUMBERS_SHOWN = 400
 
 
 def write_up(
-    folder: Path, bug: Bug, runtime: Runtime, target: str, kernel_files: Sequence[str], rerun: str
+    folder: Path,
+    bug: Bug,
+    runtime: Runtime,
+    target: str,
+    settings: Settings,
+    rerun: str,
+    tolerance_note: str,
 ) -> Path:
-    """Returns the report's path. `kernel_files` replace the runtime's adapter."""
+    """Returns the report's path. Only a bug that was seen to reproduce gets a source file."""
+    kernel_files = list(map(str, settings.kernel_sources))
     case, result = bug.smallest
     arrays = {role: tensor.data for role, tensor in case.tensors.items()}
     arrays["expected"] = arrays.pop("output")
@@ -36,23 +44,40 @@ def write_up(
         target=target,
         kernel_files=kernel_files,
         rerun=rerun,
+        tolerance_note=tolerance_note,
     )
     path = folder / "reports" / f"{case.identifier}.md"
     try:
-        path.parent.mkdir(exist_ok=True)
-        path.with_suffix(".cpp").write_bytes(reproducer(case, runtime, not kernel_files))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if bug.reproduces:
+            *earlier, last = bug.series
+            source = reproducer(last, runtime, not kernel_files, earlier, settings.tolerance)
+            path.with_suffix(".cpp").write_bytes(source)
         path.write_bytes(report)
     except OSError as error:
         raise ToolError(f"Could not write {path}: {error.strerror}.") from None
     return path
 
 
-def reproducer(case: Case, runtime: Runtime, with_adapter: bool) -> bytes:
-    view = CaseView(case, runtime, standalone=False)
+def reproducer(
+    case: Case,
+    runtime: Runtime,
+    with_adapter: bool,
+    earlier: Sequence[Case] = (),
+    tolerance: float | None = None,
+) -> bytes:
+    *before, view = views = [CaseView(c, runtime, standalone=False) for c in (*earlier, case)]
     harness = inline_checker(runtime.name if with_adapter else None, view.operator)
-    constants = render("constants.hpp.j2", cases=[view], standalone=True, harness=harness).decode()
+    constants = render("constants.hpp.j2", cases=views, standalone=True, harness=harness).decode()
     constants = constants.partition("#pragma once")[2].replace("harness::", "testgen::").strip()
-    return render("reproducer.cpp.j2", case=view, harness=harness, constants=constants)
+    return render(
+        "hunted_reproducer.cpp.j2",
+        tolerance=tolerance,
+        case=view,
+        earlier=before,
+        harness=harness,
+        constants=constants,
+    )
 
 
 def _numbers(values: Array) -> str:

@@ -1,8 +1,19 @@
 """Failures that have one cause, and what is known of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from testgen.case import Fault
+
+
+class Aim(NamedTuple):
+    """A class of fault whose cases fail more often than chance allows."""
+
+    fault: str
+    failing: int
+    aimed: int
+    others_failing: int
+    others: int
 
 
 @dataclass
@@ -10,32 +21,74 @@ class Finding:
     """Failures that seem to have one cause."""
 
     cases: list[str]
-    """Smallest first."""
+    """First the smallest typical one."""
     cause: str
     fault: Fault | None = None
     shared: tuple[str, ...] = ()
-    """What they all have; 'not ' starts what they all lack."""
+    """The traits that they all have."""
     passing_alike: int = 0
-    """How many passing cases have all of `shared` too."""
+    """How many passing cases have all of `shared` too, and none of `lacked`."""
     conditions: str = ""
     """What varying a shrunk case has shown."""
+    lacked: tuple[str, ...] = ()
+    matched: int = 0
+    """If the cause is a known fault, in how many cases the values bear it out."""
+    aim: Aim | None = None
+    beyond_tflite: tuple[str, ...] = ()
+    """Each case has one of these, which TFLite never emits."""
+    tolerances: dict[str, float] = field(default_factory=dict)
+    """If it is only ever slightly off, the --tolerance that would pass it, for each dtype."""
 
     def lines(self) -> list[str]:
-        lines = [f"Cause: {self.cause}." + (f" Class: {self.fault}." if self.fault else "")]
-        have = [trait for trait in self.shared if not trait.startswith("not ")]
-        lack = [trait.removeprefix("not ") for trait in self.shared if trait not in have]
+        lines = [
+            f"Cause: {self.cause}." + (f" Class: {self.fault}." if self.fault else ""),
+            self._share_matched(),
+            self._aim(),
+            self._traits(),
+            self.conditions,
+            self._beyond_tflite(),
+            self._tolerances(),
+        ]
+        return [line for line in lines if line]
+
+    def _share_matched(self) -> str:
+        if not 0 < self.matched < len(self.cases):
+            return ""
+        return f"The values bear that out in {self.matched} of them, and the others are alike."
+
+    def _aim(self) -> str:
+        if (aim := self.aim) is None:
+            return ""
+        return (
+            f"It points at the class {aim.fault}: {aim.failing} of the {aim.aimed} cases aimed at "
+            f"that fail, and {aim.others_failing} of the {aim.others} others."
+        )
+
+    def _traits(self) -> str:
         if self.shared:
-            has = " and ".join(have)
-            lacks = f", and none has {' or '.join(lack)}" if lack else ""
-            what = (
-                f"All {len(self.cases)} have {has}{lacks}"
-                if have
-                else f"All {len(self.cases)} lack {' and '.join(lack)}"
-            )
-            alike = (
-                f"The same holds for {self.passing_alike} passing case(s)"
-                if self.passing_alike
-                else "No passing case is like that"
-            )
-            lines.append(f"{what}. {alike}.")
-        return lines + [self.conditions] * bool(self.conditions)
+            lacks = f", and none has {' or '.join(self.lacked)}" if self.lacked else ""
+            what = f"All {len(self.cases)} have {' and '.join(self.shared)}{lacks}"
+        elif self.lacked:
+            what = f"All {len(self.cases)} lack {' and '.join(self.lacked)}"
+        else:
+            return ""
+        if self.passing_alike:
+            return f"{what}. The same holds for {self.passing_alike} passing case(s)."
+        return f"{what}. No passing case is like that."
+
+    def _beyond_tflite(self) -> str:
+        if not self.beyond_tflite:
+            return ""
+        return (
+            f"TFLite never emits these cases: each has {', or '.join(self.beyond_tflite)}. "
+            "If your kernel is not meant for that, return TESTGEN_UNSUPPORTED for it."
+        )
+
+    def _tolerances(self) -> str:
+        if not self.tolerances:
+            return ""
+        options = ", ".join(
+            f"`--tolerance {value:.9g}`" + f" for {dtype}" * (len(self.tolerances) > 1)
+            for dtype, value in self.tolerances.items()
+        )
+        return f"It is only ever off by a little. If that is by design, allow it with {options}."

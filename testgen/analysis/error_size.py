@@ -1,0 +1,43 @@
+"""How far off an output is: slightly, as by rounding or an approximation, or grossly."""
+
+import math
+from decimal import ROUND_CEILING, Context
+
+import numpy as np
+
+from testgen.case import Case
+from testgen.quant.bounds import distance
+from testgen.run.results import CaseResult
+
+# Of the output's range. That is 4 codes in int8.
+_SLIGHT_SHARE = 1 / 64
+_WIDEST_RANGE = 1 << 16
+
+
+def largest_error(case: Case, result: CaseResult) -> float:
+    """A NaN is infinitely far off. It is 0 where nothing is known of the output."""
+    if result.observed is None:
+        error = result.largest_error or 0
+    else:
+        error = float(distance(result.observed, case.output.data).max(initial=0))
+    return math.inf if math.isnan(error) else error
+
+
+def slight_error(case: Case, users_tolerance: float | None) -> float:
+    """The largest error that is still slight."""
+    allowed = max(case.tolerance, users_tolerance or 0)
+    if case.output.dtype == "float32":
+        return allowed + 2 * float(np.abs(case.output.data).max()) * _SLIGHT_SHARE
+    lowest, highest = case.output.code_range
+    return allowed + max(min(highest - lowest + 1, _WIDEST_RANGE) * _SLIGHT_SHARE, 1)
+
+
+def is_slight(case: Case, result: CaseResult, users_tolerance: float | None) -> bool:
+    return 0 < largest_error(case, result) <= slight_error(case, users_tolerance)
+
+
+def tolerance_for(case: Case, error: float) -> float:
+    """A short figure that allows this error, even when the harness subtracts in float32."""
+    if case.output.dtype != "float32":
+        return error
+    return float(Context(2, ROUND_CEILING).create_decimal(error * (1 + 2**-20)))

@@ -1,0 +1,66 @@
+"""The causes that need no guess: the harness saw them, or confirmed them by experiment."""
+
+from typing import NamedTuple
+
+from testgen.analysis.failed_case import FailedCase
+from testgen.case import Fault
+from testgen.run.results import CaseResult
+
+EARLIER_CALLS = "earlier-calls"
+
+
+class Cause(NamedTuple):
+    text: str
+    fault: Fault | None = None
+
+
+_OF_KIND = {
+    "refused": Cause("the kernel refuses legal cases"),
+    "crash": Cause("a crash"),
+    "hang": Cause("a hang"),
+    "stack-overflow": Cause("a stack overflow"),
+    "undefined-behavior": Cause("undefined behavior, which UBSan reports"),
+    "bad-scratch": Cause("a scratch request that is negative, or absurd for the case"),
+    "state-changed": Cause(
+        "it does not restore a callee-saved register, a floating-point mode or the interrupt mask"
+    ),
+}
+_SIDES = {"before": "before the start of", "after": "past the end of"}
+
+
+def trigger_of(result: CaseResult) -> str:
+    return result.trigger or {"shifted": "alignment", "refilled": "fill"}.get(result.layout, "")
+
+
+def seen_cause(failure: FailedCase) -> Cause | None:
+    """Failures in different buffers get different causes."""
+    result, buffer = failure.result, failure.result.buffer
+    if trigger_of(result) == "alignment":
+        when = (
+            f"when the {buffer} is at an unaligned address" if buffer else "at unaligned addresses"
+        )
+        return Cause(f"it fails only {when}", Fault.ALIGNMENT)
+    cause = _of_kind(failure)
+    if result.trigger == EARLIER_CALLS:
+        text = f"{cause.text if cause else 'wrong values'}, depending on earlier calls"
+        return Cause(f"{text}: something is kept from one call to the next")
+    if trigger_of(result) == "fill" and not (cause and cause.fault):
+        where = f"in the {buffer}" if buffer else "past a buffer, or in its output or scratch"
+        return Cause(f"it depends on memory that it did not write, {where}", Fault.STRAY_WRITE)
+    if result.kind == "wrong-values" and result.observed is not None and not failure.wrong.any():
+        return Cause("the output is right by vectors.npz, so the constants header was changed")
+    return cause
+
+
+def _of_kind(failure: FailedCase) -> Cause | None:
+    result, buffer = failure.result, failure.result.buffer
+    place = f": {_SIDES.get(result.side, 'beside')} the {buffer}" if buffer else ""
+    match result.kind:
+        case "stray-write":
+            return Cause(f"a write outside its buffers{place}", Fault.STRAY_WRITE)
+        case "stray-read":
+            return Cause(f"a read outside its buffers{place}", Fault.STRAY_WRITE)
+        case "input-changed":
+            which = f": the {buffer}" if buffer else ""
+            return Cause(f"a write to its inputs{which}", Fault.STRAY_WRITE)
+    return _OF_KIND.get(result.kind)

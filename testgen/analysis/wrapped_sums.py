@@ -1,0 +1,85 @@
+"""Recognizes a partial sum that wraps, however the kernel divides its sums.
+
+Each wrap moves the accumulator by a multiple of one power of two, which shows in the output.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from testgen.analysis.failed_case import FailedCase
+from testgen.case import Case
+from testgen.ops.shared.layer import centred
+from testgen.ops.shared.weighted import Weighted
+from testgen.quant.arrays import Array
+
+_WIDTHS = range(12, 33)
+_SIGNIFICANCE = 1e-4
+# In codes. The expected and the observed value were each rounded.
+_ROUNDING = 1.5
+
+
+class Sums(NamedTuple):
+    bits: int
+    """What a partial sum can need, in the worst order of summation."""
+    factor: Array
+    """Output codes for each unit of the accumulator."""
+
+
+class Wrap(NamedTuple):
+    bits: int
+    shown_by: list[str]
+    alike: list[str]
+    """Failures that fit it, but whose values are clamped or too coarse to show it."""
+
+
+def sums_of(case: Case) -> Sums | None:
+    """None unless the operator adds up integer products."""
+    operator = case.operator
+    if not isinstance(operator, Weighted) or case.rounding is None:
+        return None
+    image, weights = centred(case.input), centred(case.tensors["filter"])
+    signed = operator.product_sums(image, weights)
+    one_sided = (operator.product_sums(np.abs(image), np.abs(weights)) + np.abs(signed)) // 2
+    return Sums(int(one_sided.max()).bit_length() + 1, operator.factor(case.tensors))
+
+
+def find_wrap(failures: Sequence[FailedCase]) -> Wrap | None:
+    measured = [
+        (failure.name, sums.bits, _errors_and_factors(failure, sums))
+        for failure in failures
+        if failure.result.observed is not None and (sums := sums_of(failure.case))
+    ]
+    best, least = None, math.log(_SIGNIFICANCE / len(_WIDTHS))
+    for bits in _WIDTHS:
+        chances = {name: _log_chance(*pairs, bits) for name, most, pairs in measured if most > bits}
+        fitting = {name: chance for name, chance in chances.items() if chance is not None}
+        shown_by = [name for name, chance in fitting.items() if chance < 0]
+        # Any of the failures might have been the ones to fit.
+        chance = sum(fitting.values()) + math.log(math.comb(len(measured), len(shown_by)))
+        if chance < least and 3 * len(fitting) >= len(measured):
+            alike = [name for name in fitting if name not in shown_by]
+            best, least = Wrap(bits, shown_by, alike), chance
+    return best
+
+
+def _errors_and_factors(failure: FailedCase, sums: Sums) -> tuple[Array, Array]:
+    """Each pair once, since an error that repeats is no more evidence."""
+    observed, expected = failure.result.observed, failure.case.output.data
+    assert observed is not None
+    clamp = failure.case.params["clamp"]
+    telling = failure.wrong & ~np.isin(observed, clamp) & ~np.isin(expected, clamp)
+    errors = np.abs(observed.astype(np.float64) - expected)[telling]
+    pairs = np.unique(errors + 1j * np.broadcast_to(sums.factor, expected.shape)[telling])
+    return pairs.real, pairs.imag
+
+
+def _log_chance(errors: Array, factors: Array, bits: int) -> float | None:
+    """That unrelated errors would fit so well. None if they do not fit."""
+    steps = factors * 2.0**bits
+    wraps = np.maximum(np.round(errors / steps), 1)
+    if (np.abs(errors - wraps * steps) > _ROUNDING).any():
+        return None
+    return float(np.log(np.minimum(2 * _ROUNDING / steps, 1)).sum())
