@@ -1,6 +1,6 @@
 """What every report says of a run's errors and memory, in one wording."""
 
-from testgen.run.results import CaseResult, RunResult, Status
+from testgen.run.results import CaseResult, RunResult
 
 _MEMORY = {
     "scratch_asked": "scratch asked for",
@@ -59,7 +59,4 @@ def tolerance_summary(run: RunResult) -> str | None:
         where = f", in {worst.name}" if worst.largest_error else ""
         error = number_text(worst.largest_error or 0)
         return f"{option} was used. The largest error seen is {error}{where}."
-    if run.counts[Status.PASSED] or any(result.kind == "failed" for result in run.results):
-        # The harness reports an error for every output that it compares under the option.
-        return f"{option} had no effect: a standalone suite keeps its own tolerances."
     return f"{option} was used."
