@@ -153,7 +153,7 @@ def test_a_hunt_suggests_a_tolerance_and_says_when_it_used_one(builds):
 def test_shrink_names_a_missing_case_and_no_option():
     generate("conv2d", "s", input="1x4x4x2", filters=2)
     printed = cli("shrink s random_9_int8", status=2)
-    assert "no case 'random_9_int8'. Did you mean 'random_0_int8'?" in printed
+    assert "The name 'random_9_int8' matches no case. Did you mean 'random_0_int8'?" in printed
     assert "--only" not in printed
 
 

@@ -132,6 +132,14 @@ def test_a_condition_needs_more_evidence_the_more_traits_were_tried():
     assert shared(others=30) == ((), 20)
 
 
+def test_an_aim_that_the_condition_accounts_for_is_not_named():
+    names = list(map(str, range(200)))
+    conditions = Conditions({n: {"large"} if int(n) < 40 else set() for n in names}, names[20:])
+    aims = {name: ["zero-point"] for name in names[15:21]}
+    assert conditions.aim_of(names[:20], aims, ()).fault == "zero-point"
+    assert conditions.aim_of(names[:20], aims, (Term("large", True),)) is None
+
+
 @pytest.mark.parametrize("bits", [16, 18, 20])
 def test_a_wrapped_partial_sum_points_at_the_accumulator(suite, bits):
     run = run_with(suite, f"PARTIAL_SUM_BITS={bits}")

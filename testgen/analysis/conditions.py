@@ -74,14 +74,20 @@ class Conditions:
         extend((), wanted | self._passing, 0)
         return [name for name in failing if best & self._bits[name]]
 
-    def aim_of(self, failing: Collection[str], aims: Mapping[str, Collection[str]]) -> Aim | None:
-        """The aim whose cases most surely fail more often than the others."""
+    def aim_of(
+        self, failing: Collection[str], aims: Mapping[str, Collection[str]], condition: Condition
+    ) -> Aim | None:
+        """The aim whose cases most surely fail more often than the others.
+
+        If passing cases meet the condition too, the aim must also stand out among those that do.
+        """
         wanted = self._mask(failing)
         cases = wanted | self._passing
         aimed = {aim: mask & cases for aim, mask in sorted(self._masks_of(aims).items())}
         # An aim that most of its own cases pass is no pointer, however sure the difference.
+        among = cases & self._having(condition)
         chances = {
-            aim: _chance(mask, wanted, cases)
+            aim: _chance(mask, wanted, among if among & self._passing else cases)
             for aim, mask in aimed.items()
             if 2 * (mask & wanted).bit_count() >= mask.bit_count()
         }

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from statistics import median_low
 
-from testgen.analysis.conditions import Conditions
+from testgen.analysis.conditions import Condition, Conditions
 from testgen.analysis.error_size import tolerance_for
 from testgen.analysis.failed_case import MOST_OPERATIONS_TO_MUTATE, FailedCase
 from testgen.analysis.seen_causes import EARLIER_CALLS, seen_cause
@@ -56,9 +56,10 @@ def _explained(failures: dict[str, FailedCase], passing: list[Case]) -> Iterator
         finding.cases = [failure.name for failure in _typical_first(own, finding.matched)]
         # What fails after other calls says nothing of the case that it happened in.
         if own[0].result.trigger != EARLIER_CALLS:
-            _add_condition(finding, conditions)
+            condition = _add_condition(finding, conditions)
             if finding.fault is None:
-                finding.aim = conditions.aim_of(finding.cases, {c.name: c.aims for c in cases})
+                aims = {case.name: case.aims for case in cases}
+                finding.aim = conditions.aim_of(finding.cases, aims, condition)
             finding.beyond_tflite = _beyond_tflite(own)
         if finding.fault in _TOLERABLE and seen_cause(own[0]) is None:
             dtypes = {failure.case.dtype for failure in own}
@@ -77,12 +78,14 @@ def _traits(case: Case) -> set[str]:
     return traits | ({f"{case.rounding} rounding"} if case.rounding else set())
 
 
-def _add_condition(finding: Finding, conditions: Conditions) -> None:
+def _add_condition(finding: Finding, conditions: Conditions) -> Condition:
     condition, alike = conditions.shared(finding.cases)
     if condition and alike <= 2 * len(finding.cases):
         finding.shared = tuple(term.trait for term in condition if term.held)
         finding.lacked = tuple(term.trait for term in condition if not term.held)
         finding.passing_alike = alike
+        return condition
+    return ()
 
 
 def _typical_first(failures: list[FailedCase], matched: int) -> list[FailedCase]:
@@ -129,9 +132,7 @@ def _findings(left: dict[str, FailedCase], conditions: Conditions) -> Iterator[F
         yield from (Finding(part, *cause) for part in parts)
 
     for _ in range(_MOST_FINDINGS):
-        # A known fault says more than a wrap does, so it wins a tie.
-        found = filter(None, (_known_fault(left, conditions), _wrapped_sum(left)))
-        if not (finding := max(found, key=lambda each: each.matched, default=None)):
+        if not (finding := _better(_known_fault(left, conditions), _wrapped_sum(left))):
             break
         for name in finding.cases:
             del left[name]
@@ -139,6 +140,15 @@ def _findings(left: dict[str, FailedCase], conditions: Conditions) -> Iterator[F
 
     for part in _by_condition(list(left), conditions):
         yield Finding(part, NO_KNOWN_CAUSE)
+
+
+def _better(known: Finding | None, wrap: Finding | None) -> Finding | None:
+    """A known fault says more, unless it is only the part of a wrap that has short sums."""
+    if known is None or wrap is None:
+        return known or wrap
+    matched, shown = set(known.cases[: known.matched]), set(wrap.cases[: wrap.matched])
+    is_part = matched <= set(wrap.cases) and len(shown - matched) > 1
+    return wrap if is_part or wrap.matched > known.matched else known
 
 
 def _known_fault(left: dict[str, FailedCase], conditions: Conditions) -> Finding | None:

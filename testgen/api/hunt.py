@@ -1,6 +1,5 @@
 """Hunting for failing cases, and shrinking one from a suite."""
 
-import difflib
 import secrets
 import shlex
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +11,7 @@ from typing import Any
 from testgen.analysis.measures import number_text
 from testgen.analysis.page import page_html
 from testgen.api.generate import chosen_formats, write_suite
-from testgen.api.reports import PAGE, write_report
+from testgen.api.report_files import PAGE, write_report
 from testgen.api.run import Say, platform_for, take
 from testgen.case import Case
 from testgen.errors import InputError, TestgenError, ToolError, UnsupportedError
@@ -141,8 +140,10 @@ def shrink_case(
     """The arguments are those of `testgen shrink`."""
     with opened(Path(folder)):
         suite = read_suite(folder)
-    name = _named_case(suite.names, case)
-    if reason := dict(suite.skipped).get(name):
+    names = select(suite.names, [case], asked="The name")
+    if len(names) > 1:
+        raise InputError(f"'{case}' matches {len(names)} cases. Give the whole name of one.")
+    if reason := dict(suite.skipped).get(name := names.pop()):
         raise InputError(f"{name} is skipped in this suite: {reason.rstrip('.')}.")
     chosen = next(each for each in suite.cases if each.name == name)
     usual = Path("generated", f"shrunk-{chosen.operator.name}-{suite.runtime}")
@@ -299,18 +300,6 @@ class _Job:
         self.result.error = reason
         self._write_page(Path(self._place.target).stem, "No case ran.")
         self.result.error = None
-
-
-def _named_case(names: Sequence[str], pattern: str) -> str:
-    try:
-        found = select(names, [pattern])
-    except InputError:
-        near = difflib.get_close_matches(pattern, names, 1)
-        hint = f"Did you mean '{near[0]}'?" if near else "The names are in manifest.json."
-        raise InputError(f"The suite has no case '{pattern}'. {hint}") from None
-    if len(found) > 1:
-        raise InputError(f"'{pattern}' matches {len(found)} cases. Give the whole name of one.")
-    return found.pop()
 
 
 def _place(options: dict[str, Any]) -> Place:
