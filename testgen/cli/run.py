@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -28,14 +28,22 @@ def run_command(folder: Path, **values: Any) -> None:
     sys.exit(reported_run(folder, given(values)))
 
 
+class _Bar(NamedTuple):
+    update: Progress | None
+    say: Callable[[str], None]
+    """Prints a line above it."""
+    clear: Callable[[], None]
+    """Takes it away until either of the others is called."""
+
+
 def reported_run(folder: Path, values: dict[str, Any], more_to_come: bool = False) -> int:
     """Returns the worst of the targets' exit statuses."""
     verbose, only = values.pop("verbose", False), values.pop("only", ())
     targets = list(dict.fromkeys(values.pop("target", ["host"])))
     statuses, summaries = [], []
-    with progress_bar(wanted="debug" not in values) as (progress, clear):
-        for outcome in run_on_targets(folder, targets, only, progress, say, values):
-            clear()
+    with progress_bar(wanted="debug" not in values) as bar:
+        for outcome in run_on_targets(folder, targets, only, bar.update, bar.say, values):
+            bar.clear()
             statuses.append(outcome.exit_status)
             if isinstance(outcome, TestgenError):
                 say(f"Error: {outcome}", err=True)
@@ -53,17 +61,16 @@ def reported_run(folder: Path, values: dict[str, Any], more_to_come: bool = Fals
 
 def reported_flash(folder: Path, values: dict[str, Any]) -> int:
     verbose = values.pop("verbose", False)
-    with progress_bar(wanted="debug" not in values) as (progress, _):
-        run = flash_suite(folder, progress=progress, say=say, **values)
+    with progress_bar(wanted="debug" not in values) as bar:
+        run = flash_suite(folder, progress=bar.update, say=bar.say, **values)
     report(run, verbose)
     return run.exit_status
 
 
 @contextmanager
-def progress_bar(wanted: bool) -> Iterator[tuple[Progress | None, Callable[[], None]]]:
-    """Gives what updates the bar, and what takes it away until the next update."""
+def progress_bar(wanted: bool) -> Iterator[_Bar]:
     if not (wanted and sys.stderr.isatty()):
-        yield None, lambda: None
+        yield _Bar(None, say, lambda: None)
         return
     from rich import console, progress
 
@@ -75,4 +82,9 @@ def progress_bar(wanted: bool) -> Iterator[tuple[Progress | None, Callable[[], N
             bar.start()
             bar.update(task, description="Running", completed=done, total=total)
 
-        yield update, bar.stop
+        def say_above(text: str) -> None:
+            bar.stop()
+            say(text)
+            bar.start()
+
+        yield _Bar(update, say_above, bar.stop)
