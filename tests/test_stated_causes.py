@@ -140,6 +140,12 @@ def test_an_aim_that_the_condition_accounts_for_is_not_named():
     assert conditions.aim_of(names[:20], aims, (Term("large", True),)) is None
 
 
+def test_no_aim_is_named_where_most_cases_fail_anyway():
+    names = list(map(str, range(200)))
+    conditions = Conditions(dict.fromkeys(names, ()), names[:15])
+    assert conditions.aim_of(names[15:], {name: ["dispatch"] for name in names[50:]}, ()) is None
+
+
 @pytest.mark.parametrize("bits", [16, 18, 20])
 def test_a_wrapped_partial_sum_points_at_the_accumulator(suite, bits):
     run = run_with(suite, f"PARTIAL_SUM_BITS={bits}")

@@ -96,7 +96,9 @@ class Conditions:
             return None
         inside, outside = aimed[best], cases & ~aimed[best]
         counted = inside & wanted, inside, outside & wanted, outside
-        return Aim(best, *(mask.bit_count() for mask in counted))
+        aim = Aim(best, *(mask.bit_count() for mask in counted))
+        # Nor is it one where most cases fail whatever their aim.
+        return aim if 2 * aim.others_failing < aim.others else None
 
     def meeting(self, condition: Condition, names: Iterable[str]) -> list[str]:
         having = self._having(condition)
