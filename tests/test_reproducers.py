@@ -11,10 +11,15 @@ from pathlib import Path
 import pytest
 from test_stated_causes import KERNEL
 
-from support import ROOT, WARNINGS, cli, shell
+from support import ROOT, WARNINGS, cli, shell, tiny_case
 from testgen import ToolError, generate, hunt_operator, read_suite, shrink_case
 from testgen.analysis.error_size import largest_error
 from testgen.hunt import judge, series
+from testgen.hunt.bug import Bug
+from testgen.hunt.search import Failure
+from testgen.run.finding import Aim, Finding
+from testgen.run.results import CaseResult, Status
+from testgen.runtimes import runtime_named
 
 
 @pytest.fixture(scope="module")
@@ -129,6 +134,15 @@ def test_conditions_that_no_one_legal_change_shows(fault, words, builds):
     generate("conv2d", "s", input="1x5x5x8", filters=4, groups=2, kernel=1, padding="valid")
     (bug,) = shrink_case("s", "random_0", **kernel(fault, builds)).bugs
     assert re.search(words, bug.conditions)
+
+
+@pytest.mark.parametrize(("count", "keeps_it"), [(20, True), (8, False)])
+def test_a_bug_keeps_an_aim_only_if_it_accounts_for_the_failures_behind_it(count, keeps_it):
+    failure = Failure(tiny_case("c"), CaseResult("c", Status.FAILED, "crash"))
+    finding = Finding(list(map(str, range(20))), "a crash", aim=Aim("batch", 20, 22, 0, 90))
+    bug = Bug(failure, failure.case, finding, count=count)
+    bug.finish(runtime_named("reference"), None)
+    assert (bug.smallest.result.finding.aim is not None) == keeps_it
 
 
 def test_a_hunt_says_that_tflite_never_emits_a_findings_cases(builds):

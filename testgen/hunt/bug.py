@@ -15,6 +15,8 @@ from testgen.run.finding import Finding
 from testgen.run.results import RunResult
 from testgen.runtimes import Runtime
 
+_NEARLY_ALL = 0.9
+
 
 @dataclass
 class Bug:
@@ -89,12 +91,14 @@ class Bug:
         result = replace(result, name=name, trigger=trigger)
         diagnose(RunResult([result], tolerance=tolerance), [case])
         result.trigger = self.smallest.result.trigger
+        # Failures of no known cause may have turned out to be several bugs.
+        has_the_aim = self.count >= _NEARLY_ALL * len(self.finding.cases)
         result.finding = Finding(
             [name],
             self.finding.cause,
             fault,
             conditions=self.conditions,
-            aim=self.finding.aim,
+            aim=self.finding.aim if has_the_aim else None,
             beyond_tflite=() if self.within_tflite else tuple(beyond_tflite(case)),
             tolerances=self.finding.tolerances,
         )
