@@ -77,9 +77,9 @@ def test_a_kernel_that_damages_the_harness_fails_and_the_run_goes_on(machine):
     options = misbehaving_suite("s", "overruns", "clobbers", "fine")
     run = run_suite("s", machine, **options)
     overruns, clobbers, fine = run.results
-    assert (overruns.kind, clobbers.kind, fine.status) == ("stray-write", "crash", "passed")
+    assert (overruns.kind, clobbers.kind, fine.status) == ("stray-write", "state-changed", "passed")
     assert "overwrote the stack" in overruns.message
-    assert ("HardFault" if machine == "microbit" else "callee-saved register") in clobbers.message
+    assert "callee-saved register" in clobbers.message
     assert run.error is None
 
 

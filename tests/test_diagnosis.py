@@ -95,8 +95,9 @@ def test_the_first_wrong_element_is_worked_out(suite):
     assert min(expected, got) < unrounded + zero < max(expected, got)
 
 
-def test_only_the_sanitizer_sees_a_stray_read(suite):
-    assert run_with(suite, "READ_PAST_FILTER", only="valid_padding").exit_status == 0
+def test_a_stray_read_fails_with_and_without_the_sanitizer(suite):
+    (plain,) = run_with(suite, "READ_PAST_FILTER", only="valid_padding").failures
+    assert (plain.kind, plain.buffer) == ("stray-read", "filter")
     (result,) = run_with(suite, "READ_PAST_FILTER", only="valid_padding", sanitize=True).failures
     assert "AddressSanitizer" in result.message
     assert "broken_kernels.c" in result.message

@@ -20,6 +20,8 @@ void* GrowHeap(ptrdiff_t bytes) {
   return bottom - bytes;
 }
 
+uintptr_t PoolTop() { return reinterpret_cast<uintptr_t>(top); }
+
 namespace platform {
 
 size_t Available() { return static_cast<size_t>(top - bottom); }

@@ -3,11 +3,15 @@
 #define TESTGEN_BARE_POOL_H_
 
 #include <stddef.h>
+#include <stdint.h>
 
 namespace testgen {
 
 // The old end of the heap, or null if there is no room.
 void* GrowHeap(ptrdiff_t bytes);
+
+// Where the next buffer would end.
+uintptr_t PoolTop();
 
 }  // namespace testgen
 

@@ -3,7 +3,7 @@
 # The suite as objects that a project links into its own firmware.
 function(_testgen_for_own_main)
   _testgen_first(bytes "${arg_WORKSPACE_BYTES}" 16384)
-  _testgen_add_code(bare/own_main.cpp bare/pool.cpp core/unwatched.cpp)
+  _testgen_add_code(bare/own_main.cpp bare/pool.cpp core/uncounted.cpp)
   _testgen_use_small_runner()
   target_compile_definitions(${target} PRIVATE TESTGEN_WORKSPACE_BYTES=${bytes})
   target_include_directories(${target} INTERFACE "${harness}/core")
@@ -17,7 +17,7 @@ function(_testgen_for_cortex_m)
   target_compile_definitions(${target} PRIVATE TESTGEN_TEST_TABLE)
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections ${testgen_target_flags})
   _testgen_add_code(bare/pool.cpp cortex_m/clock.cpp cortex_m/console.cpp cortex_m/fault.cpp
-    cortex_m/main.cpp cortex_m/syscalls.cpp)
+    cortex_m/main.cpp cortex_m/mpu.cpp cortex_m/syscalls.cpp cortex_m/thumb.cpp)
 
   if(testgen_target_startup)
     target_sources(${target} PRIVATE ${testgen_target_startup})

@@ -1,7 +1,18 @@
 # The code that watches a kernel and judges its output. It reads testgen_add_suite()'s variables.
 
 function(_testgen_add_checks)
-  _testgen_add_code(core/buffers.cpp core/check.cpp core/compare.cpp core/text.cpp)
+  _testgen_add_code(core/buffers.cpp core/call.cpp core/check.cpp core/compare.cpp
+    core/experiments.cpp core/layout.cpp core/operands.cpp core/outcome.cpp core/text.cpp
+    core/trial.cpp)
+  if(NOT testgen_suite_standalone)
+    target_compile_definitions(${target} PRIVATE TESTGEN_LINKS_ADAPTERS)
+  endif()
+  if(NOT "${TESTGEN_READ_SLACK}" STREQUAL "")
+    target_compile_definitions(${target} PRIVATE TESTGEN_READ_SLACK=${TESTGEN_READ_SLACK})
+  elseif(runtime_helium_read_slack)
+    target_compile_definitions(${target} PRIVATE
+      TESTGEN_HELIUM_READ_SLACK=${runtime_helium_read_slack})
+  endif()
   if(NOT "${TESTGEN_TOLERANCE}" STREQUAL "")
     set_property(SOURCE "${harness}/core/compare.cpp"
       PROPERTY COMPILE_DEFINITIONS TESTGEN_TOLERANCE=${TESTGEN_TOLERANCE})
@@ -9,5 +20,10 @@ function(_testgen_add_checks)
 endfunction()
 
 function(_testgen_add_host_platform)
-  _testgen_add_code(host/main.cpp host/platform.cpp core/unwatched.cpp)
+  _testgen_add_code(host/main.cpp host/memory.cpp host/platform.cpp host/signals.cpp
+    core/uncounted.cpp)
+  if(TESTGEN_SANITIZE)
+    _testgen_add_code(host/sanitizers.cpp)
+    target_compile_definitions(${target} PRIVATE TESTGEN_HAS_SANITIZER)
+  endif()
 endfunction()

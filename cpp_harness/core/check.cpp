@@ -1,258 +1,162 @@
 #include "testgen/check.h"
 
-#include <setjmp.h>
-
-#include "testgen/buffers.h"
-#include "testgen/compare.h"
-#include "testgen/platform.h"
+#include "testgen/experiments.h"
 
 namespace testgen {
 
-static const char* const kVerdictNames[] = {
-    "passed",  "unsupported",   "no-memory", "wrong-values",   "stray-write", "input-changed",
-    "refused", "misconfigured", "crash",     "stack-overflow", "hang"};
+namespace {
 
-struct Layout {
-  const char* name;
-  uint8_t fill;
-  bool shifted;
-  const char* note;
+// The run that decided a case.
+struct Decision : Trial {
+  Cause cause;
+  const char* layout_name;
 };
 
-// One fill is positive and one negative, so a stray minimum or maximum shows in one of them.
-static const Layout kLayouts[] = {
-    {"first", 0xA5, false, ""},
-    {"refilled", 0x5A, false, "It passed with other bytes in the output, scratch and guards.\n"},
-    {"shifted", 0xA5, true, "It passed with every buffer on a 16-byte boundary.\n"},
-};
+}  // namespace
 
-// Static, so that it outlives a kernel that wrecks the stack.
-static struct {
-  jmp_buf escape;
-  bool in_kernel;
-  Verdict escaped_with;
-  Buffers buffers;
-  Message* report;
-  const char* reason;
-  bool counted;
-  uint64_t cost;
-  uint64_t idle_cost;  // Of counting itself.
-  volatile testgen_status status;
-  const volatile uint32_t* stack_canary;  // Between the kernel's frames and the harness's.
-} run;
+static void RunLayouts(Trials& trials, Decision& last, Report& report) {
+  const auto passes = [&](const char* name, const Layout& layout) {
+    last.layout_name = name;
+    last.layout = layout;
+    return (last.outcome = trials.Run(layout, &report)).passed();
+  };
+  if (!passes("first", kFirstLayout)) return;
+  if (!passes("refilled", {kSecondFill, Position::kFenceBefore, 0})) return;
+  // With no fences, it takes both fills to see every write into the long guards.
+  const Position position = trials.was_fenced() ? Position::kPacked : Position::kFenceBefore;
+  const bool takes_unaligned = passes("shifted", {kFirstFill, position, kAllTensors});
+  if (last.outcome.failed()) return;
 
-const uint32_t kCanary = 0xC0DEFACE;
-
-static bool StackIsIntact() { return run.stack_canary == nullptr || *run.stack_canary == kCanary; }
-
-[[noreturn]] static void Escape(Verdict verdict) {
-  run.escaped_with = verdict;
-  longjmp(run.escape, 1);
+  RunAgainstFences(trials, takes_unaligned ? kAllTensors : 0, &report, last);
+  if (last.outcome.passed() && !takes_unaligned) last.layout_name = "refilled";
+  // The first run strayed just as well, unseen.
+  if (last.outcome.left_its_buffers()) last.layout_name = "first";
 }
 
-static Verdict Explained(Verdict verdict, const char* what) {
-  *run.report << what << (run.reason != nullptr ? ": " : "")
-              << (run.reason != nullptr ? run.reason : "") << ".\n";
-  return verdict;
+// A stray access may lie behind any of these, and a guard can blame the wrong buffer.
+static bool NeedsCloserLook(const Decision& last) {
+  const Outcome& outcome = last.outcome;
+  if (last.layout.unaligned != 0 || last.layout.position == Position::kFenceAfter) return false;
+  if (outcome.verdict == Verdict::kCrash) return !outcome.unaligned;
+  return !outcome.located() &&
+         (outcome.verdict == Verdict::kWrongValues || outcome.verdict == Verdict::kStrayWrite ||
+          outcome.verdict == Verdict::kInputChanged);
 }
 
-static Verdict FromStatus(testgen_status status) {
-  switch (status) {
-    case TESTGEN_OK:
-      return Verdict::kPassed;
-    case TESTGEN_UNSUPPORTED:
-      return Explained(Verdict::kUnsupported, "The adapter does not support this case");
-    case TESTGEN_MISCONFIGURED:
-      return Explained(Verdict::kMisconfigured, "The build is misconfigured");
-    default:
-      return Explained(Verdict::kRefused, "The kernel refused a legal case");
+// True if `stray` is a read that is worth a mention, and the failure stays what it was.
+static bool LookCloser(Trials& trials, Trial& last, Trial& stray) {
+  if (!FindStrayAccess(trials, last.layout.fill, stray)) return false;
+  const Verdict verdict = last.outcome.verdict, found = stray.outcome.verdict;
+  // Values that are wrong from the first run on tell the diagnosis more than a read does.
+  const bool read_explains = verdict == Verdict::kCrash ||
+                             (verdict == Verdict::kWrongValues && last.layout.fill != kFirstFill);
+  if (found == Verdict::kStrayRead && !read_explains) return true;
+  if (found == Verdict::kInputChanged && verdict == Verdict::kStrayWrite) return false;
+  // A fence stops the first stray write, and a guard shows the furthest.
+  const Place& seen = last.outcome.place;
+  Place& place = stray.outcome.place;
+  if (platform::HasFences() && found == verdict && place.buffer == seen.buffer &&
+      place.side == seen.side && place.distance <= Buffers::kGuardBytes) {
+    place = seen;
+  }
+  last = stray;
+  return false;
+}
+
+// Each run of a hang takes the whole timeout, and the others say all there is to say.
+static bool IsWorthRerunning(const Outcome& outcome) {
+  return outcome.failed() && outcome.verdict != Verdict::kHang &&
+         outcome.verdict != Verdict::kStackOverflow && outcome.verdict != Verdict::kMisconfigured &&
+         outcome.verdict != Verdict::kBadScratch;
+}
+
+static void WriteCause(const Cause& cause, Text& report) {
+  if (cause.trigger == Trigger::kFill) {
+    report << "It passes with other bytes in the output, scratch and guards.\n";
+  } else if (cause.trigger == Trigger::kEarlierCalls) {
+    report << "The same call also passed, so it depends on earlier calls.\n";
+  } else if (cause.trigger == Trigger::kAlignment) {
+    report << "It passes with every buffer on a 16-byte boundary";
+    if (cause.buffer != nullptr)
+      report << ", and fails with only the " << TitleOf(cause.buffer) << " off one";
+    report << ".\n";
   }
 }
 
-// Eight values live across the call, so the compiler puts them in the registers that it must keep.
-__attribute__((noinline)) static bool CallKeepsRegisters(Adapter adapter, const testgen_call* call,
-                                                         const void* params) {
-  uintptr_t a = 0x51, b = 0x62, c = 0x73, d = 0x84, e = 0x95, f = 0xA6, g = 0xB7, h = 0xC8;
-  __asm volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d));
-  __asm volatile("" : "+r"(e), "+r"(f), "+r"(g), "+r"(h));
-  testgen_cost_begin();
-  run.status = adapter(call, params);
-  testgen_cost_end();
-  return a == 0x51 && b == 0x62 && c == 0x73 && d == 0x84 && e == 0x95 && f == 0xA6 && g == 0xB7 &&
-         h == 0xC8;
+static void WriteLocated(const Outcome& outcome, Text& report) {
+  if (!WriteHeadline(outcome, report)) return;
+  if (outcome.pc != 0) report << " at pc 0x" << Hex{outcome.pc, 8};
+  report << ".\n";
 }
 
-static Verdict CallWatched(Adapter adapter, const Case& test, const testgen_call& call) {
-  const volatile uint32_t canary = kCanary;
-  run.stack_canary = &canary;
-  run.reason = nullptr;
-  run.in_kernel = true;
-  platform::Watch(test.operations);
-  if (setjmp(run.escape) == 0) {
-    run.idle_cost = 0;
-    testgen_cost_begin();
-    testgen_cost_end();
-    run.idle_cost = run.cost;
-    if (!CallKeepsRegisters(adapter, &call, test.params) || !StackIsIntact()) {
-      Interrupt(Verdict::kCrash, "It changed a callee-saved register, or its copy on the stack", 0,
-                0);
-      __builtin_trap();
-    }
-    run.escaped_with = FromStatus(run.status);
+static void Describe(const Case& test, const Decision& last, Report& report) {
+  const Outcome& outcome = last.outcome;
+  if (outcome.verdict == Verdict::kNoMemory) {
+    report << "It needs at least " << TheBuffers().bytes_asked() << " bytes of RAM (output "
+           << testgen_bytes(&test.call.output) << "), and " << platform::Available()
+           << " are free.\n";
   }
-  platform::Unwatch();
-  run.in_kernel = false;
-  run.stack_canary = nullptr;
-  return run.escaped_with;
+  WriteAdvice(outcome, report);
+  WriteCause(last.cause, report);
+  // `testgen run` turns addresses into source lines, so it gets the headlines that have them apart.
+  if (outcome.located()) SendFault(outcome);
+  report.InsertAtStart();
+  if (!outcome.located()) WriteLocated(outcome, report);
+  Record("note") << report.c_str();
+  if (outcome.located()) WriteLocated(outcome, report);
+  report.InsertAtEnd();
 }
 
-// One element, which is as far off as C allows.
-static size_t Shift(const testgen_tensor& tensor, const Layout& layout) {
-  return layout.shifted ? (testgen_bytes(&tensor) - 1) / testgen_elements(&tensor) + 1 : 0;
-}
-
-static bool MoveToBuffer(const char* name, testgen_tensor& tensor, const Layout& layout) {
-  if (tensor.data == nullptr) return true;
-  tensor.data = run.buffers.Add(name, testgen_bytes(&tensor), Shift(tensor, layout), tensor.data);
-  return tensor.data != nullptr;
-}
-
-static void SendOutput(const void* output, size_t bytes) {
-  const size_t kBytesInRecord = 64;
-  for (size_t start = 0; start < bytes && platform::WantsRecords(); start += kBytesInRecord) {
-    Record record("output");
-    record << start << ' ';
-    for (size_t i = start; i < bytes && i < start + kBytesInRecord; ++i) {
-      record << Hex{static_cast<const uint8_t*>(output)[i], 2};
-    }
+static void Blame(const Decision& last) {
+  static const char* const kTriggers[] = {nullptr, "alignment", "fill", "earlier-calls"};
+  Place place = last.outcome.place;
+  if (last.cause.buffer != nullptr && last.cause.buffer != place.buffer) {
+    place.buffer = last.cause.buffer;
+    place.side = Side::kInside;
   }
+  // The processor's word needs no experiment.
+  const bool refused = last.outcome.unaligned && last.cause.trigger == Trigger::kUnknown;
+  SendBlame(kTriggers[static_cast<int>(refused ? Trigger::kAlignment : last.cause.trigger)], place);
 }
 
-static Verdict Judge(const Case& test, const void* output) {
-  const bool strayed = run.buffers.FindStrayWrite(*run.report);
-  const bool changed = run.buffers.FindChangedInput(*run.report);
-  const bool wrong = FindMismatch(test, output, *run.report);
-  if (!strayed && !changed && !wrong) return Verdict::kPassed;
-  SendOutput(output, testgen_bytes(&test.call.output));
-  if (strayed) return Verdict::kStrayWrite;
-  return changed ? Verdict::kInputChanged : Verdict::kWrongValues;
-}
-
-static Verdict RunOnce(Adapter adapter, const Case& test, const Layout& layout, bool copy_inputs) {
-  run.buffers.Begin(layout.fill);
-  testgen_call call = test.call;
-  call.output.data = nullptr;
-  call.result = run.buffers.Add("output", testgen_bytes(&call.output), Shift(call.output, layout));
-  bool fits = call.result != nullptr;
-  if (fits && copy_inputs) {
-    fits = MoveToBuffer("input", call.input, layout) &&
-           MoveToBuffer("second input", call.input2, layout) &&
-           MoveToBuffer("filter", call.filter, layout) && MoveToBuffer("bias", call.bias, layout);
+__attribute__((noinline)) static void Explain(Trials& trials, const Case& test, Decision& last,
+                                              Report& report) {
+  Trial stray;
+  const bool also_reads = NeedsCloserLook(last) && LookCloser(trials, last, stray);
+  if (IsWorthRerunning(last.outcome)) last.cause = FindCause(trials, last);
+  Describe(test, last, report);
+  if (also_reads) {
+    SendFault(stray.outcome);
+    WriteLocated(stray.outcome, report);
   }
-  Verdict verdict = fits ? CallWatched(adapter, test, call) : Verdict::kNoMemory;
-  if (verdict == Verdict::kPassed) verdict = Judge(test, call.result);
-  run.buffers.ReleaseAll();
-  return verdict;
+  if (last.outcome.failed()) Blame(last);
 }
 
-static Verdict RunInLayout(Adapter adapter, const Case& test, const Layout& layout) {
-  Verdict verdict = RunOnce(adapter, test, layout, true);
-  // Inputs left in flash have no guards, but the values can still be checked.
-  if (verdict == Verdict::kNoMemory) verdict = RunOnce(adapter, test, layout, false);
-  if (verdict == Verdict::kNoMemory) {
-    *run.report << "It needs at least " << run.buffers.bytes_asked() << " bytes of RAM (output "
-                << testgen_bytes(&test.call.output) << "), and " << platform::Available()
-                << " are free.\n";
-  }
-  return verdict;
-}
-
-Verdict Check(const char* name, Adapter adapter, const Case& test, Message& report) {
+Verdict Check(const char* name, Adapter adapter, const Case& test, Report& report,
+              bool reports_usage) {
   Record("begin") << name;
   platform::Flush();
-  run.report = &report;
-  Verdict verdict = Verdict::kPassed;
-  const char* last_layout = "";
-  uint64_t cost = 0;
-  for (const Layout& layout : kLayouts) {
-    const Verdict outcome = RunInLayout(adapter, test, layout);
-    if (layout.shifted && (outcome == Verdict::kUnsupported || outcome == Verdict::kNoMemory)) {
-      report.Clear();  // The interface asks for aligned buffers, or the shift does not fit.
-      break;
-    }
-    if (&layout == kLayouts) cost = run.cost;
-    last_layout = layout.name;
-    verdict = outcome;
-    if (verdict != Verdict::kPassed) {
-      report << layout.note;
-      Record("note") << report.c_str();
-      break;
-    }
-  }
-  const char* unit = platform::CountUnit();
-  if (verdict == Verdict::kPassed && unit != nullptr && !platform::WantsRecords()) {
-    Console() << "Cost: " << cost << ' ' << unit << '\n';
-  }
-  Record("end") << name << ' ' << kVerdictNames[static_cast<int>(verdict)] << ' ' << last_layout
-                << ' ' << cost << ' ' << (unit != nullptr ? unit : "-");
-  return verdict;
-}
+  platform::BeginCase();
+  Trials trials(adapter, test, reports_usage && platform::WantsRecords());
+  Decision last = Decision();
+  RunLayouts(trials, last, report);
+  if (!last.outcome.passed()) Explain(trials, test, last, report);
+  platform::EndCase();
 
-void Interrupt(Verdict verdict, const char* cause, uint32_t pc, uint32_t lr) {
-  if (!StackIsIntact()) {
-    // The harness's own frames are lost, so there is nowhere to escape to.
-    run.in_kernel = false;
-    verdict = Verdict::kStrayWrite;
-    cause = "It overwrote the stack, as by overrunning a local array";
-    pc = lr = 0;
+  const Verdict verdict = last.outcome.verdict;
+  const char* unit = platform::CountUnit();
+  if (verdict == Verdict::kPassed && !platform::WantsRecords()) {
+    if (unit != nullptr) Console() << "Cost: " << trials.cost() << ' ' << unit << '\n';
+    if (platform::kReadSlack != 0)
+      Console() << "Read slack: " << platform::kReadSlack << " bytes\n";
   }
-  Record("fault") << kVerdictNames[static_cast<int>(verdict)] << ' ' << pc << ' ' << lr << ' '
-                  << cause;
-  platform::Flush();
-  if (!run.in_kernel) {
-    if (!platform::WantsRecords()) Console() << cause << " at pc 0x" << Hex{pc, 8} << ".\n";
-    return;
+  if (reports_usage && verdict != Verdict::kUnsupported) {
+    Record("usage") << trials.scratch_asked() << ' ' << trials.scratch_touched() << ' '
+                    << trials.peak_stack() << ' ' << platform::kReadSlack;
   }
-  run.in_kernel = false;
-  *run.report << cause;
-  if (pc != 0) *run.report << " at pc 0x" << Hex{pc, 8};
-  *run.report << ".\n";
-  Escape(verdict);
+  Record("end") << name << ' ' << NameOf(verdict) << ' ' << last.layout_name << ' ' << trials.cost()
+                << ' ' << (unit != nullptr ? unit : "-");
+  return verdict;
 }
 
 }  // namespace testgen
-
-TESTGEN_API void* testgen_scratch(size_t bytes) {
-  using namespace testgen;
-  if (run.buffers.full()) {
-    Escape(FromStatus(testgen_because(TESTGEN_MISCONFIGURED,
-                                      "too many scratch buffers; ask for one and divide it")));
-  }
-  void* scratch = run.buffers.Add("scratch buffer", bytes);
-  if (scratch == nullptr) Escape(Verdict::kNoMemory);
-  return scratch;
-}
-
-TESTGEN_API size_t testgen_scratch_limit(void) {
-  const size_t overhead = 2 * testgen::Buffers::kGuardBytes + 16;
-  const size_t available = testgen::platform::Available();
-  return available > overhead ? available - overhead : 0;
-}
-
-TESTGEN_API testgen_status testgen_because(testgen_status status, const char* reason) {
-  testgen::run.reason = reason;
-  return status;
-}
-
-// Never inlined, so that counting costs the same here as in an adapter.
-TESTGEN_API __attribute__((noinline)) void testgen_cost_begin(void) {
-  testgen::run.counted = false;
-  testgen::platform::StartCounting();
-}
-
-TESTGEN_API __attribute__((noinline)) void testgen_cost_end(void) {
-  const uint64_t count = testgen::platform::Count();
-  using testgen::run;
-  if (!run.counted) run.cost = count > run.idle_cost ? count - run.idle_cost : 0;
-  run.counted = true;
-}

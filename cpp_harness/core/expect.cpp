@@ -5,7 +5,8 @@
 namespace testgen {
 
 void Expect(Adapter adapter, const Case& test, const char* file, int line) {
-  Message report;
+  static ReportRoom room;  // Off the stack, which is the kernel's to use.
+  Report report(room);
   const char* name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
   const Verdict verdict = Check(name, adapter, test, report);
   if (verdict == Verdict::kUnsupported || verdict == Verdict::kNoMemory) {

@@ -72,9 +72,11 @@ Text& Text::operator<<(float number) {
 
 void Console::Put(char character) { platform::Write(&character, 1); }
 
-void Message::Put(char character) {
-  if (length_ + 1 == sizeof(text_)) return;
-  text_[length_++] = character;
+void Report::Put(char character) {
+  if (cursor_ + 1u == sizeof(ReportRoom)) return;
+  if (length_ + 1u != sizeof(ReportRoom)) ++length_;
+  for (size_t i = length_ - 1u; i > cursor_; --i) text_[i] = text_[i - 1];
+  text_[cursor_++] = character;
   text_[length_] = '\0';
 }
 

@@ -40,17 +40,18 @@ const uint32_t kHandlerInstructions = 9;
 
 // A second of timeout stands for this many emulated instructions.
 const uint64_t kStepsASecond = TESTGEN_EMULATED ? 20000000 : TESTGEN_CLOCK_HZ;
-// Far more than the slowest kernel needs, in software floating point.
-const uint64_t kStepsAnOperation = 2000;
+// And for this many more for each operation: at 10 s, far more than software floating point needs.
+const uint64_t kStepsAnOperation = 200;
 // QEMU runs with -icount shift=8: 256 ns an instruction.
 const uint64_t kTicksInThousandSteps = TESTGEN_EMULATED ? TESTGEN_CLOCK_HZ / 1000000 * 256 : 1000;
 
 // SysTick is optional on Armv6-M, where its registers then read as zero.
 static bool HasSysTick() { return Register(kReload) == kTickMask; }
 
-void Watch(uint64_t operations) {
+void Watch(uint64_t operations, bool) {
   cortex_m::MarkRecoveryPoint();
-  const uint64_t steps = testgen_image_timeout * kStepsASecond + operations * kStepsAnOperation;
+  cortex_m::WatchFences(true);
+  const uint64_t steps = testgen_image_timeout * (kStepsASecond + operations * kStepsAnOperation);
   const uint32_t wraps = static_cast<uint32_t>(steps / 1000 * kTicksInThousandSteps >> 24) + 1;
   testgen_systick.wraps_until_timeout = testgen_image_timeout != 0 ? wraps : 0;
   Register(kReload) = kTickMask;
@@ -60,6 +61,7 @@ void Watch(uint64_t operations) {
 
 void Unwatch() {
   cortex_m::ClearRecoveryPoint();
+  cortex_m::WatchFences(false);
   Register(kControl) = 4;
   Register(kInterruptState) = kClearPending;
 }
@@ -70,11 +72,12 @@ void StartCounting() {
 }
 
 uint64_t Count() {
-  __asm volatile("cpsid i" ::: "memory");
+  uint32_t primask;
+  __asm volatile("mrs %0, primask\n cpsid i" : "=r"(primask) : : "memory");
   const uint32_t since_wrap = (0 - Register(kValue)) & kTickMask;
   const bool pending = (Register(kInterruptState) & kPending) != 0;
   const uint64_t handled = testgen_systick.wraps;
-  __asm volatile("cpsie i" ::: "memory");
+  __asm volatile("msr primask, %0" : : "r"(primask) : "memory");
   const uint64_t ticks = ((handled + (pending && since_wrap < kTickMask / 2)) << 24) + since_wrap;
   if (!TESTGEN_EMULATED) return ticks;
   const uint64_t steps = (ticks * 1000 + kTicksInThousandSteps / 2) / kTicksInThousandSteps;

@@ -12,6 +12,10 @@ extern "C" const testgen::Test* const testgen_image_tests[];
 extern "C" const char testgen_image_id[];         // Empty unless `testgen run` listens.
 extern "C" const uint32_t testgen_image_timeout;  // In seconds; 0 under a debugger.
 
+#ifndef TESTGEN_OWN_LINKER_SCRIPT
+extern "C" char testgen_stack_limit[];
+#endif
+
 namespace testgen {
 namespace cortex_m {
 
@@ -37,6 +41,21 @@ __attribute__((always_inline)) inline void WaitFor(uintptr_t address, T mask, T 
 void StartConsole();
 uint32_t Semihost(uint32_t operation, const void* argument);
 [[noreturn]] void Exit(int status);
+
+void ProtectMemory();
+// Fences go up once a kernel is about to run, as QEMU is slow to change the MPU.
+void WatchFences(bool is_watching);
+
+// What the instruction at a fault does with memory. `bytes` is 0 if that is not known.
+struct Transfer {
+  uintptr_t address;  // For a 32-bit instruction, only its base register.
+  uint8_t bytes;
+  bool is_write;
+};
+// `frame` is the exception's, and `high` holds r4 and up.
+Transfer DecodeTransfer(const uint32_t* frame, const uint32_t* high);
+// Whether this can be a return address.
+bool FollowsCall(uint32_t address);
 
 void StartCatchingFaults();
 // After a fault, the run goes on with the stack as it is at this call.

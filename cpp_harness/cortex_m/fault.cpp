@@ -1,23 +1,17 @@
 // Catches a HardFault or a hang, and returns to the harness so that the next case can run.
 #include "cortex_m.h"
-#include "testgen/check.h"
-
-#ifndef TESTGEN_OWN_LINKER_SCRIPT
-extern "C" char testgen_stack_limit[];
-#endif
+#include "testgen/call.h"
 
 namespace testgen {
 namespace cortex_m {
 namespace {
 
 #if __ARM_ARCH_ISA_THUMB >= 2
-uint32_t TakeFaultStatus() {
-  const uint32_t status = Register(0xE000ED28);  // CFSR
-  Register(0xE000ED28) = status;
-  return status;
-}
+uint32_t FaultStatus() { return Register(0xE000ED28); }  // CFSR
+void ClearFaultStatus() { Register(0xE000ED28) = FaultStatus(); }
 #else
-uint32_t TakeFaultStatus() { return 0; }
+uint32_t FaultStatus() { return 0; }
+void ClearFaultStatus() {}
 #endif
 
 const uint32_t kStackingErrors = 1 << 4 | 1 << 12 | 1 << 20;
@@ -26,7 +20,6 @@ const char* Describe(uint32_t status) {
   if (status & 0x00000003) return "HardFault: an access to flash or other protected memory";
   if (status & 0x00000700) return "HardFault: a bus error";
   if (status & 0x000B0000) return "HardFault: an undefined instruction";
-  if (status & 0x01000000) return "HardFault: an unaligned access";
   return "HardFault";
 }
 
@@ -39,46 +32,48 @@ bool IsOnStack(uintptr_t address) {
   return address >= limit && address - TESTGEN_RAM_START < TESTGEN_RAM_SIZE;
 }
 
-// The stack lies at the start of RAM, so an overflow leaves RAM. Not every chip faults there, and
-// QEMU's flash is writable, so both are protected wherever the core can.
-void ProtectMemory() {
-#if __ARM_ARCH_ISA_THUMB >= 2 && !defined(TESTGEN_OWN_LINKER_SCRIPT)
-  const uintptr_t kType = 0xE000ED90, kControl = 0xE000ED94, kNumber = 0xE000ED98;
-  const uintptr_t kBase = 0xE000ED9C, kAttributes = 0xE000EDA0;
-  const uint32_t flash = TESTGEN_FLASH_START, flash_size = TESTGEN_FLASH_SIZE;
-#if __ARM_ARCH >= 8
-  __asm volatile("msr msplim, %0" : : "r"(testgen_stack_limit));
-#endif
-  if ((Register(kType) >> 8 & 0xFF) < 2) return;
-  Register(kNumber) = 0;
-#if __ARM_ARCH >= 8
-  Register(0xE000EDC0) = 0xAA;  // MAIR0: normal memory, write-through.
-  Register(kBase) = flash | 6;  // Read-only.
-  Register(kAttributes) = ((flash + flash_size - 1) & ~31u) | 1;
-#else
-  // A region is a power of two in size, and aligned to it.
-  const auto size_field = [](uint32_t size) { return (30u - __builtin_clz(size)) << 1 | 1; };
-  if ((flash_size & (flash_size - 1)) == 0 && flash % flash_size == 0) {
-    Register(kBase) = flash;
-    Register(kAttributes) = 6 << 24 | 1 << 17 | size_field(flash_size);  // Read-only, cacheable.
-  }
-  const uint32_t guard_size = 1u << __builtin_ctz(TESTGEN_RAM_START | 1 << 24);
-  const uint32_t guard = TESTGEN_RAM_START - guard_size;
-  if (guard_size >= 32 && (guard >= flash + flash_size || TESTGEN_RAM_START <= flash)) {
-    Register(kNumber) = 1;
-    Register(kBase) = guard;
-    Register(kAttributes) = 1 << 28 | size_field(guard_size);  // No access.
-  }
-#endif
-  Set<uint32_t>(kControl, ~0u, 5);  // On, with the default map everywhere else.
-#endif
+// A stray access may leave RAM, but one near address 0 or among the peripherals is a wild pointer.
+bool IsNearRam(uintptr_t address) {
+  const uintptr_t kReach = 1 << 24;
+  return address - TESTGEN_FLASH_START >= TESTGEN_FLASH_SIZE &&
+         address - (TESTGEN_RAM_START - kReach) < TESTGEN_RAM_SIZE + 2 * kReach;
 }
 
 struct {
   Verdict verdict;
+  bool strayed, unaligned;
   const char* cause;
-  uint32_t pc, lr;
+  Access access;
 } fault;
+
+// A function that uses the link register for other things, as memset() does, has pushed it.
+uint32_t CallerOf(const uint32_t* frame, uint32_t return_code) {
+  if (FollowsCall(frame[5])) return frame[5];
+  const bool has_float_frame = (return_code & 0x10) == 0;
+  const uint32_t* pushed = frame + (has_float_frame ? 26 : 8);
+  const int kMostPushed = 10;
+  for (int i = 0; i < kMostPushed && IsOnStack(reinterpret_cast<uintptr_t>(pushed + i)); ++i) {
+    if (FollowsCall(pushed[i])) return pushed[i];
+  }
+  return 0;
+}
+
+void NoteTransfer(uint32_t status, const Transfer& transfer) {
+  fault.access.address = transfer.address;
+  fault.access.is_write = transfer.is_write;
+#if __ARM_ARCH_ISA_THUMB >= 2
+  const uint32_t kHasMpuAddress = 1 << 7, kHasBusAddress = 1 << 15, kUnaligned = 1 << 24;
+  const bool has_address = (status & (kHasMpuAddress | kHasBusAddress)) != 0;
+  if (has_address)
+    fault.access.address = Register(status & kHasMpuAddress ? 0xE000ED34 : 0xE000ED38);
+  fault.unaligned = (status & kUnaligned) != 0;
+#else
+  static_cast<void>(status);
+  const bool has_address = transfer.bytes != 0;
+  fault.unaligned = has_address && (transfer.address & (transfer.bytes - 1u)) != 0;
+#endif
+  fault.strayed = has_address && !fault.unaligned && IsNearRam(fault.access.address);
+}
 
 uintptr_t outermost_stack;
 
@@ -90,12 +85,14 @@ uintptr_t testgen_recovery_stack;
 
 // The faulting stack may be unusable. The handler runs on `stack`, then returns through `frame`.
 alignas(8) struct {
-  uint32_t stack[16];
+  uint32_t stack[32];
   uint32_t frame[8];
 } testgen_fault_area;
 
 __attribute__((used)) void testgen_report_fault() {
-  Interrupt(fault.verdict, fault.cause, fault.pc, fault.lr);
+  if (fault.strayed) InterruptStray(fault.access);
+  if (fault.unaligned) InterruptUnaligned(fault.access, "HardFault: an unaligned access");
+  Interrupt(fault.verdict, fault.cause, fault.access.pc, fault.access.lr);
   Exit(2);
 }
 
@@ -106,17 +103,23 @@ __attribute__((naked)) void testgen_recover() {
 }
 
 __attribute__((used)) uint32_t testgen_note_fault(const uint32_t* frame, uint32_t return_code,
-                                                  bool hung) {
+                                                  bool hung, const uint32_t* high) {
   Register(0xE000E010) = 4;  // SysTick off, so that it cannot interrupt the report.
   Register(0xE000ED04) = 1 << 25;
-  const uint32_t status = TakeFaultStatus();
+  const uint32_t status = FaultStatus();
+  fault.strayed = fault.unaligned = false;
   if ((status & kStackingErrors) != 0 || !IsOnStack(reinterpret_cast<uintptr_t>(frame))) {
-    fault = {Verdict::kStackOverflow, "The stack overflowed (the target's stack_size)", 0, 0};
-  } else if (hung) {
-    fault = {Verdict::kHang, "It was still running at the timeout", frame[6], frame[5]};
+    fault.verdict = Verdict::kStackOverflow;
+    fault.cause = "The stack overflowed (the target's stack_size)";
+    fault.access.pc = fault.access.lr = 0;
   } else {
-    fault = {Verdict::kCrash, Describe(status), frame[6], frame[5]};
+    fault.verdict = hung ? Verdict::kHang : Verdict::kCrash;
+    fault.cause = hung ? "It was still running at the timeout" : Describe(status);
+    fault.access.pc = frame[6];
+    fault.access.lr = CallerOf(frame, return_code);
+    if (!hung) NoteTransfer(status, DecodeTransfer(frame, high));
   }
+  ClearFaultStatus();
   testgen_fault_area.frame[6] = reinterpret_cast<uintptr_t>(testgen_recover) & ~1u;
   testgen_fault_area.frame[7] = 1 << 24;  // xPSR: Thumb state.
   return return_code | 0x18;              // To thread mode, with no floating-point frame.
@@ -124,8 +127,13 @@ __attribute__((used)) uint32_t testgen_note_fault(const uint32_t* frame, uint32_
 
 __attribute__((naked)) void testgen_fault_entry() {
   __asm volatile(
-      "mov r0, sp\n mov r1, lr\n ldr r3, =testgen_fault_area + 64\n mov sp, r3\n"
-      "bl testgen_note_fault\n bx r0\n .ltorg");
+      "mov r0, sp\n mov r1, lr\n ldr r3, =testgen_fault_area + 128\n mov sp, r3\n"
+#if __ARM_ARCH_ISA_THUMB >= 2
+      "push {r4-r11}\n mov r3, sp\n bl testgen_note_fault\n pop {r4-r11}\n"
+#else
+      "push {r4-r7}\n mov r3, sp\n bl testgen_note_fault\n pop {r4-r7}\n"
+#endif
+      "bx r0\n .ltorg");
 }
 
 __attribute__((naked)) void HardFault_Handler() {
@@ -157,4 +165,22 @@ void StartCatchingFaults() {
 }
 
 }  // namespace cortex_m
+
+namespace platform {
+
+void BeginCase() {}
+void EndCase() {}
+bool IsSanitized() { return false; }
+
+size_t StackBelow(uintptr_t address) {
+#ifdef TESTGEN_OWN_LINKER_SCRIPT
+  const uintptr_t limit = address;
+#else
+  // The painter has a frame of its own, and an interrupt may come while it paints.
+  const uintptr_t limit = reinterpret_cast<uintptr_t>(testgen_stack_limit) + 160;
+#endif
+  return address > limit ? address - limit : 0;
+}
+
+}  // namespace platform
 }  // namespace testgen

@@ -3,7 +3,7 @@
 
 #include "../bare/pool.h"
 #include "cortex_m.h"
-#include "testgen/check.h"
+#include "testgen/call.h"
 #include "testgen/platform.h"
 
 #define TESTGEN_SYSCALL extern "C" __attribute__((weak))

@@ -72,8 +72,9 @@ void Run(const char* name, const uint8_t* payload, Adapter adapter, ParamsReader
                                      &call.output};
   for (testgen_tensor* tensor : tensors) ReadTensor(reader, *tensor);
   test.params = read_params(reader);
-  Message report;
-  Check(name, adapter, test, report);
+  static ReportRoom room;  // Off the stack, which is the kernel's to use.
+  Report report(room);
+  Check(name, adapter, test, report, /*reports_usage=*/false);
 }
 
 // Returns what is wrong with the frame, if anything.

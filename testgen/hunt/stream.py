@@ -21,7 +21,7 @@ from testgen.runtimes import Runtime
 _SENT_AHEAD = 24
 _MOST_NOISE_LINES = 12
 # After these, nothing in the runner's memory can be trusted.
-_WRECKING = ("crash", "hang", "stack-overflow", "stray-write")
+_WRECKING = ("crash", "hang", "stack-overflow", "stray-write", "undefined-behavior")
 # A board takes a while to be sent a case.
 _SLOWEST_BYTES_A_SECOND = 2000
 _PASSED = CaseResult("", Status.PASSED)
@@ -50,6 +50,7 @@ class Stream:
         self.runtime = runtime
         self._serials = count(1)
         self._link: Link | None = None
+        self._has_ended = False
 
     def run(self, case: Case) -> CaseResult:
         """`case` is bound to the runtime."""
@@ -74,7 +75,7 @@ class Stream:
                     self._link.waiting += b"".join(frame(s.serial, s.parcel.payload) for s in sent)
                     self._await_image(self._link)
                 result = self._result(self._link, sent[0])
-                if result.kind in _WRECKING:
+                if result.kind in _WRECKING or self._has_ended:
                     self.close()
                 yield sent.popleft().parcel, result
         finally:
@@ -82,7 +83,7 @@ class Stream:
                 self.close()
 
     def close(self) -> None:
-        link, self._link = self._link, None
+        link, self._link, self._has_ended = self._link, None, False
         if link is not None:
             link.close()
 
@@ -134,6 +135,7 @@ class Stream:
         except TimeoutError:
             result = transcript.cut_short("hang", f"No result after {patience:.0f} s.")
         if result is None:
+            self._has_ended = True
             ending = describe_exit(link.exit_status())
             result = transcript.cut_short("crash", self._platform.describe_crash(ending))
         result.name = case.name

@@ -8,6 +8,8 @@ from testgen.resources import HARNESS
 
 _INCLUDE = re.compile(r'#include [<"](.+)[>"]')
 _CORE = HARNESS / "core"
+_HOST = [HARNESS / f"host/{name}.cpp" for name in ("platform", "memory", "signals")]
+_CONDITIONAL_INCLUDES = re.compile(r"^#if .*\n(?:#include <.*\n)+#endif\n", re.M)
 
 
 class Inlined(NamedTuple):
@@ -17,11 +19,7 @@ class Inlined(NamedTuple):
 
 
 def inline_harness(runtime: str, operator: str) -> Inlined:
-    sources = [
-        _adapter(runtime, operator),
-        *sorted(_CORE.glob("*.cpp")),
-        HARNESS / "host/platform.cpp",
-    ]
+    sources = [_adapter(runtime, operator), *sorted(_CORE.glob("*.cpp")), *_HOST]
     includes, text = _joined(sources, [_CORE])
     # The small runner's header may bring the harness's own names and include guards.
     return Inlined(includes, re.sub(r"\btestgen(?=::|;| \{|$)", "harness", text, flags=re.M))
@@ -32,7 +30,7 @@ def inline_checker(runtime: str | None, operator: str) -> Inlined:
     adapters = [] if runtime is None else [_adapter(runtime, operator)]
     adapters = [path if path.exists() else path.with_stem("adapter") for path in adapters]
     core = [path for path in sorted(_CORE.glob("*.cpp")) if path.stem != "expect"]
-    return _joined([*adapters, *core, HARNESS / "host/platform.cpp"], [_CORE])
+    return _joined([*adapters, *core, *_HOST], [_CORE])
 
 
 def inline_reference(operator: str) -> str:
@@ -55,13 +53,11 @@ def _joined(sources: list[Path], folders: list[Path]) -> Inlined:
             return []
         seen.add(path)
         lines: list[str] = []
-        source = iter(path.read_text(encoding="utf-8").splitlines())
-        for line in source:
+        source = path.read_text(encoding="utf-8")
+        includes.update(dict.fromkeys(map(str.strip, _CONDITIONAL_INCLUDES.findall(source))))
+        for line in _CONDITIONAL_INCLUDES.sub("", source).splitlines():
             match = _INCLUDE.match(line)
-            if line.startswith("#if defined(__unix__)"):
-                block = [line, *iter(source.__next__, "#endif"), "#endif"]
-                includes["\n".join(block)] = None
-            elif match is None:
+            if match is None:
                 lines.append(line)
             elif ours := [
                 f / match[1] for f in (path.parent, *folders) if (f / match[1]).is_file()

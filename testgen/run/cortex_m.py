@@ -18,8 +18,10 @@ from testgen.run.settings import Settings
 from testgen.suite import Suite
 from testgen.targets import Target
 
-# The image allows 2,000 steps an operation in each of three runs, and then ends the case itself.
-_STEPS_AN_OPERATION = 3 * 2000
+# For each second of the timeout, the image allows a run this many steps an operation, and then ends
+# the case itself.
+_STEPS_AN_OPERATION = 200
+_RUNS_OF_A_CASE = 4
 _EMULATED_STEPS_A_SECOND = 20e6
 
 
@@ -73,14 +75,8 @@ class CortexM(Platform):
         """Longer than the image's own timeout, which also tells where the kernel was."""
         operations = 0 if case is None else case.operator.operations(case)
         rate = _EMULATED_STEPS_A_SECOND if self.target.qemu else self.target.clock_hz
-        return 3 * self.settings.timeout + 5 + operations * _STEPS_AN_OPERATION / rate
-
-    def locate(self, image: Image, pc: int, lr: int) -> str:
-        # The link register holds the return address, with the Thumb bit set.
-        for address, relation in ((pc, "at"), (max(lr - 2, 0), "in a call from")):
-            if address and (source := self._source_at(image, address)):
-                return f", {relation} {source}"
-        return f", at pc {pc:#010x}" if pc else ""
+        one_run = math.ceil(self.settings.timeout) * (1 + operations * _STEPS_AN_OPERATION / rate)
+        return _RUNS_OF_A_CASE * one_run + 4
 
     def convert(self, image: Image, suffix: str) -> Path:
         """The image as .elf, .hex or .bin."""
@@ -108,17 +104,6 @@ class CortexM(Platform):
         if not selection.exists() or selection.read_text() != text:
             selection.write_text(text)
             self.build.executable.unlink(missing_ok=True)
-
-    def _source_at(self, image: Image, address: int) -> str | None:
-        try:
-            lines = self._binutil("CMAKE_ADDR2LINE", "-Cfe", str(image.path), hex(address))
-        except ToolError:
-            return None
-        function, place = lines.splitlines()[:2]
-        place = place.partition(" (discriminator")[0]
-        if not place.rpartition(":")[2].strip("0?") or "/newlib/" in place:
-            return None
-        return f"{place} in {function.partition('(')[0]}()"
 
     def _binutil(self, variable: str, *arguments: str) -> str:
         command = [self.build.cached(variable), *arguments]

@@ -17,10 +17,11 @@ from testgen.suite import Suite
 
 # Their names must fit in one command-line argument.
 _CASES_IN_PROCESS = 400
-# Far slower than any kernel, even an unoptimized one under a sanitizer.
-_SLOWEST_OPERATIONS_A_SECOND = 1e5
-# The user's GTEST_* variables could drop, repeat or recolour cases.
-_GTEST_DEFAULTS = {"COLOR": "no", "BRIEF": "0", "REPEAT": "1", "FAIL_FAST": "0"}
+# Each adds the timeout once more. At 10 s, that is far slower than any kernel, even an unoptimized
+# one under a sanitizer.
+_OPERATIONS_IN_A_TIMEOUT = 1e6
+# GoogleTest takes its flags, and Bazel's protocol, from these. They can drop or repeat cases.
+_GOOGLETEST_VARIABLES = ("GTEST_", "TEST_", "TESTBRIDGE_", "XML_OUTPUT_FILE")
 
 
 class Host(Platform):
@@ -49,17 +50,18 @@ class Host(Platform):
         return [Image(self.build.executable, batch) for batch in batches], []
 
     def launch(self, image: Image) -> Link:
-        environment = {f"GTEST_{name}": value for name, value in _GTEST_DEFAULTS.items()}
-        environment["TESTGEN_RECORDS"] = "1"
+        # Binding on first use would count toward a kernel's stack.
+        environment = {"TESTGEN_RECORDS": "1", "LD_BIND_NOW": "1"}
         environment["ASAN_OPTIONS"] = "detect_leaks=0:" + os.environ.get("ASAN_OPTIONS", "")
         selection = "--gtest_filter=" + ":".join(map(test_name, image.cases))
-        return ProcessLink([str(image.path), selection], environment, pipe=image.pipe)
+        command = [*_without_googletest_variables(), str(image.path), selection, "--gtest_color=no"]
+        return ProcessLink(command, environment, pipe=image.pipe)
 
     def patience(self, case: Case | None) -> float:
         if case is None:
             return max(self.settings.timeout, 10)
         operations = case.operator.operations(case)
-        return self.settings.timeout + operations / _SLOWEST_OPERATIONS_A_SECOND
+        return self.settings.timeout * (1 + operations / _OPERATIONS_IN_A_TIMEOUT)
 
     def debug(self, image: Image, say: Callable[[str], None]) -> None:
         selection = f"set args --gtest_filter={test_name(image.cases[0])}"
@@ -69,3 +71,10 @@ class Host(Platform):
     def describe_crash(self, ending: str) -> str:
         advice = "" if self.settings.sanitize else " --sanitize or --debug shows where."
         return super().describe_crash(ending) + advice
+
+
+def _without_googletest_variables() -> list[str]:
+    """The start of a command line. Some of them count even when they are empty."""
+    unset = [f"-u{name}" for name in os.environ if name.startswith(_GOOGLETEST_VARIABLES)]
+    # `env` would take a program's path with "=" in it for an assignment.
+    return ["env", *unset, "sh", "-c", 'exec "$@"', "sh"] if unset else []

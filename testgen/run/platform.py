@@ -11,6 +11,7 @@ from testgen.run.build import Build
 from testgen.run.link import Link
 from testgen.run.results import CaseResult
 from testgen.run.settings import Settings
+from testgen.run.source_lines import describe_location
 from testgen.run.tools import Tool
 
 
@@ -48,7 +49,9 @@ class Platform(ABC):
 
     def locate(self, image: Image, pc: int, lr: int) -> str:
         """', at <file>:<line>' or the like."""
-        return ""
+        if not pc and not lr:
+            return ""
+        return describe_location(self.build.cached("CMAKE_ADDR2LINE"), image.path, pc, lr)
 
     def describe_crash(self, ending: str) -> str:
         """For a crash whose place is unknown."""

@@ -37,6 +37,8 @@ class CaseResult:
     scratch_touched: int | None = None
     peak_stack: int | None = None
     """Each of these three is in bytes."""
+    read_slack: int = 0
+    """How many bytes the kernel was allowed to read past the end of a buffer."""
     largest_error: float | None = None
     """Between any output and its expected value, where the harness reported it."""
     cost: int | None = None
@@ -64,6 +66,14 @@ class RunResult:
     notes: list[str] = field(default_factory=list)
     tolerance: float | None = None
     """The user's own, from --tolerance."""
+
+    def __post_init__(self) -> None:
+        if slack := max((result.read_slack for result in self.results), default=0):
+            note = (
+                f"Reads of up to {slack} bytes past the end of a buffer were allowed. "
+                "--read-slack 0 allows none."
+            )
+            self.notes = list(dict.fromkeys([*self.notes, note]))
 
     @property
     def counts(self) -> Counter[Status]:

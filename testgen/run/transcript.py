@@ -21,6 +21,8 @@ _LAST_LINE = re.compile(r"\[  PASSED  \] (\d{1,9}) test")
 _GTEST_VERDICTS = {"OK": "passed", "FAILED": "failed", "SKIPPED": "unsupported"}
 _STATUSES = {"passed": Status.PASSED, "unsupported": Status.SKIPPED, "no-memory": Status.SKIPPED}
 _MOST_LOG_LINES = 12
+# In a standalone suite, GoogleTest's own lines begin a case, and hold its message.
+_NOT_FOR_STANDALONE = ("begin", "note")
 
 
 class Transcript:
@@ -28,9 +30,10 @@ class Transcript:
 
     log: list[str]
     """What else was printed during the current case."""
-    _fault: str
-    _fault_kind: str
-    _largest_error: float | None
+    _said: list[str]
+    """What the harness's records said of it."""
+    _result: CaseResult
+    """Its details so far. `kind` is that of the last fault, until the verdict comes."""
 
     def __init__(
         self,
@@ -57,7 +60,7 @@ class Transcript:
             if kind == "image":
                 self.restarted |= bool(self._begun)
                 self._awaited_id = None if words == self._awaited_id else self._awaited_id
-            elif not self._awaited_id and (not self._standalone or kind in ("output", "fault")):
+            elif not self._awaited_id and not (self._standalone and kind in _NOT_FOR_STANDALONE):
                 try:
                     return self._record(kind, words)
                 except ValueError:
@@ -88,16 +91,17 @@ class Transcript:
     def cut_short(self, kind: str, message: str) -> CaseResult:
         """The result of the current case, which will never report one."""
         assert self.current is not None
-        self._note = self._fault or message
-        result = self._end(self.current.identifier, self._fault_kind or kind)
+        if not self._result.kind:
+            self._said.append(message)
+        result = self._end(self.current.identifier, self._result.kind or kind)
         assert result is not None
         return result
 
     def _reset(self) -> None:
         self.log = []
-        self._note = self._fault = self._fault_kind = ""
+        self._said = []
+        self._result = CaseResult("", Status.NOT_RUN)
         self._output = bytearray()
-        self._largest_error = None
         self._started = time.monotonic()
 
     def _begin(self, identifier: str) -> None:
@@ -113,33 +117,51 @@ class Transcript:
             if self.current is None or self.current.identifier != identifier:
                 return None
             self._unchecked_passes += 1
+        elif verdict == "failed" and self._result.kind not in ("", *_STATUSES):
+            verdict = self._result.kind
         return self._end(identifier, verdict)
 
     def _record(self, kind: str, words: str) -> CaseResult | None:
+        result = self._result
         if kind == "begin":
             self._begin(words)
         elif kind == "note":
-            self._note = words.replace("\t", "\n").strip()
+            self._said.append(words.replace("\t", "\n").strip())
         elif kind == "output":
             offset, digits = words.split()
             if int(offset) == len(self._output):
                 self._output += bytes.fromhex(digits)
+        elif kind == "withdrawn":  # That run asked more of the kernel than it promises.
+            self._output.clear()
+            result.largest_error = None
         elif kind == "error":
-            self._largest_error = max(self._largest_error or 0, float(words))
+            result.largest_error = max(result.largest_error or 0, float(words))
         elif kind == "fault":
-            self._fault_kind, pc, lr, cause = words.split(" ", 3)
-            self._fault = f"{cause}{self._locate(int(pc), int(lr))}."
-            if self.current is None:
-                self.log.append(self._fault)
+            result.kind, pc, lr, cause = words.split(" ", 3)
+            fault = f"{cause}{self._locate(int(pc), int(lr))}."
+            (self.log if self.current is None else self._said).append(fault)
+        elif kind == "blame":
+            fields = ("" if word == "-" else word for word in words.split(" ", 2))
+            result.trigger, result.side, result.buffer = fields
+        elif kind == "usage":
+            asked, touched, stack, result.read_slack = map(int, words.split())
+            result.scratch_asked, result.scratch_touched = asked, touched
+            result.peak_stack = stack or None
         elif kind == "end":
-            identifier, verdict, layout, cost, unit = words.split()
-            result = self._end(identifier, verdict)
-            if result is not None:
-                result.layout = layout
-                if unit != "-" and verdict == "passed":
-                    result.cost, result.cost_unit = int(cost), unit
-            return result
+            return self._verdict(*_end_fields(words))
         return None
+
+    def _verdict(
+        self, identifier: str, verdict: str, layout: str, cost: int, unit: str
+    ) -> CaseResult | None:
+        if self._standalone:
+            self._result.kind, self._result.layout = verdict, layout
+            return None
+        if (result := self._end(identifier, verdict)) is not None:
+            result.layout = layout
+            if unit != "-" and verdict == "passed":
+                result.cost, result.cost_unit = cost, unit
+        return result
 
     def _end(self, identifier: str, verdict: str) -> CaseResult | None:
         case = self._waiting.pop(identifier, None)
@@ -147,15 +169,14 @@ class Transcript:
             return None
         if case is not self.current:
             self._reset()  # Its first record was lost, so the details may be another case's.
-        lines = [self._fault or self._note, *self.log]
-        message = "\n".join(filter(None, lines))
-        if misconfigured := re.search("The build is misconfigured.*", message):
-            raise ToolError(misconfigured[0])
-        status = _STATUSES.get(verdict, Status.FAILED)
-        result = CaseResult(case.name, status, seconds=time.monotonic() - self._started)
-        result.largest_error = self._largest_error
-        if status is not Status.PASSED:
-            result.kind, result.message = verdict, message
+        said = list(dict.fromkeys(filter(None, self._said)))
+        message = "\n".join([*said, *self.log])
+        if verdict == "misconfigured":
+            raise ToolError(" ".join(said or self.log))
+        result = self._result
+        result.name, result.status = case.name, _STATUSES.get(verdict, Status.FAILED)
+        result.seconds = time.monotonic() - self._started
+        result.kind, result.message = ("", "") if verdict == "passed" else (verdict, message)
         expected = case.output.data
         if len(self._output) == expected.nbytes:
             little_endian = expected.dtype.newbyteorder("<")
@@ -163,3 +184,8 @@ class Transcript:
         self.current = None
         self._reset()
         return result
+
+
+def _end_fields(words: str) -> tuple[str, str, str, int, str]:
+    identifier, verdict, layout, cost, unit = words.split()
+    return identifier, verdict, layout, int(cost), unit

@@ -15,11 +15,7 @@ __attribute__((noinline)) static void overrun(volatile int words) {
 
 /* As assembly does that forgets to push what it uses. */
 __attribute__((naked, noinline)) static void clobber_a_register(void) {
-#if __ARM_ARCH_ISA_THUMB >= 2
   __asm volatile("mov r8, sp\n bx lr");
-#else
-  __asm volatile("mov r7, sp\n bx lr"); /* The frame pointer, so the caller faults. */
-#endif
 }
 
 testgen_status testgen_conv2d(const testgen_call* call, const testgen_conv2d_params* params) {

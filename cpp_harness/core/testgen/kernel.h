@@ -63,8 +63,14 @@ typedef struct {
 } testgen_call;
 
 /* Exactly `bytes` of memory, 16-byte aligned, between guards, valid until the adapter returns.
- * If the target has too little RAM, this does not return and the case is skipped. */
+ * If the target has too little RAM, this does not return and the case is skipped. A size that is
+ * negative, or far more than the case can use, fails it.
+ * One run of each case gives it unaligned, to end at a fence. Only a stray read counts there. */
 TESTGEN_API void* testgen_scratch(size_t bytes);
+
+/* The same, for a runtime's own memory, which does not count as the kernel's scratch.
+ * Reports call it by `name`, a string constant. */
+TESTGEN_API void* testgen_memory(const char* name, size_t bytes);
 
 /* The most that testgen_scratch() can give now. */
 TESTGEN_API size_t testgen_scratch_limit(void);

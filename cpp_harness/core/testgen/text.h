@@ -43,16 +43,34 @@ class Console final : public Text {
 };
 
 // Room for a dozen short lines. More is dropped.
-class Message final : public Text {
+using ReportRoom = char[448];
+
+class Report : public Text {
  public:
+  explicit Report(ReportRoom& room) : text_(room) { Clear(); }
+
   const char* c_str() const { return text_; }
-  void Clear() { text_[length_ = 0] = '\0'; }
+  void Clear() { text_[cursor_ = length_ = 0] = '\0'; }
+
+  // Where the text that follows goes.
+  void InsertAtStart() { cursor_ = 0; }
+  void InsertAtEnd() { cursor_ = length_; }
 
  private:
   void Put(char character) override;
 
-  char text_[448] = "";
-  size_t length_ = 0;
+  char* text_;
+  uint16_t length_, cursor_;
+};
+
+// A report with room of its own.
+class Message final : public Report {
+ public:
+  Message() : Report(room_) {}
+  Message(const Message&) = delete;
+
+ private:
+  ReportRoom room_;
 };
 
 // One line for `testgen run`, written only if it listens: "@tg <words> *<CRC-32 of the words>".

@@ -14,28 +14,108 @@ using namespace tflite::micro;
 using Resolver = MicroMutableOpResolver<1>;
 using Stage = TfLiteStatus (*)(TfLiteContext*, TfLiteNode*);
 
+const int kMostScratchBuffers = 12;  // For one operator, as TFLite Micro has it.
+
 struct {
   const testgen_call* call;
-  int input;  // Its place among the operator's inputs.
+  bool transposed;
+  void* (*init)(TfLiteContext*, const char*, size_t);
   Stage prepare;
   Stage invoke;
   bool refused;
+  size_t arena_bytes;
+  int scratch_count, persistent_count;
+  ScratchBufferHandle scratch[kMostScratchBuffers];  // Null where the arena holds it.
 } kernel;
 
+#ifdef TENSORFLOW_LITE_MICRO_MICRO_INTERPRETER_CONTEXT_H_
+
+// Stands in for the interpreter's context while the kernel asks for memory, and gives it guarded
+// buffers. What does not fit beside the arena stays in the arena.
+class GuardingContext : public MicroInterpreterContext {
+ public:
+  explicit GuardingContext(TfLiteContext* context)
+      : MicroInterpreterContext(*Real(context)), context_(context), real_(Real(context)) {
+    context->impl_ = static_cast<MicroContext*>(this);
+  }
+  ~GuardingContext() override { context_->impl_ = static_cast<MicroContext*>(real_); }
+
+  // Swaps the table of handles, so that finding a buffer costs the kernel what it always does.
+  static void HandOutScratch(TfLiteContext* context) {
+    for (int i = 0; i < kernel.scratch_count; ++i) {
+      uint8_t*& data = kernel.scratch[i].data;
+      if (data == nullptr) data = static_cast<uint8_t*>(context->GetScratchBuffer(context, i));
+    }
+    Real(context)->SetScratchBufferHandles(kernel.scratch);
+  }
+
+  void* AllocatePersistentBuffer(size_t bytes) override {
+    const int kMostGuarded = 6;
+    if (bytes > testgen_scratch_limit() || kernel.persistent_count == kMostGuarded) {
+      return real_->AllocatePersistentBuffer(bytes);
+    }
+    ++kernel.persistent_count;
+    return testgen_memory("persistent buffer", bytes);
+  }
+
+  TfLiteStatus RequestScratchBufferInArena(size_t bytes, int* index) override {
+    const bool fits_arena_only = bytes > testgen_scratch_limit() && bytes < kernel.arena_bytes;
+    void* guarded = fits_arena_only ? nullptr : testgen_scratch(bytes);
+    const TfLiteStatus status = real_->RequestScratchBufferInArena(guarded ? 1 : bytes, index);
+    if (status != kTfLiteOk || *index >= kMostScratchBuffers) return kTfLiteError;
+    kernel.scratch[*index].data = static_cast<uint8_t*>(guarded);
+    kernel.scratch_count = *index + 1;
+    return kTfLiteOk;
+  }
+
+ private:
+  static MicroInterpreterContext* Real(TfLiteContext* context) {
+    return static_cast<MicroInterpreterContext*>(GetMicroContext(context));
+  }
+
+  TfLiteContext* context_;
+  MicroInterpreterContext* real_;
+
+  TF_LITE_REMOVE_VIRTUAL_DELETE
+};
+
+#else
+
+// An older release has no context to derive from, so its scratch stays in the arena.
+struct GuardingContext {
+  explicit GuardingContext(TfLiteContext*) {}
+  static void HandOutScratch(TfLiteContext*) {}
+};
+
+#endif
+
+void* Init(TfLiteContext* context, const char* buffer, size_t length) {
+  GuardingContext guarding(context);
+  return kernel.init != nullptr ? kernel.init(context, buffer, length) : nullptr;
+}
+
 TfLiteStatus Prepare(TfLiteContext* context, TfLiteNode* node) {
+  GuardingContext guarding(context);
   const TfLiteStatus status = kernel.prepare != nullptr ? kernel.prepare(context, node) : kTfLiteOk;
   kernel.refused = status != kTfLiteOk;
   return status;
 }
 
+void PointInputAt(const testgen_tensor& tensor, TfLiteContext* context, TfLiteNode* node,
+                  int index) {
+  if (tensor.data == nullptr) return;
+  GetMutableEvalInput(context, node, index)->data.data = const_cast<void*>(tensor.data);
+}
+
 // Points the kernel at the harness's guarded buffers: within the arena, a stray write would hide.
 TfLiteStatus Invoke(TfLiteContext* context, TfLiteNode* node) {
   const testgen_call& call = *kernel.call;
-  GetMutableEvalInput(context, node, kernel.input)->data.data = const_cast<void*>(call.input.data);
-  if (call.input2.data != nullptr) {
-    GetMutableEvalInput(context, node, 1)->data.data = const_cast<void*>(call.input2.data);
-  }
+  PointInputAt(call.input, context, node, kernel.transposed ? 2 : 0);
+  PointInputAt(call.input2, context, node, 1);
+  PointInputAt(call.filter, context, node, 1);
+  PointInputAt(call.bias, context, node, kernel.transposed ? 3 : 2);
   GetEvalOutput(context, node, 0)->data.data = call.result;
+  GuardingContext::HandOutScratch(context);
   testgen_cost_begin();
   const TfLiteStatus status = kernel.invoke(context, node);
   testgen_cost_end();
@@ -43,9 +123,15 @@ TfLiteStatus Invoke(TfLiteContext* context, TfLiteNode* node) {
 }
 
 template <typename Registration>
-void Intercept(const Registration* found, const testgen_call& call, int input) {
+void Intercept(const Registration* found, const testgen_call& call, bool transposed) {
   Registration& registration = const_cast<Registration&>(*found);
-  kernel = {&call, input, registration.prepare, registration.invoke, false};
+  kernel = {};
+  kernel.call = &call;
+  kernel.transposed = transposed;
+  kernel.init = registration.init;
+  kernel.prepare = registration.prepare;
+  kernel.invoke = registration.invoke;
+  registration.init = Init;
   registration.prepare = Prepare;
   registration.invoke = Invoke;
 }
@@ -69,7 +155,7 @@ testgen_status Interpret(const testgen_call& call, Resolver& resolver, BuiltinOp
     return testgen_because(TESTGEN_UNSUPPORTED, "TFLite Micro aligns every tensor");
   }
   const bool transposed = code == BuiltinOperator_TRANSPOSE_CONV;
-  Intercept(resolver.FindOp(code), call, transposed ? 2 : 0);
+  Intercept(resolver.FindOp(code), call, transposed);
 
   // The least is what the reference kernels need. Optimized ones want scratch space as well.
   const size_t weights = testgen_elements(&call.filter);
@@ -82,12 +168,14 @@ testgen_status Interpret(const testgen_call& call, Resolver& resolver, BuiltinOp
                        (call.filter.dtype == TESTGEN_INT4 ? weights : 0) + 32 * channels;
   const size_t ample = 2 * least + 16 * weights + 8192;
   const size_t limit = testgen_scratch_limit();
-  const size_t arena_bytes = limit < least ? least : limit < ample ? limit : ample;
-  uint8_t* arena = static_cast<uint8_t*>(testgen_scratch(arena_bytes));
+  // Whole units of 16, so that it stays aligned even where it ends at a fence.
+  const size_t arena_bytes = (limit < least ? least + 15 : limit < ample ? limit : ample) / 16 * 16;
+  uint8_t* arena = static_cast<uint8_t*>(testgen_memory("arena", arena_bytes));
+  kernel.arena_bytes = arena_bytes;
 
   MicroInterpreter interpreter(GetModel(call.model), resolver, arena, arena_bytes);
   if (interpreter.AllocateTensors() != kTfLiteOk) {
-    if (!kernel.refused && arena_bytes < ample) testgen_scratch(ample - arena_bytes + 16);
+    if (!kernel.refused && limit < ample) testgen_memory("arena", ample - arena_bytes + 32);
     return testgen_because(TESTGEN_REFUSED, "AllocateTensors() failed");
   }
   if (!LayoutMatches(interpreter.input(0), call)) {

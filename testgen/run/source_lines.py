@@ -1,0 +1,42 @@
+"""Names the source line at an address in an image."""
+
+import re
+import subprocess
+from functools import lru_cache
+from pathlib import Path
+
+# A line in the C library, or in the compiler's header of intrinsics, is of no use to a user.
+_TOOLCHAIN_FILE = re.compile(r"/newlib/|/lib/(gcc|clang)/|/usr/include/|/libsanitizer/")
+
+
+def describe_location(addr2line: str, image: Path, pc: int, lr: int) -> str:
+    """', at <file>:<line> in <function>()', or as much of that as the image tells."""
+    built = image.stat().st_mtime_ns
+    function, source = _look_up(addr2line, image, built, pc) if pc else (None, None)
+    if source:
+        return f", at {source}"
+    within = f", in {function}()" if function else ""
+    # The link register holds the return address, with any Thumb bit set.
+    if lr and (caller := _look_up(addr2line, image, built, max(lr - 2, 0))[1]):
+        return f"{within}, in a call from {caller}"
+    return f"{within}, at pc {pc:#010x}" if pc else ""
+
+
+@lru_cache(maxsize=4096)
+def _look_up(
+    addr2line: str, image: Path, built: int, address: int
+) -> tuple[str | None, str | None]:
+    """The function, and the user's innermost line. `built` tells an image from its successor."""
+    command = [addr2line, "-Cfie", str(image), hex(address)]
+    try:
+        output = subprocess.run(command, capture_output=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return None, None
+    lines = output.decode(errors="replace").splitlines()
+    function = None
+    for signature, place in zip(lines[::2], lines[1::2], strict=False):
+        function = signature.replace("(anonymous namespace)::", "").partition("(")[0].strip("?")
+        place = place.partition(" (discriminator")[0]
+        if place.rpartition(":")[2].strip("0?") and not _TOOLCHAIN_FILE.search(place):
+            return function, f"{place} in {function}()"
+    return function, None
