@@ -96,6 +96,24 @@ def test_different_buffers_are_different_findings(fields):
     assert len(seen(*({**fields, "buffer": name} for name in ("input", "filter", "input")))) == 2
 
 
+@pytest.mark.parametrize("layout", ["refilled", "shifted"])
+def test_the_run_that_failed_is_no_cause_and_nor_are_a_messages_words(layout):
+    fields = {"kind": "wrong-values", "layout": layout, "message": "an unaligned access"}
+    assert seen(fields) == ["no known cause"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("NEEDS_ALIGNED_FILTER", "only when the filter is at an unaligned address"),
+        ("EVERY_THIRTIETH_CALL", "depending on earlier calls"),
+    ],
+)
+def test_alignment_is_blamed_only_where_it_matters(suite, fault, words):
+    (finding,) = run_with(suite, fault).findings
+    assert words in finding.cause
+
+
 def test_a_finding_is_shown_by_a_typical_case():
     cases = rows(20)
     errors = {case.name: 60 + n for n, case in enumerate(cases)} | {"c1": 1, "c2": 9}

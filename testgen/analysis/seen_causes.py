@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from testgen.analysis.failed_case import FailedCase
 from testgen.case import Fault
-from testgen.run.results import CaseResult
 
 EARLIER_CALLS = "earlier-calls"
 
@@ -25,17 +24,14 @@ _OF_KIND = {
         "it does not restore a callee-saved register, a floating-point mode or the interrupt mask"
     ),
 }
+_BUFFERS = {"input2": "second input", "scratch": "scratch buffer"}
 _SIDES = {"before": "before the start of", "after": "past the end of"}
-
-
-def trigger_of(result: CaseResult) -> str:
-    return result.trigger or {"shifted": "alignment", "refilled": "fill"}.get(result.layout, "")
 
 
 def seen_cause(failure: FailedCase) -> Cause | None:
     """Failures in different buffers get different causes."""
-    result, buffer = failure.result, failure.result.buffer
-    if trigger_of(result) == "alignment":
+    result, buffer = failure.result, _buffer_of(failure)
+    if result.trigger == "alignment":
         when = (
             f"when the {buffer} is at an unaligned address" if buffer else "at unaligned addresses"
         )
@@ -44,7 +40,7 @@ def seen_cause(failure: FailedCase) -> Cause | None:
     if result.trigger == EARLIER_CALLS:
         text = f"{cause.text if cause else 'wrong values'}, depending on earlier calls"
         return Cause(f"{text}: something is kept from one call to the next")
-    if trigger_of(result) == "fill" and not (cause and cause.fault):
+    if result.trigger == "fill" and not (cause and cause.fault):
         where = f"in the {buffer}" if buffer else "past a buffer, or in its output or scratch"
         return Cause(f"it depends on memory that it did not write, {where}", Fault.STRAY_WRITE)
     if result.kind == "wrong-values" and result.observed is not None and not failure.wrong.any():
@@ -52,8 +48,12 @@ def seen_cause(failure: FailedCase) -> Cause | None:
     return cause
 
 
+def _buffer_of(failure: FailedCase) -> str:
+    return _BUFFERS.get(failure.result.buffer, failure.result.buffer)
+
+
 def _of_kind(failure: FailedCase) -> Cause | None:
-    result, buffer = failure.result, failure.result.buffer
+    result, buffer = failure.result, _buffer_of(failure)
     place = f": {_SIDES.get(result.side, 'beside')} the {buffer}" if buffer else ""
     match result.kind:
         case "stray-write":

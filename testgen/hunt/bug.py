@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from testgen.analysis.beyond_tflite import beyond_tflite
 from testgen.analysis.diagnose import diagnose
-from testgen.analysis.seen_causes import EARLIER_CALLS, trigger_of
+from testgen.analysis.seen_causes import EARLIER_CALLS
 from testgen.case import Case
 from testgen.hunt.conditions import Survey
 from testgen.hunt.judge import way_of
@@ -62,7 +62,7 @@ class Bug:
         result = failure.result
         if self.smallest.result.trigger == EARLIER_CALLS:
             return result.kind == self.smallest.result.kind and result.trigger == EARLIER_CALLS
-        if result.finding is self.finding and (self.finding.matched or trigger_of(result)):
+        if result.finding is self.finding and (self.finding.matched or result.trigger):
             return True
         return any(form._is_like(failure) for form in self.forms)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from testgen.analysis.error_size import is_slight, slight_error
-from testgen.analysis.seen_causes import EARLIER_CALLS, trigger_of
+from testgen.analysis.seen_causes import EARLIER_CALLS
 from testgen.case import Case
 from testgen.errors import InputError
 from testgen.hunt import edits
@@ -46,12 +46,12 @@ class Way(NamedTuple):
 
 
 def way_of(result: CaseResult) -> Way:
-    return Way(result.kind, trigger_of(result), result.buffer, result.side)
+    return Way(result.kind, result.trigger, result.buffer, result.side)
 
 
 def _is_miscalculated(result: CaseResult) -> bool:
     """Otherwise the size of its error says nothing of the cause."""
-    return result.kind == "wrong-values" and not trigger_of(result)
+    return result.kind == "wrong-values" and not result.trigger
 
 
 class Trials:
