@@ -4,22 +4,23 @@ import numpy as np
 import pytest
 
 from support import SMALL, cli, codes, runtime_root
-from testgen import Conv2D, Quantization, generate, run_suite, write_suite
+from testgen import (
+    Conv2D,
+    DepthwiseConv2D,
+    InputError,
+    Quantization,
+    generate,
+    run_suite,
+    write_suite,
+)
 from testgen.ops.shared.window import window_of
+from testgen.runtimes import runtime_named
 
 HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"
 
 
 def groups_without_bias(case):
     return case.params["groups"] > 1 and "bias" not in case.tensors
-
-
-def pads_that_a_fast_path_ignores(case):
-    window = window_of(case)
-    top, _, left, _ = window.pads
-    pointwise = window.kernel == window.dilation == (1, 1) and top == left == 0
-    row = window.image[0] == window.kernel[0] == 1 and window.padded[0] > 1
-    return case.dtype != "int16" and any(window.pads) and (pointwise or row)
 
 
 def row_with_uneven_ends(case):
@@ -48,7 +49,7 @@ def odd_pixel_past_32_bits(case):
     return np.prod(case.output.shape[1:3]) % 2 and np.abs(sums[:, -1, -1]).max() >= 2**31
 
 
-EVERYWHERE = [groups_without_bias, pads_that_a_fast_path_ignores]
+EVERYWHERE = [groups_without_bias]
 DEFECTS = {
     HOST: [*EVERYWHERE, odd_pixel_past_32_bits],
     M4: [*EVERYWHERE, odd_pixel_past_32_bits, deep_with_an_odd_filter],
@@ -83,13 +84,13 @@ def counting(*shape):
     [
         (HOST, Conv2D(groups=2), ones(1, 1, 1, 2), ones(2, 1, 1, 1), 1, [1, 1], "crash"),
         (
-            HOST,
-            Conv2D(padding=(0, 0, 0, 1)),
-            ones(1, 1, 1, 1),
-            ones(1, 1, 1, 1),
+            HELIUM,
+            Conv2D(padding=(1, 0, 0, 0)),
+            ones(1, 1, 1, 4),
+            ones(1, 1, 1, 4),
             1,
-            [1, 0],
-            [1, -91],
+            [0, 4],
+            [4, -91],
         ),
         (HELIUM, Conv2D(stride=(1, 4)), counting(1, 1, 7, 1), ones(1, 1, 2, 1), 1, [3, 11], [3, 5]),
         (HELIUM, Conv2D(stride=(1, 4)), counting(1, 1, 4, 1), ones(1, 1, 2, 1), 1, [3], "refused"),
@@ -141,3 +142,26 @@ def test_single_rounding_matches_only_a_library_built_for_it():
 def test_standalone_files_inline_the_adapter():
     options = f"conv2d {SMALL} --runtime cmsis-nn --dtype int8,int4,int16 --standalone --run"
     assert "3 passed" in cli(options, "--runtime-root", runtime_root("cmsis-nn"))
+
+
+@pytest.mark.parametrize("operator", [Conv2D, DepthwiseConv2D])
+def test_only_a_trailing_pad_that_its_interface_cannot_express_is_left_out(operator):
+    def bind(kernel, pads, stride=1):
+        operands = ones(1, 3, 3, 1), ones(1, *kernel, 1)
+        case = operator(padding=pads, stride=stride).case("c", *operands, output=Quantization(1.0))
+        return runtime_named("cmsis-nn").bind(case)
+
+    for kernel, pads in [((1, 1), (0, 0, 0, 1)), ((1, 1), (0, 2, 0, 0)), ((1, 3), (0, 1, 1, 1))]:
+        with pytest.raises(InputError, match="no trailing pad"):
+            bind(kernel, pads)
+    bind((1, 1), (1, 1, 1, 1))
+    bind((2, 2), (0, 1, 0, 1))
+    bind((1, 1), (0, 1, 0, 1), stride=2)  # No window reaches it.
+
+
+def test_helium_reads_ahead_within_the_slack_that_its_runtime_declares():
+    root = runtime_root("cmsis-nn", HELIUM)
+    cli(f"conv2d {SMALL} --runtime cmsis-nn --out s")
+    run = f"run s --target {HELIUM} --runtime-root {root}"
+    assert "up to 16 bytes past the end" in cli(run)
+    assert "past the end of the filter" in cli(f"{run} --read-slack 0", status=1)

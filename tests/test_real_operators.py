@@ -83,9 +83,10 @@ def last_stride_is_short(case):
     return rows > case.output.shape[1]
 
 
-def handed_to_conv2d(case):
-    """Helium computes one input channel as a Conv2D, whose defects it then has."""
-    return case.dtype == "int8" and case.input.shape[3] == 1 and case.params["depth_multiplier"] > 1
+def three_biases_past_the_end(case):
+    """Helium reads them in fours, and three of 64 bits are more than its slack."""
+    has_bias = case.dtype == "int16" and "bias" in case.tensors
+    return has_bias and takes_the_fast_path(case) and case.output.shape[3] % 4 == 1
 
 
 def int4_fast_path(case):
@@ -113,7 +114,10 @@ DEFECTS = {
     ("utensor-symquant", M4): SYMQUANT,
     ("cmsis-nn", HOST): {**TRANSPOSED, "depthwise-conv2d": PLAIN_DEPTHWISE},
     ("cmsis-nn", M4): {**TRANSPOSED, "depthwise-conv2d": PLAIN_DEPTHWISE},
-    ("cmsis-nn", HELIUM): {**TRANSPOSED, "depthwise-conv2d": [odd_int4_channels, handed_to_conv2d]},
+    ("cmsis-nn", HELIUM): {
+        **TRANSPOSED,
+        "depthwise-conv2d": [odd_int4_channels, three_biases_past_the_end],
+    },
 }
 
 

@@ -88,3 +88,10 @@ def test_any_output_without_a_pass_gives_no_pass_or_a_clear_error(lines, standal
         assert "cannot read" in str(error)
     else:
         assert all(result.status == "failed" for result in results.values())
+
+
+def test_only_the_verdict_says_that_a_build_is_misconfigured():
+    chatter = record("begin bad") + "The build is misconfigured, says the kernel\n"
+    assert read(chatter + record("end bad refused first 0 -"))["bad"].kind == "refused"
+    with pytest.raises(ToolError, match="In any words"):
+        read(chatter + record("note In any words") + record("end bad misconfigured first 0 -"))

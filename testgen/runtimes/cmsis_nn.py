@@ -4,11 +4,13 @@ from types import MappingProxyType
 
 from testgen.case import Case
 from testgen.errors import UnsupportedError
+from testgen.ops.shared.window import Window, window_of
 from testgen.quant.rounding import Rounding
 from testgen.runtimes import Runtime, check_dimensions, check_symmetric
 
 _LARGEST = 65535
 _BOTH = ("int8", "int16")
+_WINDOWED = ("conv2d", "depthwise-conv2d", "max-pool2d", "average-pool2d")
 
 
 class CmsisNn(Runtime):
@@ -29,6 +31,10 @@ class CmsisNn(Runtime):
         )
         if max(steps, default=0) > _LARGEST:
             raise UnsupportedError(f"no stride, dilation or pad above {_LARGEST:,}; use less")
+        if case.operator.name in _WINDOWED and _needs_a_trailing_pad(window_of(case)):
+            raise UnsupportedError(
+                "no trailing pad alone, on an axis where the window is 1 long; pad both sides"
+            )
         if "filter" in case.tensors:
             _check_weighted(case)
         elif lacking := _lacking(case):
@@ -50,6 +56,18 @@ class CmsisNn(Runtime):
             "transpose-conv2d": weights.size + 4 * case.output.data[0].size + 8 * weights[0].size,
         }.get(case.operator.name, 8 * weights[0].size + 4 * outputs)
         return super().ram_needed(case) + int(scratch) + 256
+
+
+def _needs_a_trailing_pad(window: Window) -> bool:
+    """It takes the leading pad and the output's size, which lets the last window overhang.
+
+    A window of one value cannot overhang, so with no leading pad that axis reads as unpadded.
+    """
+    return any(
+        (window.reach[axis], leading) == (1, 0)
+        and (window.output[axis] - 1) * window.stride[axis] >= window.image[axis]
+        for axis, leading in enumerate(window.pads[::2])
+    )
 
 
 def _check_weighted(case: Case) -> None:
