@@ -7,36 +7,41 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that each command loads only what it needs.
 _HOMES = {
-    "Add": "ops.add",
-    "AveragePool2D": "ops.average_pool2d",
-    "Case": "case",
-    "Conv2D": "ops.conv2d.operator",
-    "DepthwiseConv2D": "ops.depthwise_conv2d",
-    "Dequantize": "ops.dequantize",
-    "FakeQuant": "ops.fake_quant",
-    "FullyConnected": "ops.fully_connected",
+    "Add": "ops.elementwise.add",
+    "AveragePool2D": "ops.pool.average_pool2d",
+    "Case": "model.case",
+    "Concatenation": "ops.movement.concatenation",
+    "Conv2D": "ops.conv.conv2d",
+    "DepthwiseConv2D": "ops.conv.depthwise_conv2d",
+    "Dequantize": "ops.convert.dequantize",
+    "FakeQuant": "ops.convert.fake_quant",
+    "FullyConnected": "ops.conv.fully_connected",
+    "Greater": "ops.elementwise.greater",
     "InputError": "errors",
-    "Logistic": "ops.logistic",
-    "MaxPool2D": "ops.max_pool2d",
-    "Mean": "ops.mean",
-    "Mul": "ops.mul",
-    "Operator": "case",
-    "Pad": "ops.pad",
+    "LeakyRelu": "ops.activation.leaky_relu",
+    "Logistic": "ops.activation.logistic",
+    "MaxPool2D": "ops.pool.max_pool2d",
+    "Mean": "ops.reduce.mean",
+    "Mul": "ops.elementwise.mul",
+    "Operator": "model.operator",
+    "Pad": "ops.movement.pad",
     "Quantization": "quant.scheme",
-    "QuantizationType": "tensor",
-    "Quantize": "ops.quantize",
-    "Relu": "ops.relu",
-    "Requantize": "ops.requantize",
-    "Reshape": "ops.reshape",
+    "QuantizationType": "model.tensor",
+    "Quantize": "ops.convert.quantize",
+    "Relu": "ops.activation.relu",
+    "Requantize": "ops.convert.requantize",
+    "Reshape": "ops.movement.reshape",
     "Rounding": "quant.rounding",
     "SmallFloat": "quant.small_floats",
-    "Softmax": "ops.softmax",
-    "Sub": "ops.sub",
-    "Tanh": "ops.tanh",
-    "Tensor": "tensor",
+    "Softmax": "ops.activation.softmax",
+    "Split": "ops.movement.split",
+    "Sub": "ops.elementwise.sub",
+    "Svdf": "ops.recurrent.svdf",
+    "Tanh": "ops.activation.tanh",
+    "Tensor": "model.tensor",
     "TestgenError": "errors",
     "ToolError": "errors",
-    "TransposeConv2D": "ops.transpose_conv2d",
+    "TransposeConv2D": "ops.conv.transpose_conv2d",
     "UnsupportedError": "errors",
     "compare_conventions": "api.compare",
     "flash_suite": "api.run",
@@ -68,32 +73,39 @@ if TYPE_CHECKING:
     from testgen.api.run import run_suite as run_suite
     from testgen.api.score import score_suite as score_suite
     from testgen.api.verify import verify_suite as verify_suite
-    from testgen.case import Case as Case
-    from testgen.case import Operator as Operator
     from testgen.errors import InputError as InputError
     from testgen.errors import TestgenError as TestgenError
     from testgen.errors import ToolError as ToolError
     from testgen.errors import UnsupportedError as UnsupportedError
-    from testgen.ops.add import Add as Add
-    from testgen.ops.average_pool2d import AveragePool2D as AveragePool2D
-    from testgen.ops.conv2d.operator import Conv2D as Conv2D
-    from testgen.ops.depthwise_conv2d import DepthwiseConv2D as DepthwiseConv2D
-    from testgen.ops.dequantize import Dequantize as Dequantize
-    from testgen.ops.fake_quant import FakeQuant as FakeQuant
-    from testgen.ops.fully_connected import FullyConnected as FullyConnected
-    from testgen.ops.logistic import Logistic as Logistic
-    from testgen.ops.max_pool2d import MaxPool2D as MaxPool2D
-    from testgen.ops.mean import Mean as Mean
-    from testgen.ops.mul import Mul as Mul
-    from testgen.ops.pad import Pad as Pad
-    from testgen.ops.quantize import Quantize as Quantize
-    from testgen.ops.relu import Relu as Relu
-    from testgen.ops.requantize import Requantize as Requantize
-    from testgen.ops.reshape import Reshape as Reshape
-    from testgen.ops.softmax import Softmax as Softmax
-    from testgen.ops.sub import Sub as Sub
-    from testgen.ops.tanh import Tanh as Tanh
-    from testgen.ops.transpose_conv2d import TransposeConv2D as TransposeConv2D
+    from testgen.model.case import Case as Case
+    from testgen.model.operator import Operator as Operator
+    from testgen.model.tensor import QuantizationType as QuantizationType
+    from testgen.model.tensor import Tensor as Tensor
+    from testgen.ops.activation.leaky_relu import LeakyRelu as LeakyRelu
+    from testgen.ops.activation.logistic import Logistic as Logistic
+    from testgen.ops.activation.relu import Relu as Relu
+    from testgen.ops.activation.softmax import Softmax as Softmax
+    from testgen.ops.activation.tanh import Tanh as Tanh
+    from testgen.ops.conv.conv2d import Conv2D as Conv2D
+    from testgen.ops.conv.depthwise_conv2d import DepthwiseConv2D as DepthwiseConv2D
+    from testgen.ops.conv.fully_connected import FullyConnected as FullyConnected
+    from testgen.ops.conv.transpose_conv2d import TransposeConv2D as TransposeConv2D
+    from testgen.ops.convert.dequantize import Dequantize as Dequantize
+    from testgen.ops.convert.fake_quant import FakeQuant as FakeQuant
+    from testgen.ops.convert.quantize import Quantize as Quantize
+    from testgen.ops.convert.requantize import Requantize as Requantize
+    from testgen.ops.elementwise.add import Add as Add
+    from testgen.ops.elementwise.greater import Greater as Greater
+    from testgen.ops.elementwise.mul import Mul as Mul
+    from testgen.ops.elementwise.sub import Sub as Sub
+    from testgen.ops.movement.concatenation import Concatenation as Concatenation
+    from testgen.ops.movement.pad import Pad as Pad
+    from testgen.ops.movement.reshape import Reshape as Reshape
+    from testgen.ops.movement.split import Split as Split
+    from testgen.ops.pool.average_pool2d import AveragePool2D as AveragePool2D
+    from testgen.ops.pool.max_pool2d import MaxPool2D as MaxPool2D
+    from testgen.ops.recurrent.svdf import Svdf as Svdf
+    from testgen.ops.reduce.mean import Mean as Mean
     from testgen.quant.noise import signal_to_noise as signal_to_noise
     from testgen.quant.rounding import Rounding as Rounding
     from testgen.quant.scheme import Quantization as Quantization
@@ -101,8 +113,6 @@ if TYPE_CHECKING:
     from testgen.quant.small_floats import pack_nibbles as pack_nibbles
     from testgen.quant.small_floats import unpack_nibbles as unpack_nibbles
     from testgen.suite.read import read_suite as read_suite
-    from testgen.tensor import QuantizationType as QuantizationType
-    from testgen.tensor import Tensor as Tensor
 
 
 def __getattr__(name: str) -> Any:

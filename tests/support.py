@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from testgen import Conv2D, Quantization, Tensor, write_suite
 from testgen.cli import main
-from testgen.ops.shared.window import window_of
+from testgen.model.window import window_of
 
 ROOT = Path(__file__).resolve().parent.parent
 WARNINGS = "-Wall -Wextra -Wpedantic -Werror"

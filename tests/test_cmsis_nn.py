@@ -13,7 +13,7 @@ from testgen import (
     run_suite,
     write_suite,
 )
-from testgen.ops.shared.window import window_of
+from testgen.model.window import window_of
 from testgen.runtimes import runtime_named
 
 HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"

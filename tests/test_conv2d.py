@@ -6,8 +6,8 @@ import pytest
 
 from support import codes
 from testgen import Conv2D, InputError, Quantization, QuantizationType, Tensor, generate
+from testgen.model.window import window_of
 from testgen.ops.shared import convolution
-from testgen.ops.shared.window import window_of
 
 
 def test_a_case_worked_by_hand():

@@ -16,8 +16,8 @@ from pathlib import Path
 import pytest
 
 from support import ROOT, shell
-from testgen.ops import kit_named
-from testgen.ops.shared.formats import Format
+from testgen.cases.formats import Format
+from testgen.ops import spec_named
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These are how the tests are started, or test_project.py and test_cortex_m.py run them.
@@ -81,5 +81,5 @@ def test_the_cases_named_for_known_defects_are_in_the_default_suites():
         wanted.setdefault((operator or "conv2d", dtype), set()).add(name)
     for (operator, dtype), names in wanted.items():
         number_format = Format(dtype, 64 if dtype == "int16" else 32)
-        cases = kit_named(operator).default_cases(number_format, "default", 0)
+        cases = spec_named(operator).default_cases(number_format, "default", 0)
         assert names - {case.name for case in cases} == set(), operator

@@ -18,12 +18,12 @@ from test_diagnosis import BUGS, KERNELS
 from support import ROOT, WARNINGS, cli, shell
 from testgen import InputError, generate, hunt_operator, read_suite, run_suite
 from testgen.api import hunt as api
-from testgen.hunt import edits, findings, stream, wire
-from testgen.hunt.drawing import Drawing
-from testgen.hunt.properties import properties_of
-from testgen.ops import OPERATORS, kit_named
-from testgen.ops.shared.formats import formats_of
+from testgen.cases.formats import formats_of
+from testgen.ops import OPERATORS, spec_named
 from testgen.runtimes import runtime_named
+from testgen.search import edits, findings, stream, wire
+from testgen.search.drawing import Drawing
+from testgen.search.properties import properties_of
 
 RESHAPE = ROOT / "tests/data/broken_reshape.c"
 NUMBERS = "It needs numbers like these. It passes with numbers at random."
@@ -84,8 +84,8 @@ def test_each_broken_kernel_gives_one_finding_that_a_person_can_check(bug, build
 
 def drawn_and_edited(operator, runtime):
     """Every kind of step that shrinking takes, from a few cases of each format."""
-    kit, runtime = kit_named(operator), runtime_named(runtime)
-    drawing = Drawing(kit, runtime, formats_of(kit.operator, runtime.dtypes[operator]), {}, 3)
+    spec, runtime = spec_named(operator), runtime_named(runtime)
+    drawing = Drawing(spec, runtime, formats_of(spec.operator, runtime.dtypes[operator]), {}, 3)
     for case in map(drawing.case, range(8)):
         steps = [partial(edits.with_unit_scales, case), partial(edits.with_dyadic_scales, case)]
         steps += [partial(f, case, 1) for f in (edits.with_small_numbers, edits.with_new_numbers)]

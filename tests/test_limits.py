@@ -14,8 +14,8 @@ from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as sch
 from support import cli, manifest, tiny_case
 from testgen import InputError, from_model, generate, limits, write_suite
 from testgen.api.generate import cases_for
-from testgen.ops import OPERATORS, kit_named
-from testgen.parameters import DATA
+from testgen.model.parameters import DATA
+from testgen.ops import OPERATORS, spec_named
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -48,7 +48,7 @@ def sparse_file(path, size, start=b""):
 
 @pytest.mark.parametrize("name", OPERATORS)
 def test_tensor_size_case_count_and_suite_size(name):
-    few = "--filters 1" * any(option.name == "filters" for option in kit_named(name).options)
+    few = "--filters 1" * any(option.name == "filters" for option in spec_named(name).options)
     assert "67,108,864 elements" in refusal(f"{name} --input {shape_for(name, 8193)}")
     assert "100,001 cases" in refusal(f"{name} --count 100001")
     assert "Lower --count" in refusal(f"{name} --input {shape_for(name, 4000)} {few} --count 68")
@@ -93,7 +93,7 @@ def test_small_enough_inputs_that_would_give_too_much(line):
 @pytest.mark.parametrize("name", OPERATORS)
 def test_a_npy_file_is_refused_by_its_header(name):
     np.lib.format.open_memmap("x.npy", "w+", np.int8, (1, 8193, 8193, 1))
-    for option in kit_named(name).options:
+    for option in spec_named(name).options:
         if option.kind is DATA:
             assert f"{option.flag} x.npy" in refusal(f"{name} {option.flag} x.npy")
 

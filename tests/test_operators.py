@@ -10,10 +10,10 @@ import pytest
 from support import cli, contents, manifest, move_expected
 from testgen import generate, read_suite, run_suite, write_suite
 from testgen.analysis.score import score
-from testgen.ops import OPERATORS, kit_named
-from testgen.ops.shared.draw import Draw
-from testgen.ops.shared.families import Order
-from testgen.ops.shared.formats import formats_of
+from testgen.cases.draw import Draw
+from testgen.cases.families import Order
+from testgen.cases.formats import formats_of
+from testgen.ops import OPERATORS, spec_named
 from testgen.oracles import verify
 
 # Conv2D's whole suite has test files of its own.
@@ -33,16 +33,16 @@ BEYOND_TENSORFLOW = {
 
 @cache
 def default_suite(name, level="default"):
-    kit = kit_named(name)
-    formats = formats_of(kit.operator, kit.operator.dtypes)
-    return [case for each in formats for case in kit.default_cases(each, level, 0)]
+    spec = spec_named(name)
+    formats = formats_of(spec.operator, spec.operator.dtypes)
+    return [case for each in formats for case in spec.default_cases(each, level, 0)]
 
 
 def random_cases(name):
-    kit = kit_named(name)
-    formats = [each for each in formats_of(kit.operator, kit.operator.dtypes) if not each.is_float]
+    spec = spec_named(name)
+    formats = [each for each in formats_of(spec.operator, spec.operator.dtypes) if not each.is_float]
     for number in count():
-        draw, families = Draw(1, f"{name} {number}"), kit.families()
+        draw, families = Draw(1, f"{name} {number}"), spec.families()
         options = families.random_options(draw)
         if case := families.make(
             Order(f"r{number}", formats[number % len(formats)], draw, options)
@@ -55,7 +55,7 @@ def test_the_default_suite_catches_the_whole_catalogue(name):
     result = score(default_suite(name))
     assert [(entry.dtype, entry.mutant.title) for entry in result.survivors] == []
     assert len({entry.mutant.title for entry in result.entries}) >= 10
-    assert {case.dtype for case in default_suite(name)} == {*kit_named(name).operator.dtypes}
+    assert {case.dtype for case in default_suite(name)} == {*spec_named(name).operator.dtypes}
     assert all(case.aims for case in default_suite(name))
 
 
@@ -83,7 +83,7 @@ def test_no_mismatch_against_tensorflow(name):
 
 @pytest.mark.parametrize("name", OPERATORS)
 def test_the_command_and_a_suite_that_reads_back_whole(name):
-    cli(f"{name} {kit_named(name).example.removesuffix('--run')} --out example")
+    cli(f"{name} {spec_named(name).example.removesuffix('--run')} --out example")
     cli(f"{name} --count 2 --out random")
     first, second = read_suite("random").cases
     assert not np.array_equal(first.output.data, second.output.data)

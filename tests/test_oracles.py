@@ -9,10 +9,10 @@ import tflite
 
 from support import SMALL, cli, manifest
 from testgen import InputError, Softmax, Tensor, generate, read_suite, write_suite
-from testgen.ops import kit_named
-from testgen.ops.shared.formats import Format
+from testgen.cases.formats import Format
+from testgen.model.parameters import parse_all
+from testgen.ops import spec_named
 from testgen.oracles import ORACLES, verify
-from testgen.parameters import parse_all
 
 FORMATS = [
     Format("int8"),
@@ -24,7 +24,7 @@ FORMATS = [
 
 
 def random_cases(count):
-    kit, rng, made = kit_named("conv2d"), random.Random(2), 0
+    spec, rng, made = spec_named("conv2d"), random.Random(2), 0
     while made < count:
         groups = rng.choice([1, 1, 1, 2, 3])
         options = {
@@ -40,7 +40,7 @@ def random_cases(count):
         }
         formats = [FORMATS[made % len(FORMATS)]]
         try:
-            yield from kit.requested_cases(parse_all(kit.options, options), formats, made, 1)
+            yield from spec.requested_cases(parse_all(spec.options, options), formats, made, 1)
             made += 1
         except InputError as error:
             assert "is larger than" in str(error)

@@ -5,8 +5,8 @@ from test_hunt import assert_no_false_alarm
 
 from support import ROOT, runtime_root, shell
 from testgen import hunt_operator, read_suite, run_suite, verify_suite
-from testgen.hunt.write_up import reproducer
 from testgen.runtimes import runtime_named
+from testgen.search.write_up import reproducer
 from testgen.targets.load import load_target
 
 

@@ -6,7 +6,7 @@ import pytest
 import testgen
 from support import codes, runtime_root, shifts_its_window
 from testgen import Quantization, Tensor, generate, run_suite, write_suite
-from testgen.ops.shared.window import window_of
+from testgen.model.window import window_of
 from testgen.runtimes import runtime_named
 
 HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"

@@ -17,7 +17,7 @@ from testgen import (
     signal_to_noise,
 )
 from testgen import QuantizationType as Q
-from testgen.ops.shared.window import Window
+from testgen.model.window import Window
 from testgen.quant.conventions import pytorch
 
 RECORDS = json.loads((ROOT / "tests/data/conventions.json").read_text())["records"]

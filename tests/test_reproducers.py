@@ -14,12 +14,12 @@ from test_stated_causes import KERNEL
 from support import ROOT, WARNINGS, cli, shell, tiny_case
 from testgen import ToolError, generate, hunt_operator, read_suite, shrink_case
 from testgen.analysis.error_size import largest_error
-from testgen.hunt import judge, series
-from testgen.hunt.bug import Bug
-from testgen.hunt.search import Failure
 from testgen.run.finding import Aim, Finding
 from testgen.run.results import CaseResult, Status
 from testgen.runtimes import runtime_named
+from testgen.search import judge, series
+from testgen.search.bug import Bug
+from testgen.search.search import Failure
 
 
 @pytest.fixture(scope="module")
@@ -182,7 +182,7 @@ def test_a_failed_build_leaves_a_page_with_the_reason():
 
 def test_busy_drawing_workers_die_with_their_parent():
     code = (
-        "import os, time, types; from testgen.hunt import search\n"
+        "import os, time, types; from testgen.search import search\n"
         "def case(_): os.write(1, b'drawing\\n'); time.sleep(40); os._exit(0)\n"
         "next(search._parcels(types.SimpleNamespace(case=case, runtime=None), None))"
     )

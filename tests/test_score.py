@@ -10,17 +10,17 @@ import pytest
 from support import SMALL, cli, manifest
 from testgen import generate, read_suite
 from testgen.analysis.score import score
-from testgen.case import Fault
-from testgen.ops import kit_named
+from testgen.cases.formats import Format
+from testgen.model.fault_class import FaultClass
+from testgen.ops import spec_named
 from testgen.ops.conv2d import faults
 from testgen.ops.conv2d.traits import Trait as T
 from testgen.ops.conv2d.traits import traits_of
-from testgen.ops.shared.formats import Format
 
 
 def default_suite(dtype="int8", seed=0, level="default"):
     widths = (64, 32) if dtype == "int16" else (32,)
-    cases = kit_named("conv2d").default_cases
+    cases = spec_named("conv2d").default_cases
     return [case for bits in widths for case in cases(Format(dtype, bits), level, seed)]
 
 
@@ -45,8 +45,8 @@ def test_the_catalogue_is_large_and_has_every_class_that_values_can_show():
     mutants = [entry.mutant for entry in score(default_suite(level="smoke")).entries]
     assert len(mutants) >= 120
     assert sum(bool(mutant.path) for mutant in mutants) >= 40
-    elsewhere = {Fault.STRAY_WRITE, Fault.ALIGNMENT, Fault.BROADCASTING, Fault.APPROXIMATION}
-    assert {mutant.fault for mutant in mutants} == {*Fault} - elsewhere
+    elsewhere = {FaultClass.STRAY_WRITE, FaultClass.ALIGNMENT, FaultClass.BROADCASTING, FaultClass.APPROXIMATION}
+    assert {mutant.fault for mutant in mutants} == {*FaultClass} - elsewhere
     assert len({mutant.title for mutant in faults.MUTANTS}) == len(faults.MUTANTS)
 
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from support import cli, contents, manifest, shell, tiny_case
 from testgen import generate, read_suite, write_suite
 from testgen.analysis.junit import junit_xml
-from testgen.case import Skipped
 from testgen.cli.output import say_by_reason
+from testgen.model.case import Skipped
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.sources.names import folder_name
 

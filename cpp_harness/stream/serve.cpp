@@ -5,7 +5,7 @@
 namespace testgen {
 namespace {
 
-const uint32_t kSignAndVersion = 0x02434754;  // "TGC" and 2, as in testgen/hunt/wire.py.
+const uint32_t kSignAndVersion = 0x02434754;  // "TGC" and 2, as in testgen/search/wire.py.
 
 struct Header {
   uint32_t sign_and_version;

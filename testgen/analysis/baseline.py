@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from testgen.case import Case
 from testgen.errors import InputError
+from testgen.model.case import Case
 from testgen.run.results import RunResult
 from testgen.textfile import read_text
 

@@ -1,9 +1,9 @@
 """What a case can have that no model from TFLite's converter has."""
 
-from testgen.case import Case
 from testgen.errors import UnsupportedError
+from testgen.model.case import Case
+from testgen.model.window import named_padding
 from testgen.ops.shared.layer import check_fused_clamp
-from testgen.ops.shared.window import named_padding
 
 
 def beyond_tflite(case: Case) -> list[str]:

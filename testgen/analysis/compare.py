@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from testgen.errors import InputError
+from testgen.model.tensor import QuantizationType, Tensor
 from testgen.quant.arrays import Array
 from testgen.quant.conventions import CONVENTIONS, convention_named
 from testgen.quant.noise import signal_to_noise
 from testgen.quant.scheme import Scheme
-from testgen.tensor import QuantizationType, Tensor
 
 
 class Comparison(NamedTuple):

@@ -9,8 +9,9 @@ from testgen.analysis.error_size import tolerance_for
 from testgen.analysis.failed_case import MOST_OPERATIONS_TO_MUTATE, FailedCase
 from testgen.analysis.seen_causes import EARLIER_CALLS, seen_cause
 from testgen.analysis.wrapped_sums import find_wrap, sums_of
-from testgen.case import Case, Fault
-from testgen.ops import kit_named
+from testgen.model.case import Case
+from testgen.model.fault_class import FaultClass
+from testgen.ops import spec_named
 from testgen.ops.shared.mutants import Mutant
 from testgen.run.finding import Finding
 from testgen.run.results import RunResult, Status
@@ -21,7 +22,7 @@ _MOST_FINDINGS = 8
 _FEWEST_IN_A_PART = 4
 _ACCUMULATOR_WIDTHS = (16, 20, 24, 32)
 # An error of any other class is no design, however small.
-_TOLERABLE = (None, Fault.ROUNDING, Fault.APPROXIMATION)
+_TOLERABLE = (None, FaultClass.ROUNDING, FaultClass.APPROXIMATION)
 
 
 def diagnose(run: RunResult, cases: Sequence[Case]) -> None:
@@ -69,7 +70,7 @@ def _explained(failures: dict[str, FailedCase], passing: list[Case]) -> Iterator
 
 def _traits(case: Case) -> set[str]:
     traits = {
-        *map(str, kit_named(case.operator.name).faults().traits_of(case)),
+        *map(str, spec_named(case.operator.name).faults().traits_of(case)),
         f"dtype {case.dtype}",
     }
     if sums := sums_of(case):
@@ -178,7 +179,7 @@ def _wrapped_sum(left: dict[str, FailedCase]) -> Finding | None:
         f"the accumulator is off by multiples of 2^{wrap.bits}, "
         f"as when a partial sum wraps at {wrap.bits} bits"
     )
-    return Finding(wrap.shown_by + wrap.alike, cause, Fault.ACCUMULATOR, matched=len(wrap.shown_by))
+    return Finding(wrap.shown_by + wrap.alike, cause, FaultClass.ACCUMULATOR, matched=len(wrap.shown_by))
 
 
 def _by_condition(names: list[str], conditions: Conditions) -> Iterator[list[str]]:

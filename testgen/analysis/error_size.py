@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, Context
 
 import numpy as np
 
-from testgen.case import Case
+from testgen.model.case import Case
 from testgen.quant.bounds import distance
 from testgen.run.results import CaseResult
 

@@ -7,8 +7,8 @@ import numpy as np
 from testgen.analysis.beyond_tflite import beyond_tflite
 from testgen.analysis.error_size import is_slight, largest_error
 from testgen.analysis.where import describe_places
-from testgen.case import Case
-from testgen.ops import kit_named
+from testgen.model.case import Case
+from testgen.ops import spec_named
 from testgen.ops.shared.mutants import FIRST_FILL, Mutant
 from testgen.quant.arrays import Array
 from testgen.run.results import CaseResult
@@ -21,7 +21,7 @@ _FEWEST_BESIDE_STRAY_READS = 4
 class FailedCase:
     def __init__(self, case: Case, result: CaseResult, users_tolerance: float | None) -> None:
         self.case, self.result, self.name = case, result, case.name
-        self.faults = kit_named(case.operator.name).faults()
+        self.faults = spec_named(case.operator.name).faults()
         self.operations = case.operator.operations(case)
         observed = case.output.data if result.observed is None else result.observed
         self._differs = partial(case.wrong_outputs, users_tolerance=users_tolerance)

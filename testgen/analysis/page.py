@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from testgen.analysis import measures
-from testgen.case import Case
+from testgen.model.case import Case
 from testgen.quant.arrays import Array
 from testgen.quant.bounds import distance
 from testgen.render.environment import render

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from testgen.case import Case
-from testgen.ops import kit_named
+from testgen.model.case import Case
+from testgen.ops import spec_named
 from testgen.ops.shared.mutants import FIRST_FILL, Mutant
 
 # The search for the smallest subset is exact unless it takes more steps than this.
@@ -41,7 +41,7 @@ def score(cases: Sequence[Case], every_catch: bool = False) -> Score:
     entries: dict[tuple[str, str, str], Entry] = {}
     # Small cases first: they are quick, and leave few mutants for the large ones.
     for case in sorted(cases, key=lambda case: case.operator.operations(case)):
-        faults = kit_named(case.operator.name).faults()
+        faults = spec_named(case.operator.name).faults()
         kernel, traits = faults.kernel_for(case, FIRST_FILL), faults.traits_of(case)
         for mutant in faults.mutants:
             if not mutant.applies(case):

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from testgen.analysis.failed_case import FailedCase
-from testgen.case import Fault
+from testgen.model.fault_class import FaultClass
 
 EARLIER_CALLS = "earlier-calls"
 
 
 class Cause(NamedTuple):
     text: str
-    fault: Fault | None = None
+    fault: FaultClass | None = None
 
 
 _OF_KIND = {
@@ -35,14 +35,14 @@ def seen_cause(failure: FailedCase) -> Cause | None:
         when = (
             f"when the {buffer} is at an unaligned address" if buffer else "at unaligned addresses"
         )
-        return Cause(f"it fails only {when}", Fault.ALIGNMENT)
+        return Cause(f"it fails only {when}", FaultClass.ALIGNMENT)
     cause = _of_kind(failure)
     if result.trigger == EARLIER_CALLS:
         text = f"{cause.text if cause else 'wrong values'}, depending on earlier calls"
         return Cause(f"{text}: something is kept from one call to the next")
     if result.trigger == "fill" and not (cause and cause.fault):
         where = f"in the {buffer}" if buffer else "past a buffer, or in its output or scratch"
-        return Cause(f"it depends on memory that it did not write, {where}", Fault.STRAY_WRITE)
+        return Cause(f"it depends on memory that it did not write, {where}", FaultClass.STRAY_WRITE)
     if result.kind == "wrong-values" and result.observed is not None and not failure.wrong.any():
         return Cause("the output is right by vectors.npz, so the constants header was changed")
     return cause
@@ -57,10 +57,10 @@ def _of_kind(failure: FailedCase) -> Cause | None:
     place = f": {_SIDES.get(result.side, 'beside')} the {buffer}" if buffer else ""
     match result.kind:
         case "stray-write":
-            return Cause(f"a write outside its buffers{place}", Fault.STRAY_WRITE)
+            return Cause(f"a write outside its buffers{place}", FaultClass.STRAY_WRITE)
         case "stray-read":
-            return Cause(f"a read outside its buffers{place}", Fault.STRAY_WRITE)
+            return Cause(f"a read outside its buffers{place}", FaultClass.STRAY_WRITE)
         case "input-changed":
             which = f": the {buffer}" if buffer else ""
-            return Cause(f"a write to its inputs{which}", Fault.STRAY_WRITE)
+            return Cause(f"a write to its inputs{which}", FaultClass.STRAY_WRITE)
     return _OF_KIND.get(result.kind)

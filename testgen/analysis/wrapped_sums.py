@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from testgen.analysis.failed_case import FailedCase
-from testgen.case import Case
+from testgen.model.case import Case
 from testgen.ops.shared.layer import centred
 from testgen.ops.shared.weighted import Weighted
 from testgen.quant.arrays import Array

@@ -3,11 +3,11 @@
 from typing import Any
 
 from testgen.analysis.compare import Comparison, compare
+from testgen.cases.requests import CONVENTION, QUANT
 from testgen.errors import InputError
-from testgen.ops.shared.requests import CONVENTION, QUANT
-from testgen.parameters import DATA, Parameter
+from testgen.model.parameters import DATA, Parameter
+from testgen.model.tensor import QuantizationType
 from testgen.sources.npy import user_array
-from testgen.tensor import QuantizationType
 
 
 def compare_conventions(

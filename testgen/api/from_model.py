@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from testgen.api.generate import write_suite
-from testgen.case import Case, Skipped
+from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError
-from testgen.ops.shared.requests import SUITE_OPTIONS
-from testgen.parameters import DATA, Parameter, choice
+from testgen.model.case import Case, Skipped
+from testgen.model.parameters import DATA, Parameter, choice
 from testgen.runtimes import runtime_named
 from testgen.sources import keras_model
 from testgen.sources.crop import fitted

@@ -5,13 +5,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from testgen.case import Case, Operator, Skipped
+from testgen.cases.formats import Format, formats_of
+from testgen.cases.requests import SUITE_OPTIONS, Requested, usual_dtype
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import check_size, check_suite_size
-from testgen.ops import kit_named
-from testgen.ops.shared.formats import Format, formats_of
-from testgen.ops.shared.requests import SUITE_OPTIONS, usual_dtype
-from testgen.parameters import DATA, given_path, parse_all
+from testgen.model.case import Case, Skipped
+from testgen.model.operator import Operator
+from testgen.model.parameters import DATA, given_path, parse_all
+from testgen.ops import spec_named
+from testgen.quant.arrays import Array
 from testgen.runtimes import Runtime, runtime_named
 from testgen.suite import Suite
 from testgen.suite.write import write
@@ -54,30 +56,36 @@ def cases_for(
     **options: Any,
 ) -> tuple[Iterator[Case], bool]:
     """The cases, and whether the options ask for a shape and not for the default suite."""
-    kit, chosen = kit_named(operator), runtime_named(runtime)
-    values = parse_all(kit.options, options)
-    given = [option for option in kit.options if options.get(option.name) is not None]
-    selected = {o.name: values[o.name] for o in given if o.name in kit.selectors}
+    spec, chosen = spec_named(operator), runtime_named(runtime)
+    values = parse_all(spec.options, options)
+    given = [option for option in spec.options if options.get(option.name) is not None]
+    selected = {o.name: values[o.name] for o in given if o.name in spec.selectors}
     requested = count is not None or any(
         values[option.name] is not False for option in given if option.name not in selected
     )
     usual = usual_dtype(values) if requested else None
-    formats = chosen_formats(kit.operator, chosen, dtype, bias_bits, usual)
+    formats = chosen_formats(spec.operator, chosen, dtype, bias_bits, usual)
     if rounding is not None and all(number_format.is_float for number_format in formats):
         raise InputError("float32 has no rounding rule. Drop --rounding.")
     if not requested:
         depth = SUITE_OPTIONS["level"].parse(level)
-        return (
-            c for each in formats for c in kit.default_cases(each, depth, seed, **selected)
-        ), False
+        return spec.families.cases(formats, depth, seed, **selected), False
     if level is not None:
         raise InputError("--level chooses a default suite. Drop it, or drop the shape options.")
-    for option in given:
-        if option.kind is DATA:
-            from testgen.sources.npy import user_array
+    arrays = {
+        option.name.removesuffix("_data"): _user_array(values[option.name], option.flag)
+        for option in given
+        if option.kind is DATA
+    }
+    asked = {option.name: values[option.name] for option in given if option.kind is not DATA}
+    recipe = spec.recipe.requested(spec.operator, asked, arrays, formats)
+    return Requested(recipe, formats, seed, SUITE_OPTIONS["count"].parse(count)), True
 
-            values[option.name] = user_array(values[option.name], option.flag)
-    return kit.requested_cases(values, formats, seed, SUITE_OPTIONS["count"].parse(count)), True
+
+def _user_array(source: Any, flag: str) -> Array:
+    from testgen.sources.npy import user_array
+
+    return user_array(source, flag)
 
 
 def write_suite(

@@ -4,8 +4,8 @@ from os import PathLike
 from pathlib import Path
 
 from testgen.errors import InputError
-from testgen.ops import kit_named
-from testgen.parameters import given_path
+from testgen.model.parameters import given_path
+from testgen.ops import spec_named
 from testgen.render import MARKER
 from testgen.render.inline import inline_reference
 from testgen.resources import HARNESS
@@ -37,7 +37,7 @@ def copy_harness(folder: str | PathLike[str]) -> None:
 
 def write_adapter(operator: str, out: str | PathLike[str] | None = None) -> Path:
     """Writes a working adapter, unless the file exists: in C, or else the reference's in C++."""
-    name = kit_named(operator).operator.name
+    name = spec_named(operator).operator.name
     starter = next((HARNESS / "starters" / name).glob("*.c"), None)
     usual = starter.name if starter else f"my_{name.replace('-', '_')}.cpp"
     path = given_path("--out", usual if out is None else out)

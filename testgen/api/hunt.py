@@ -13,18 +13,10 @@ from testgen.analysis.page import page_html
 from testgen.api.generate import chosen_formats, write_suite
 from testgen.api.report_files import PAGE, write_report
 from testgen.api.run import Say, platform_for, take
-from testgen.case import Case
+from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError, TestgenError, ToolError, UnsupportedError
-from testgen.hunt.bug import Bug
-from testgen.hunt.drawing import Drawing, pinnable
-from testgen.hunt.findings import Sorter
-from testgen.hunt.judge import Trials
-from testgen.hunt.runner import pipe_of, write_runner
-from testgen.hunt.search import Failure, Tally, search
-from testgen.hunt.stream import Stream
-from testgen.hunt.write_up import write_up
-from testgen.ops import kit_named
-from testgen.ops.shared.requests import SUITE_OPTIONS
+from testgen.model.case import Case
+from testgen.ops import spec_named
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
 from testgen.run.cortex_m import CortexM
@@ -36,6 +28,14 @@ from testgen.run.selection import select
 from testgen.run.session import Session
 from testgen.run.settings import PathName, Settings
 from testgen.runtimes import runtime_named
+from testgen.search.bug import Bug
+from testgen.search.drawing import Drawing, pinnable
+from testgen.search.findings import Sorter
+from testgen.search.judge import Trials
+from testgen.search.runner import pipe_of, write_runner
+from testgen.search.search import Failure, Tally, search
+from testgen.search.stream import Stream
+from testgen.search.write_up import write_up
 from testgen.suite import MANIFEST, Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
@@ -97,17 +97,17 @@ def hunt_operator(
     **options: Any,
 ) -> HuntResult:
     """The arguments are the options of `testgen hunt`."""
-    kit, chosen = kit_named(operator), runtime_named(runtime)
+    spec, chosen = spec_named(operator), runtime_named(runtime)
     if (seconds is not None and not seconds > 0) or (cases is not None and cases < 1):
         raise InputError("--seconds and --cases must be above 0.")
     single = SUITE_OPTIONS["rounding"].parse(rounding) == "single"
     if single and not chosen.can_round_once:
         raise UnsupportedError(f"{runtime} has no build with single rounding. Drop --rounding.")
-    given = [(option, options.pop(option.name, None)) for option in pinnable(kit)]
+    given = [(option, options.pop(option.name, None)) for option in pinnable(spec)]
     pinned = {option.name: option.parse(value) for option, value in given if value is not None}
-    formats = chosen_formats(kit.operator, chosen, dtype, bias_bits, None)
+    formats = chosen_formats(spec.operator, chosen, dtype, bias_bits, None)
     seed = secrets.randbelow(10**6) if seed is None else seed
-    drawing = Drawing(kit, chosen, formats, pinned, seed, single)
+    drawing = Drawing(spec, chosen, formats, pinned, seed, single)
     folder = Path("generated", f"hunt-{operator}-{runtime}") if out is None else Path(out)
     example = drawing.case(0)
     job = _Job(HuntResult(folder, seed), runtime, options, say)

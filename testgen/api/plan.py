@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from testgen.api.from_model import from_model
 from testgen.api.generate import cases_for, write_suite
-from testgen.case import Case, Skipped
+from testgen.cases.requests import Requested
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import MAX_NAME_LENGTH, LimitError, check_suite_size
-from testgen.ops.shared.requests import Requested
-from testgen.parameters import given_path
+from testgen.model.case import Case, Skipped
+from testgen.model.parameters import given_path
 from testgen.runtimes import runtime_named
 from testgen.sources.plan import Job, read_plan
 from testgen.suite import Suite

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from testgen.analysis.junit import junit_xml
 from testgen.analysis.page import page_html
 from testgen.errors import InputError, TestgenError
-from testgen.parameters import given_path
+from testgen.model.parameters import given_path
 from testgen.render.environment import render
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.settings import PathName

@@ -9,7 +9,7 @@ from testgen.analysis.diagnose import diagnose
 from testgen.analysis.junit import junit_xml
 from testgen.analysis.page import page_html
 from testgen.api.report_files import PAGE, Part, ReportFiles, write_report
-from testgen.parameters import given_path
+from testgen.model.parameters import given_path
 from testgen.run.results import RunResult, Status
 from testgen.run.selection import apply_known_failures, read_known_failures
 from testgen.run.settings import PathName

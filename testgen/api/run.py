@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 
 from testgen.api.report_files import ReportFiles
 from testgen.api.reports import Reports, baseline_options, part_of
-from testgen.case import Case
 from testgen.errors import InputError, TestgenError
-from testgen.parameters import given_path
+from testgen.model.case import Case
+from testgen.model.parameters import given_path
 from testgen.run import children
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board

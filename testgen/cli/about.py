@@ -11,7 +11,7 @@ from testgen.api.harness import copy_harness
 from testgen.cli.options import PATH
 from testgen.cli.output import say
 from testgen.extras import install_advice
-from testgen.parameters import given_path
+from testgen.model.parameters import given_path
 from testgen.resources import HARNESS
 from testgen.run.tools import TOOLS
 from testgen.targets import TARGETS

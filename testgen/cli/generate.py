@@ -9,12 +9,13 @@ from typing import Any
 import click
 
 from testgen.api.generate import generate
-from testgen.case import Operator
+from testgen.cases.base_recipe import LEVELS
 from testgen.cli.completion import completing
 from testgen.cli.options import PATH, declared_option, given, option, run_options, taken_for_run
 from testgen.cli.output import say, say_by_reason
 from testgen.errors import UnsupportedError
-from testgen.ops import LEVELS, kit_named
+from testgen.model.operator import Operator
+from testgen.ops import spec_named
 from testgen.quant.rounding import Rounding
 from testgen.runtimes import RUNTIMES
 from testgen.suite import Suite
@@ -23,15 +24,15 @@ _CHOSEN_ROUNDINGS = {Rounding.DOUBLE, Rounding.SINGLE}
 
 
 def operator_command(name: str) -> click.Command:
-    kit = kit_named(name)
-    own = [*_case_options(kit.operator), *map(declared_option, kit.options)]
+    spec = spec_named(name)
+    own = [*_case_options(spec.operator), *map(declared_option, spec.options)]
     return click.Command(
         name,
         callback=partial(write_and_run, partial(generate, name)),
         params=[*suite_options(name), *own, *run_options()],
-        short_help=f"Write a suite for {kit.operator.__name__}.",
-        help=f"Write a suite for {kit.operator.__name__}: the default one or, with any shape or "
-        f"data option, cases of that shape.\n\n\b\nExample:\n  testgen {name} {kit.example}",
+        short_help=f"Write a suite for {spec.operator.__name__}.",
+        help=f"Write a suite for {spec.operator.__name__}: the default one or, with any shape or "
+        f"data option, cases of that shape.\n\n\b\nExample:\n  testgen {name} {spec.example}",
     )
 
 

@@ -26,11 +26,11 @@ from testgen.cli.options import (
 )
 from testgen.cli.output import say
 from testgen.errors import TestgenError
-from testgen.hunt.drawing import pinnable
-from testgen.hunt.search import Tally
-from testgen.ops import OPERATORS, kit_named
+from testgen.ops import OPERATORS, spec_named
 from testgen.run.results import Status
 from testgen.runtimes import RUNTIMES
+from testgen.search.drawing import pinnable
+from testgen.search.search import Tally
 
 _FROM_RUN = {
     *("target", "runtime_root", "includes", "libraries", "defines", "kernel_sources", "cflags"),
@@ -54,7 +54,7 @@ class _Operators(CheckingGroup):
         return list(OPERATORS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        kit = kit_named(cmd_name)
+        spec = spec_named(cmd_name)
         bias_bits = option("--bias-bits", type=int, metavar="64|32", help="Of int16 cases.")
         options = [
             option(
@@ -64,11 +64,11 @@ class _Operators(CheckingGroup):
             option("--cases", type=int, metavar="N", help="Try this many cases."),
             option("--seed", type=int, metavar="N", help="[default: a new one, which is printed]"),
             option("--dtype", metavar="TYPE,...", help="[default: all that the runtime has]"),
-            *[bias_bits] * bool(kit.operator.bias_widths),
+            *[bias_bits] * bool(spec.operator.bias_widths),
             option("--rounding", metavar="double|single", help="As the library was built."),
             *(
                 declared_option(each._replace(help=each.help.partition("  [")[0], default=None))
-                for each in pinnable(kit)
+                for each in pinnable(spec)
             ),
             *_shared_options(f"hunt-{cmd_name}-<runtime>"),
         ]
@@ -76,8 +76,8 @@ class _Operators(CheckingGroup):
             cmd_name,
             callback=partial(_hunt, cmd_name),
             params=[*options],
-            short_help=f"Hunt in {kit.operator.__name__}.",
-            help=f"Search for failing {kit.operator.__name__} cases, and shrink them. A shape "
+            short_help=f"Hunt in {spec.operator.__name__}.",
+            help=f"Search for failing {spec.operator.__name__} cases, and shrink them. A shape "
             "option pins that size or setting; the others are random.\n\n\b\nExample:\n"
             f"  testgen hunt {cmd_name} --seconds 30 --kernel-source mine.c",
         )

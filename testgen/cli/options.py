@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from testgen.errors import InputError
-from testgen.parameters import FLAG, Parameter, given_path
+from testgen.model.parameters import FLAG, Parameter, given_path
 
 
 class _Path(click.Path):

@@ -7,10 +7,10 @@ import click
 
 from testgen.analysis.score import Entry
 from testgen.api.score import score_suite
-from testgen.case import Fault
+from testgen.cases.formats import DTYPES
 from testgen.cli.options import PATH
 from testgen.cli.output import say
-from testgen.ops.shared.formats import DTYPES
+from testgen.model.fault_class import FaultClass
 
 
 @click.command("score")
@@ -42,7 +42,7 @@ def score_command(folder: Path, minimize: bool, out: Path | None) -> None:
 
 def _say_table(operator: str, entries: list[Entry]) -> None:
     dtypes = [dtype for dtype in DTYPES if any(entry.dtype == dtype for entry in entries)]
-    rows = {str(fault): [e for e in entries if e.mutant.fault is fault] for fault in Fault}
+    rows = {str(fault): [e for e in entries if e.mutant.fault is fault] for fault in FaultClass}
     say(f"{operator:<22}" + "".join(f"{dtype:>10}" for dtype in dtypes))
     for title, row in {**rows, "all": entries}.items():
         cells = [[entry for entry in row if entry.dtype == dtype] for dtype in dtypes]

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from testgen.errors import UnsupportedError
+from testgen.model.tensor import Tensor
 from testgen.quant.arrays import Array
 from testgen.quant.conventions.utensor import CONVENTION
 from testgen.quant.scheme import Quantization, Scheme
-from testgen.tensor import Tensor
 
 
 def get_quantization_params(

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from testgen.case import Case, Skipped
 from testgen.errors import InputError, ToolError, UnsupportedError
 from testgen.extras import install_advice
+from testgen.model.case import Case, Skipped
 from testgen.quant.arrays import Array
 
 _EXTRAS = {"tensorflow": "tensorflow", "tflite-micro": "tflm"}

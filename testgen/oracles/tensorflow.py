@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from testgen.case import Case
 from testgen.errors import UnsupportedError
+from testgen.model.activation import BOUNDS
+from testgen.model.case import Case
+from testgen.model.tensor import Tensor
 from testgen.ops.shared import weighted
-from testgen.ops.shared.activation import BOUNDS
 from testgen.oracles import Answer
 from testgen.quant.rounding import quantize_multiplier
 from testgen.render.tflite import one_operator_model
 from testgen.runtimes import check_symmetric
 from testgen.runtimes.tflm import RUNTIME as TFLM
-from testgen.tensor import Tensor
 
 # Both are read on import. oneDNN may compute in less than float32.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

@@ -3,7 +3,7 @@
 import numpy as np
 from tflite_micro.python.tflite_micro import runtime
 
-from testgen.case import Case
+from testgen.model.case import Case
 from testgen.oracles import Answer
 from testgen.render.tflite import one_operator_model
 from testgen.runtimes.tflm import RUNTIME

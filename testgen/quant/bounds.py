@@ -3,7 +3,7 @@
 cpp_harness/core/compare.cpp and templates/standalone_compare.hpp.j2 apply the same rules.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,3 +53,34 @@ def distance(first: Array, second: Array) -> Array:
     larger, smaller = np.maximum(first, second), np.minimum(first, second)
     apart: Array = larger.astype(np.uint64) - smaller.astype(np.uint64)
     return apart
+
+
+class Precision(NamedTuple):
+    """How far float32 kernels may stray from a case's expected values."""
+
+    tolerance: float = 0
+    bounds: Bounds = Bounds()
+
+
+class Inexact(NamedTuple):
+    """Float32 results that a right kernel may round otherwise."""
+
+    values: Any
+    tolerance: float
+    """For any of them."""
+    errors: Array | None = None
+    """For each by itself, so that large outputs do not hide small ones."""
+    bounds: Bounds = Bounds()
+
+    def precision(self, clamp: tuple[float, float] | None) -> Precision:
+        if self.errors is None or not self.tolerance:
+            return Precision(self.tolerance, self.bounds)
+        halvings = np.clip(np.frexp(self.tolerance / self.errors)[1] - 1, 0, EXACT - 1)
+        if clamp is not None:
+            clamped = (self.values + self.errors < clamp[0]) | (
+                self.values - self.errors > clamp[1]
+            )
+            halvings = np.where(clamped, EXACT, halvings)
+        if not halvings.any():
+            return Precision(self.tolerance, self.bounds)
+        return Precision(self.tolerance, self.bounds._replace(halvings=halvings.astype(np.uint8)))

@@ -57,7 +57,7 @@ def shift_ties_up(values: Int64Array, bits: Int64Array | int) -> Int64Array:
     return (values + ((np.int64(1) << bits) >> 1)) >> bits
 
 
-def rounding_shift(values: Int64Array, bits: Int64Array) -> Int64Array:
+def rounding_shift(values: Int64Array, bits: Int64Array | int) -> Int64Array:
     """values / 2**bits, to nearest, with ties away from zero."""
     return np.sign(values) * shift_ties_up(np.abs(values), bits)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from testgen.parameters import Parameter
+from testgen.model.parameters import Parameter
+from testgen.model.tensor import Tensor
 from testgen.quant.arrays import Array
-from testgen.tensor import Tensor
 
 # Nobody reads a longer array, and as a string it compiles some 17 times faster. Expected outputs
 # stay numbers for longer in a suite's first cases, because people look up and edit those.

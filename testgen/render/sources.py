@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from testgen.case import Case
-from testgen.ops import OPERATORS, kit_named
+from testgen.model.case import Case
+from testgen.ops import OPERATORS, spec_named
 from testgen.render import literals
 from testgen.render.environment import render
 from testgen.render.view import CaseView
@@ -54,14 +54,14 @@ def suite_sources(
 
 def operators_header() -> bytes:
     """testgen/operators.h, which is committed so that CMake needs no Python."""
-    operators = [kit_named(name).operator for name in OPERATORS]
+    operators = [spec_named(name).operator for name in OPERATORS]
     enums = {p.name: p for operator in operators for p in operator.params if p.kind.choices}
     return render("operators.h.j2", operators=operators, enums=enums.values())
 
 
 def tables_header() -> bytes:
     """testgen/tables.h, likewise."""
-    from testgen.ops.shared import fixed_point
+    from testgen.quant import fixed_point
 
     tables = {
         "sigmoid": fixed_point.sigmoid_table().astype("u2"),

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import flatbuffers
 import numpy as np
 
-from testgen.case import Case
+from testgen.model.case import Case
+from testgen.model.tensor import Tensor
 from testgen.render import MARKER
 from testgen.render.literals import packed
-from testgen.tensor import Tensor
 
 TENSOR_TYPES = {
     "float32": 0,

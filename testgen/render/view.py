@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from testgen.case import ROLES, Case
+from testgen.model.case import Case
 from testgen.quant.arrays import Array
 from testgen.render import literals
 from testgen.runtimes import Runtime
@@ -14,6 +14,7 @@ from testgen.runtimes import Runtime
 if TYPE_CHECKING:
     from testgen.render.tflite import Model
 
+ROLES = ("input", "input2", "filter", "bias", "output")
 # A case's structs, test function and table entry, and a model's tables. Both err on the high side.
 _FLASH_OVERHEAD = 512
 _MODEL_OVERHEAD = 700

@@ -4,8 +4,8 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
-from testgen.case import Case
 from testgen.errors import ToolError
+from testgen.model.case import Case
 from testgen.run.platform import Platform
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.session import Session

@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from testgen.case import Case
 from testgen.errors import InputError, ToolError
+from testgen.model.case import Case
 from testgen.render.target import target_cmake
 from testgen.render.view import test_name
 from testgen.resources import HARNESS

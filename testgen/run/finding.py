@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from testgen.case import Fault
+from testgen.model.fault_class import FaultClass
 
 
 class Aim(NamedTuple):
@@ -23,7 +23,7 @@ class Finding:
     cases: list[str]
     """First the smallest typical one."""
     cause: str
-    fault: Fault | None = None
+    fault: FaultClass | None = None
     shared: tuple[str, ...] = ()
     """The traits that they all have."""
     passing_alike: int = 0

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from testgen.case import Case
 from testgen.errors import InputError
+from testgen.model.case import Case
 from testgen.render.view import test_name
 from testgen.run import tools
 from testgen.run.build import Build

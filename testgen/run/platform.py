@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from testgen.case import Case
+from testgen.model.case import Case
 from testgen.run.build import Build
 from testgen.run.link import Link
 from testgen.run.results import CaseResult

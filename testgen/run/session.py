@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from functools import partial
 
-from testgen.case import Case
 from testgen.errors import ToolError
+from testgen.model.case import Case
 from testgen.run.link import Link, describe_exit
 from testgen.run.platform import Image, Platform
 from testgen.run.results import CaseResult, RunResult, Status

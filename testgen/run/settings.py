@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from testgen.errors import InputError
-from testgen.parameters import given_path
+from testgen.model.parameters import given_path
 
 PathName = str | PathLike[str]
 RUNNERS = ("auto", "gtest", "small")

@@ -11,8 +11,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from testgen.case import Case
 from testgen.errors import ToolError
+from testgen.model.case import Case
 from testgen.run.records import read_record
 from testgen.run.results import CaseResult, Status
 

@@ -5,10 +5,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
-from testgen.case import Case
 from testgen.errors import InputError, UnsupportedError
+from testgen.model.case import Case
+from testgen.model.tensor import Tensor
 from testgen.quant.rounding import Rounding
-from testgen.tensor import Tensor
 
 _WEIGHTS = {"filter", "bias"}
 

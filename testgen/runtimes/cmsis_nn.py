@@ -2,9 +2,9 @@
 
 from types import MappingProxyType
 
-from testgen.case import Case
 from testgen.errors import UnsupportedError
-from testgen.ops.shared.window import Window, window_of
+from testgen.model.case import Case
+from testgen.model.window import Window, window_of
 from testgen.quant.rounding import Rounding
 from testgen.runtimes import Runtime, check_dimensions, check_symmetric
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from testgen.case import Case
-from testgen.ops import OPERATORS, kit_named
+from testgen.model.case import Case
+from testgen.ops import OPERATORS, spec_named
 from testgen.quant.rounding import Rounding
 from testgen.runtimes import Runtime
 
@@ -12,7 +12,7 @@ class _Everything(Mapping[str, tuple[str, ...]]):
     """Imports only the operator that is asked for."""
 
     def __getitem__(self, operator: str) -> tuple[str, ...]:
-        return kit_named(operator).operator.dtypes
+        return spec_named(operator).operator.dtypes
 
     def __iter__(self) -> Iterator[str]:
         return iter(OPERATORS)

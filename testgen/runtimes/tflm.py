@@ -2,8 +2,9 @@
 
 from types import MappingProxyType
 
-from testgen.case import Case, TfliteOperator
 from testgen.errors import UnsupportedError
+from testgen.model.builtin import TfliteOperator
+from testgen.model.case import Case
 from testgen.runtimes import Runtime, check_symmetric
 
 _USUAL = ("int8", "int16", "float32")

@@ -6,13 +6,13 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import ClassVar, NamedTuple
 
-from testgen.case import Case
 from testgen.errors import UnsupportedError
+from testgen.model.case import Case
+from testgen.model.tensor import Tensor
+from testgen.model.window import named_padding
 from testgen.ops.shared.layer import Layer, check_fused_clamp
 from testgen.ops.shared.weighted import Weighted, swapped_axes
-from testgen.ops.shared.window import named_padding
 from testgen.runtimes import Runtime, check_dimensions
-from testgen.tensor import Tensor
 
 _LARGEST = 32767
 _BOTH = ("int8", "float32")

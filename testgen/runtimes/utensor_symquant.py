@@ -2,8 +2,8 @@
 
 from types import MappingProxyType
 
-from testgen.case import Case
 from testgen.errors import UnsupportedError
+from testgen.model.case import Case
 from testgen.runtimes import check_symmetric
 from testgen.runtimes.utensor import Utensor, braces, check_what_both_lack
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from testgen.case import Case
 from testgen.limits import shape_text
-from testgen.ops.shared.window import window_of
+from testgen.model.case import Case
+from testgen.model.tensor import Tensor
+from testgen.model.window import window_of
 from testgen.runtimes import Runtime
 from testgen.targets import Target
-from testgen.tensor import Tensor
 
 
 def fitted(case: Case, runtime: Runtime, target: Target) -> Case:

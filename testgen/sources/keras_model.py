@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from testgen.cases.draw import Draw
 from testgen.errors import InputError, ToolError
 from testgen.extras import install_advice
 from testgen.limits import MAX_MODEL_BYTES, check_bytes, check_size
-from testgen.ops.shared.draw import Draw
 from testgen.quant.arrays import Array
 
 _CALIBRATION_SAMPLES = 8

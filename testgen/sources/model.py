@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from testgen.case import ROLES, Case, Skipped
+from testgen.cases.draw import Draw
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import MAX_ELEMENTS, check_size, check_suite_size, shape_text
-from testgen.ops import OPERATORS, kit_named
+from testgen.model.builtin import ENUMS, Builtin
+from testgen.model.case import ROLES, Case, Skipped
+from testgen.model.tensor import Tensor
+from testgen.ops import OPERATORS, spec_named
 from testgen.ops.dequantize import Dequantize
 from testgen.ops.fully_connected import FullyConnected
 from testgen.ops.quantize import Quantize
 from testgen.ops.requantize import Requantize
 from testgen.ops.reshape import Reshape
-from testgen.ops.shared.builtin import ENUMS, Builtin
-from testgen.ops.shared.draw import Draw
 from testgen.ops.shared.layer import Layer
 from testgen.ops.shared.weighted import Weighted
 from testgen.quant.arrays import Array
@@ -28,7 +29,6 @@ from testgen.render.tflite import TENSOR_TYPES
 from testgen.sources.provenance import Provenance
 from testgen.sources.tflite_file import Graph, Node
 from testgen.sources.tflite_tensors import ModelTensor
-from testgen.tensor import Tensor
 
 _QUANTIZE, _DEQUANTIZE = 114, 6
 _OTHER_CHOICES = {("activation", 4): "fused TANH", ("activation", 5): "fused SIGN_BIT"}
@@ -38,7 +38,7 @@ _SCALE_OF_ZEROS = 2.0**-60
 
 @cache
 def _layers() -> dict[int, tuple[type[Layer], Builtin]]:
-    operators = [kit_named(name).operator for name in OPERATORS]
+    operators = [spec_named(name).operator for name in OPERATORS]
     layers = [operator for operator in operators if issubclass(operator, Layer)]
     return {builtin.code: (layer, builtin) for layer in layers for builtin in layer.builtins}
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from testgen.errors import InputError
 from testgen.limits import MAX_RANK, check_size
+from testgen.model.tensor import Tensor
 from testgen.quant.arrays import Array
-from testgen.tensor import Tensor
 
 _REMEDY = "Save one array with numpy.save."
 _LONGEST_HEADER = 10_000

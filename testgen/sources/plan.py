@@ -11,11 +11,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError
 from testgen.limits import MAX_CASES, MAX_PLAN_BYTES, LimitError
-from testgen.ops import OPERATORS, kit_named
-from testgen.ops.shared.requests import SUITE_OPTIONS
-from testgen.parameters import DATA, FLAG, INTEGER, Kind, Parameter, choice
+from testgen.model.parameters import DATA, FLAG, INTEGER, Kind, Parameter, choice
+from testgen.ops import OPERATORS, spec_named
 from testgen.runtimes import RUNTIMES
 from testgen.sources.names import as_file_name, folder_name
 from testgen.textfile import read_text
@@ -199,7 +199,7 @@ class _Reader:
                     raise self._unknown(table, key, ["operator", "model"])
             raise InputError(f"{self.place(number)}: this suite needs an operator or a model.")
         table, key, value = given["operator"]
-        options = kit_named(self._values(table, key, _OPERATOR, value)[0]).options
+        options = spec_named(self._values(table, key, _OPERATOR, value)[0]).options
         declared = {each.name: each for each in (*_COMMON, *_OF_OPERATORS, *options)}
         return declared, {each.name for each in options}
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from testgen.model.tensor import Tensor
 from testgen.quant.arrays import Array
-from testgen.tensor import Tensor
 
 
 class ModelWarning(UserWarning):

@@ -9,7 +9,7 @@ import tflite
 
 from testgen.errors import InputError
 from testgen.limits import MAX_LAYERS, MAX_MODEL_BYTES, LimitError, check_bytes
-from testgen.ops.shared.builtin import Builtin
+from testgen.model.builtin import Builtin
 from testgen.sources.tflite_tensors import (
     ModelTensor,
     has_slots_after,

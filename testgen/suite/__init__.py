@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from testgen.case import Case, Skipped
+from testgen.model.case import Case, Skipped
 
 FORMAT = 1
 MANIFEST = "manifest.json"

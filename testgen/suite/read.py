@@ -12,17 +12,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from testgen.case import ROLES, Case, Operator, Skipped
 from testgen.errors import InputError
 from testgen.limits import MAX_MANIFEST_BYTES, check_bytes, check_size, check_suite_size
-from testgen.ops import kit_named
+from testgen.model.case import Case, Skipped
+from testgen.model.operator import Operator
+from testgen.model.tensor import Tensor
+from testgen.ops import spec_named
 from testgen.quant.rounding import rounding_named
 from testgen.quant.scheme import Quantization
 from testgen.runtimes import runtime_named
 from testgen.suite import FORMAT, MANIFEST, VECTORS, Suite
 from testgen.suite.folder import opened
 from testgen.suite.vectors import Vectors
-from testgen.tensor import Tensor
 
 _REMEDY = "Generate the suite again."
 _WRONG_STRUCTURE = (KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError)
@@ -117,7 +118,7 @@ def _cases(manifest: dict[str, Any], vectors: Vectors, path: Path) -> Iterator[C
     parsed: dict[tuple[str, str, str], Any] = {}
     for entry in manifest["cases"]:
         with _damage_reported(f"{path}, case {entry['name']!r},"):
-            operator = kit_named(entry["operator"]).operator
+            operator = spec_named(entry["operator"]).operator
             case = _case(entry, operator, _params(entry["params"], operator, parsed), vectors)
         yield case
 
@@ -144,10 +145,9 @@ def _case(
     name = entry["name"]
     tensors = {
         role: _tensor(entry["tensors"][role], vectors, f"{name}/{role}")
-        for role in ROLES
-        if role in entry["tensors"]
+        for role in entry["tensors"]
     }
-    if tensors["output"].quantization is None and "clamp" in params:
+    if "clamp" in params and tensors["output"].quantization is None:
         params["clamp"] = tuple(map(float, params["clamp"]))
     if not 0 <= entry["tolerance"] < math.inf:
         raise InputError("Its tolerance is not a finite number from 0.")

@@ -11,8 +11,8 @@ from typing import IO
 
 import numpy as np
 
-from testgen.case import Case
 from testgen.errors import InputError
+from testgen.model.case import Case
 from testgen.quant.arrays import Array
 from testgen.render import MARKER
 from testgen.sources.npy import read_npy

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from testgen.case import Case
 from testgen.limits import MAX_MANIFEST_BYTES, check_bytes
+from testgen.model.case import Case
+from testgen.model.tensor import Tensor
 from testgen.render import MARKER
 from testgen.render.sources import suite_sources
 from testgen.runtimes import runtime_named
 from testgen.suite import FORMAT, MANIFEST, VECTORS, Suite
 from testgen.suite.folder import replace_files
 from testgen.suite.vectors import vectors_file
-from testgen.tensor import Tensor
 
 
 def write(suite: Suite, modelled: list[Case]) -> None:

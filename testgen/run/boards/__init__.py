@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from testgen.errors import InputError, ToolError
-from testgen.parameters import COUNT, Parameter
+from testgen.model.parameters import COUNT, Parameter
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Tensors, operators and cases: frozen, and with no input or output."""

@@ -1,0 +1,204 @@
+"""The steps from tensors to a case. They follow from the operator's ports and methods."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from testgen.errors import InputError
+from testgen.model import checks
+from testgen.model.case import Case
+from testgen.model.output_scale import ValueRange
+from testgen.model.ports import Port, Shapes, by_name, each_named
+from testgen.model.prepared import flattened
+from testgen.model.tensor import QuantizationType, Tensor, Tensors, shapes_of
+from testgen.quant.arrays import Array
+from testgen.quant.bounds import Bounds, Inexact, Precision
+from testgen.quant.rounding import Rounding, rounding_named
+from testgen.quant.scheme import Quantization
+
+if TYPE_CHECKING:
+    from testgen.model.operator import Operator
+
+Output = Quantization | QuantizationType | None
+
+
+def assemble(
+    operator: "Operator",
+    name: str,
+    tensors: Tensors,
+    *,
+    output: Output = None,
+    output_range: ValueRange | None = None,
+    rounding: Rounding | str | None = None,
+    aims: Iterable[str] = (),
+    **more: Any,
+) -> Case:
+    """A case with its expected output.
+
+    The output's scale follows the operator's rule, unless `output_range` or a Quantization in
+    `output` fixes it. In `more`, a state port's name gives its Quantization, and params such as
+    `multiplier` replace those that the scales would give.
+    """
+    shapes = checks.output_shapes(operator, shapes_of(tensors))
+    tensors = {name: tensors[name] for name, _ in each_named(operator.read_ports, tensors)}
+    checks.check_types(operator, tensors)
+    scales = {port.name: more.pop(port.name, None) for port in operator.written_ports}
+    if is_plain(operator, tensors):
+        if more or any(each is not None for each in (output, output_range, rounding)):
+            dtype = next(iter(tensors.values())).dtype
+            raise InputError(f"A {dtype} case takes no output quantization and no rounding.")
+    elif isinstance(output, Quantization):
+        if output_range is not None:
+            raise InputError("Give the output's Quantization or its range, not both.")
+        scales["output"] = output
+    elif more and output is None and output_range is None:
+        scales["output"] = Quantization(np.ones(1))
+    elif operator.dtypes_of(operator.ports[-1], tensors)[0] != "bool":
+        scales["output"] = operator.output_scale.chosen(operator, tensors, output, output_range)
+
+    for written, port in each_named(operator.written_ports, shapes):
+        dtype = operator.dtypes_of(port, tensors)[0]
+        tensors[written] = Tensor(np.zeros(shapes[written], dtype), scales[port.name])
+    checks.check_types(operator, tensors, operator.written_ports)
+    prepared = prepared_params(operator, tensors)
+    params = told_params(operator, tensors) | prepared | _ready(operator, more, prepared)
+    rule = _rule(operator, tensors, rounding)
+    return finished(Case(name, operator, params, tensors, rule, 0, tuple(map(str, aims))))
+
+
+def reassembled(operator: "Operator", case: Case, tensors: Tensors) -> Case:
+    inputs = {
+        name: each for name, each in {**case.inputs, **tensors}.items() if name not in case.outputs
+    }
+    ports = each_named(operator.written_ports, case.outputs)
+    scales = {port.name: case.tensors[name].quantization for name, port in ports}
+    return assemble(operator, case.name, inputs, rounding=case.rounding, aims=case.aims, **scales)
+
+
+def finished(case: Case) -> Case:
+    """The case with its expected results and, for floats, the tolerance that holds for them."""
+    arrays, precision = results(case)
+    tensors = {name: Tensor(each, case.tensors[name].quantization) for name, each in arrays.items()}
+    tensors = {**case.tensors, **tensors}
+    return replace(case, tensors=tensors, tolerance=precision.tolerance, precision=precision)
+
+
+def results(case: Case) -> tuple[dict[str, Array], Precision]:
+    """The right values of every tensor that the kernel writes."""
+    operator, precision = case.operator, Precision()
+    if is_plain(operator, case.tensors):
+        values = _real(case)
+        if isinstance(values, Inexact):
+            values, precision = values.values, values.precision(case.params.get("clamp"))
+    else:
+        values = evaluated(case, case.prepared)
+    return stored(case, values), precision
+
+
+def real_values(case: Case) -> Any:
+    """Of a plain case, before any clamp."""
+    values = _real(case)
+    return values.values if isinstance(values, Inexact) else values
+
+
+def _real(case: Case) -> Any:
+    arrays = {name: tensor.data for name, tensor in case.tensors.items()}
+    return case.operator.real(*arguments(case.operator.read_ports, arrays))
+
+
+def evaluated(case: Case, params: Any) -> Any:
+    operator = case.operator
+    return operator.evaluate(params, *arguments(operator.ports, case.tensors), case.rounding)
+
+
+def moved_codes(operator: "Operator", inputs: Sequence[Any]) -> Any:
+    """`real` of the codes less their zero point, which all the tensors share."""
+    centred = ([t.centred for t in x] if isinstance(x, list) else x.centred for x in inputs)
+    zero_point = (inputs[0][0] if isinstance(inputs[0], list) else inputs[0]).zero_point
+    moved = operator.real(*centred)
+    return [each + zero_point for each in moved] if isinstance(moved, list) else moved + zero_point
+
+
+def bounds(case: Case) -> Bounds:
+    clamp_only = Bounds(case.params.get("clamp"))
+    if not case.tolerance or case.output.dtype != "float32":
+        return clamp_only
+    derived, found = case.precision or results(case)[1]
+    if case.tolerance > derived:  # Someone has widened it on purpose.
+        return Bounds(found.range or clamp_only.range)
+    return found._replace(range=found.range or clamp_only.range)
+
+
+def stored(case: Case, values: Any) -> dict[str, Array]:
+    """What `real` or `evaluate` gave, as the tensors hold it."""
+    named = by_name(case.operator.written_ports, values)
+    return {name: case.clamped(np.asarray(each), name) for name, each in named.items()}
+
+
+def is_plain(operator: "Operator", tensors: Tensors) -> bool:
+    """Whether `real` gives the results, and not `prepare` and `evaluate`."""
+    return hasattr(operator, "real") and next(iter(tensors.values())).quantization is None
+
+
+def told_params(operator: "Operator", tensors: Tensors) -> dict[str, Any]:
+    """Those that follow from the settings."""
+    params: dict[str, Any] = {}
+    for name, way in operator.ways.items():
+        params |= way.told(name, operator, tensors)
+    return params
+
+
+def prepared_params(operator: "Operator", tensors: Tensors) -> dict[str, Any]:
+    """Those that follow from the scales."""
+    if is_plain(operator, tensors):
+        return {}
+    prepared = operator.prepare(*arguments(operator.ports, tensors))
+    return {} if prepared is None else flattened(prepared)
+
+
+def check_stored(operator: "Operator", params: Mapping[str, Any], tensors: Tensors) -> None:
+    written = dict(each_named(operator.written_ports, tensors))
+    inputs: Shapes = {name: each.shape for name, each in tensors.items() if name not in written}
+    fits = checks.output_shapes(operator, inputs) == {n: tensors[n].shape for n in written}
+    if fits:
+        checks.check_types(operator, tensors)
+        told, prepared = told_params(operator, tensors), prepared_params(operator, tensors)
+        fits = all(params.get(name) == value for name, value in told.items()) and all(
+            name in params and np.size(params[name]) == np.size(value)
+            for name, value in prepared.items()
+        )
+    if not fits:
+        raise InputError("Its pads, multipliers or output do not fit its shapes.")
+
+
+def arguments(ports: Sequence[Port], named: Mapping[str, Any]) -> list[Any]:
+    return [port.argument(named) for port in ports]
+
+
+def _rule(operator: "Operator", tensors: Tensors, asked: Rounding | str | None) -> Rounding | None:
+    usual = operator.usual_rounding(tensors)
+    if asked is not None and usual is None:
+        dtype = next(iter(tensors.values())).dtype
+        raise InputError(f"{operator.name} has no rounding rule for {dtype}.")
+    return usual if asked is None else rounding_named(asked)
+
+
+def _ready(
+    operator: "Operator", ready: Mapping[str, Any], prepared: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A single value stands for each channel's."""
+    if not ready:
+        return {}
+    declared = {each.name: each for each in operator.params if each.name in prepared}
+    if ready.keys() != declared.keys():
+        raise InputError(f"Give all of {', '.join(declared) or 'nothing'}, or none of them.")
+    parsed = {name: declared[name].parse(value) for name, value in ready.items()}
+    for name, values in parsed.items():
+        if isinstance(values, tuple):
+            count = len(prepared[name])
+            if len(values) not in (1, count):
+                raise InputError(f"Give the {name} with 1 or {count} values.")
+            parsed[name] = values * (count // len(values))
+    return parsed

@@ -1,0 +1,225 @@
+"""An operator's form in a .tflite file, and what the frameworks that run such files make of it.
+
+Opcodes and the slots of options come from tflite_schema.json, which scripts/regenerate writes.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
+
+from testgen.errors import UnsupportedError
+from testgen.model.assembly import arguments, prepared_params
+from testgen.model.case import Case
+from testgen.model.ports import PortKind, each_named
+from testgen.model.tensor import Tensor
+from testgen.quant.arrays import Array
+
+if TYPE_CHECKING:
+    from testgen.model.operator import Operator
+
+SCHEMA_FILE = Path(__file__).with_name("tflite_schema.json")
+ABSENT = ""
+"""Stands for an optional input that is left out, where others follow it."""
+
+
+class OptionField(NamedTuple):
+    slot: int
+    type: str
+    """As flatbuffers names it, such as Int32."""
+    default: float
+
+
+class TfliteOperator(NamedTuple):
+    """A case's operator in a .tflite file. Options are (field slot, type, value)."""
+
+    name: str
+    """As in MicroMutableOpResolver's Add<name>()."""
+    code: int
+    options_type: int
+    options: tuple[tuple[int, str, float], ...]
+    inputs: tuple[str, ...]
+    """Names of the case's tensors, and keys of `constants`."""
+    constants: Mapping[str, Array] = MappingProxyType({})
+
+
+@dataclass(frozen=True, eq=False)
+class Builtin:
+    """A setting goes to the field or the constant of its own name, unless it names another."""
+
+    name: str
+    """In the schema's BuiltinOperator, such as LEAKY_RELU."""
+    options: str | None = None
+    """Its table of options, if that is not named after it."""
+    inputs: tuple[str, ...] = ()
+    """Ports and constants, if not in the order of the ports and then the constants."""
+    constants: Mapping[str, Callable[[Case], Any]] = field(default_factory=dict)
+    """Tensors of int32 that hold what testgen has as settings or shapes."""
+    more_fields: Mapping[str, Callable[[Case], int]] = field(default_factory=dict)
+    """Options that are no setting."""
+    implies: Mapping[str, Any] = field(default_factory=dict)
+    """Settings that the opcode itself stands for."""
+    resolver_name: str | None = None
+    """Of MicroMutableOpResolver's Add<name>(), if it is not the name in mixed case."""
+    check: Callable[[Case], None] = lambda case: None
+    """Raises UnsupportedError for a case that no model means."""
+    ignored: tuple[str, ...] = ()
+    """Options that may have any value in a user's model. Others that nothing holds may not."""
+    imported: Callable[["ModelLayer"], Case] | None = None
+    """If a layer of a user's model needs more than its operator's `case`."""
+
+    micro_dtypes: tuple[str, ...] | None = None
+    """TFLite Micro's, if it lacks some of the operator's."""
+    micro_check: Callable[[Case], None] = lambda case: check_symmetric(case)
+    """Raises UnsupportedError for what TFLite Micro's kernel lacks or gets wrong."""
+    micro_asserts: Callable[[Case], None] = lambda case: None
+    """The same for what only a build with assertions refuses."""
+    micro_arena: Callable[[Case], int] = lambda case: 0
+    """Bytes that its kernel takes from the arena for sums and tables."""
+    in_tensorflow: Callable[[Case, "TensorFlow"], "Answer"] | None = None
+    """If TensorFlow cannot simply run the model. Raises UnsupportedError where it is no oracle."""
+
+    @property
+    def code(self) -> int:
+        return int(schema()["codes"][self.name])
+
+    @property
+    def added_as(self) -> str:
+        return self.resolver_name or self.name.title().replace("_", "")
+
+    @cached_property
+    def table(self) -> tuple[int, dict[str, OptionField]]:
+        """The type of its table of options, or 0, and that table's fields."""
+        tables = {name.lower(): table for name, table in schema()["options"].items()}
+        if self.options is not None:
+            number, fields = tables[self.options.lower()]
+        else:
+            number, fields = tables.get(f"{self.name.replace('_', '').lower()}options", (0, {}))
+            number *= bool(fields)
+        return number, {name: OptionField(*each) for name, each in fields.items()}
+
+    def input_names(self, operator: "type[Operator] | Operator") -> tuple[str, ...]:
+        ports = (port.name for port in operator.ports if port.kind is not PortKind.OUTPUT)
+        return self.inputs or (*ports, *self.constants)
+
+    def setting_fields(self, operator: "type[Operator] | Operator") -> dict[str, tuple[str, ...]]:
+        """For each setting that is among its options, the field or the fields that hold it."""
+        named = {name: way.tflite or (name,) for name, way in operator.ways.items()}
+        return {name: fields for name, fields in named.items() if fields[0] in self.table[1]}
+
+    def node(self, case: Case) -> TfliteOperator:
+        self.check(case)
+        options = sorted((*self.table[1][name][:2], value) for name, value in self._options(case))
+        check_scales_give_params(case)
+        constants = {name: np.array(make(case), np.int32) for name, make in self.constants.items()}
+        ports = {port.name: port for port in case.operator.ports}
+        inputs = [
+            each
+            for name in self.input_names(case.operator)
+            for each in (ports[name].names_in(case.tensors) if name in ports else [name])
+            or [ABSENT]
+        ]
+        while inputs[-1] == ABSENT:
+            inputs.pop()
+        return TfliteOperator(
+            self.added_as, self.code, self.table[0], tuple(options), tuple(inputs), constants
+        )
+
+    def check_in_micro(self, case: Case) -> None:
+        """Refuses what even a build of TFLite Micro without assertions lacks."""
+        dtypes = self.micro_dtypes or case.operator.dtypes
+        if case.dtype not in dtypes:
+            raise UnsupportedError(f"no {case.dtype} {case.operator.name}; use {', '.join(dtypes)}")
+        self.node(case)
+        self.micro_check(case)
+
+    def _options(self, case: Case) -> Iterator[tuple[str, Any]]:
+        operator, fields = case.operator, self.setting_fields(case.operator)
+        for setting in operator.settings:
+            value = operator.ways[setting.name].in_tflite(setting.name, case)
+            if setting.name in fields:
+                value = setting.kind.choices.index(value) if isinstance(value, str) else value
+                values = value if isinstance(value, tuple) else (value,)
+                yield from zip(fields[setting.name], values, strict=True)
+        yield from ((name, value(case)) for name, value in self.more_fields.items())
+
+
+class Answer(NamedTuple):
+    """An oracle's outputs, and how what it computed departs from the case that it was given."""
+
+    outputs: Mapping[str, Array]
+    stand_ins: tuple[str, ...] = ()
+    """Each reads after "judged", such as "as a 1x1 convolution"."""
+
+
+class TensorFlow(Protocol):
+    """What `verify` lends to an operator."""
+
+    module: Any
+
+    def reference_kernel(self, case: Case, *stand_ins: str) -> Answer:
+        """Runs the case's model."""
+
+
+class ModelLayer(NamedTuple):
+    """A layer of a user's model. Its outputs have their type, shape and scale, and no values."""
+
+    name: str
+    operator: Any
+    inputs: Mapping[str, Tensor]
+    outputs: Mapping[str, Tensor]
+    options: Mapping[str, Any]
+
+    def case(self) -> Case:
+        operator = self.operator
+        ports = each_named(operator.written_ports, self.outputs)
+        scales = {port.name: self.outputs[name].quantization for name, port in ports}
+        case: Case = operator.case(
+            self.name, *arguments(operator.read_ports, self.inputs), **scales
+        )
+        return case
+
+
+def has_another_algorithm(*dtypes: str) -> Callable[[Case, TensorFlow], Answer]:
+    """For TensorFlow's tables, which differ from TFLite Micro's arithmetic now and then."""
+
+    def answer(case: Case, tensorflow: TensorFlow) -> Answer:
+        if case.dtype in dtypes:
+            raise UnsupportedError(f"another algorithm for {case.dtype} {case.operator.name}")
+        return tensorflow.reference_kernel(case)
+
+    return answer
+
+
+def like_micro(case: Case, tensorflow: TensorFlow) -> Answer:
+    """For an operator of which TensorFlow has no more than TFLite Micro has."""
+    case.operator.builtin.check_in_micro(case)
+    check_symmetric(case)
+    return tensorflow.reference_kernel(case)
+
+
+def check_symmetric(case: Case) -> None:
+    """TensorFlow Lite's scheme has no zero point on weights or on 16-bit values."""
+    for name, tensor in case.tensors.items():
+        must_be_zero = case.ports[name].kind is PortKind.CONSTANT or tensor.dtype == "int16"
+        if must_be_zero and tensor.quantization is not None and tensor.zero_point.any():
+            raise UnsupportedError(
+                f"no zero point for the {tensor.dtype} {name}; use symmetric quantization"
+            )
+
+
+def check_scales_give_params(case: Case) -> None:
+    """For runtimes that work out their own multipliers."""
+    prepared = prepared_params(case.operator, case.tensors)
+    if any(case.params[name] != value for name, value in prepared.items()):
+        raise UnsupportedError("no ready multipliers; give scales")
+
+
+@cache
+def schema() -> dict[str, Any]:
+    return dict(json.loads(SCHEMA_FILE.read_bytes()))

@@ -1,0 +1,1 @@
+"""Operators that sum input x weight products and add a bias."""

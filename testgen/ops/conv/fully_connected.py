@@ -1,0 +1,161 @@
+"""Fully connected: a batch of rows, and a filter of [outputs, depth]."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from testgen.cases.base_recipe import shape_option
+from testgen.cases.covering import Sizes
+from testgen.cases.solver import Values
+from testgen.errors import InputError, UnsupportedError
+from testgen.faults.catalogue import Traits
+from testgen.faults.fault import Tag
+from testgen.limits import shape_text
+from testgen.model.activation import explicit_clamp, fused_activation
+from testgen.model.builtin import Answer, Builtin, ModelLayer, TensorFlow
+from testgen.model.case import Case
+from testgen.model.fault_class import FaultClass
+from testgen.model.parameters import COUNT, Kind, whole_numbers
+from testgen.model.ports import Shape
+from testgen.ops.conv import _families as families
+from testgen.ops.conv import _faults as conv
+from testgen.ops.conv._conv2d import FILTERS_HELP, ConvRecipe, as_conv2d
+from testgen.ops.conv._frameworks import bias_type, check_in_micro, with_a_bias
+from testgen.ops.conv._recipe import VALUE_SPACE, WeightedRecipe, value_options
+from testgen.ops.conv._traits import OF_PIXELS, traits_of
+from testgen.ops.conv._weighted import Weighted, weighted_ports
+from testgen.ops.spec import OperatorSpec
+from testgen.quant.arrays import Array
+
+_ROWS = Kind(
+    "BxK",
+    "a batch and a depth, such as 2x64",
+    lambda value: (1, *whole_numbers(value, (1, 2), 1))[-2:],
+)
+
+
+def _lowered(case: Case) -> Case:
+    """As a 1x1 convolution of a batch of single pixels."""
+    matrices = {name: each for name, each in case.tensors.items() if name != "bias"}
+    return as_conv2d(case, {n: t.with_data(t.data[:, None, None]) for n, t in matrices.items()})
+
+
+def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
+    if case.dtype == "float32":
+        return tensorflow.reference_kernel(case)
+    how = "as a 1x1 convolution, since TensorFlow's own fully connected kernel rounds otherwise"
+    outputs, stand_ins = with_a_bias(_lowered(case), tensorflow, how)
+    return Answer({"output": outputs["output"].reshape(case.output.shape)}, stand_ins)
+
+
+def _check_in_micro(case: Case) -> None:
+    check_in_micro(case)
+    if case.dtype == "int4" and case.tensors["filter"].scale.size > 1:
+        raise UnsupportedError("no per-channel int4 fully-connected; use one weight scale")
+
+
+def _imported(layer: ModelLayer) -> Case:
+    """A model's input may have any rank, and is taken as rows."""
+    if layer.options["weights_format"]:
+        raise UnsupportedError("its weights are shuffled")
+    x, depth = layer.inputs["input"], layer.inputs["filter"].shape[-1]
+    rows = x if x.data.size % depth else x.with_data(x.data.reshape(-1, depth))
+    return layer._replace(inputs={**layer.inputs, "input": rows}).case()
+
+
+@dataclass(frozen=True)
+class FullyConnected(Weighted):
+    name = "fully-connected"
+    dtypes = ("int8", "int4", "int16", "float32")
+    bias_widths = (64, 32)
+    ports = weighted_ports("batch, channels", "filters, channels", "filters")
+    builtins = (
+        Builtin(
+            "FULLY_CONNECTED",
+            more_fields={"weights_format": lambda _: 0, "quantized_bias_type": bias_type},
+            ignored=("keep_num_dims", "asymmetric_quantize_inputs"),
+            imported=_imported,
+            micro_check=_check_in_micro,
+            in_tensorflow=_in_tensorflow,
+        ),
+    )
+
+    activation: str = fused_activation()
+    clamp: tuple[float, float] | None = explicit_clamp()
+
+    def result_shape(self, image: Shape, weights: Shape) -> Shape:
+        if image[1] != weights[1]:
+            raise InputError(
+                f"The filter {shape_text(weights)} takes rows of {weights[1]}, and the input's "
+                f"have {image[1]}. Check the filter's layout: it is outputs x depth."
+            )
+        return image[0], weights[0]
+
+    def products(self, image: Array, weights: Array) -> Array:
+        sums: Array = image @ weights.T
+        return sums
+
+
+@dataclass(frozen=True)
+class Dense(WeightedRecipe):
+    layouts = ("oi", "io")
+    exact_product = True
+
+    input: Shape = shape_option(_ROWS, (1, 256))
+    filters: int = shape_option(COUNT, 64, FILTERS_HELP)
+
+    def drawn_filter_shape(self) -> Shape:
+        return self.filters, self.input[1]
+
+    @staticmethod
+    def channels(operator: FullyConnected, weights: Shape) -> int:
+        return weights[1]
+
+
+def _adapted(recipe: ConvRecipe) -> Iterator[Dense]:
+    """Pixels become rows. Most kernels take one weight scale, so each comes with one too."""
+    depth = recipe.input[3] * math.prod(recipe.kernel)
+    shape = min(math.prod(recipe.input[:3]), 7 if depth < 100 else 3), depth
+    operator = FullyConnected.configured(vars(recipe.operator))
+    yield (rows := Dense.like(recipe, operator, input=shape, filters=recipe.filters))
+    assert recipe.values is not None
+    if recipe.values.per_channel:
+        factors = recipe.values.factors
+        for index, factor in enumerate(dict.fromkeys(factors[:: max(len(factors) // 6, 1)])):
+            single = rows.with_values(per_channel=False, factors=(factor,) * len(factors))
+            yield single.but(name=f"{recipe.name}_one_scale_{index}", level="default")
+        if not factors:
+            yield rows.with_values(per_channel=False).but(name=f"{recipe.name}_one_scale")
+
+
+_EXAMPLE = "--input 2x256 --filters 10 --filter-quant per-tensor-symmetric --run"
+SPEC = OperatorSpec(FullyConnected, _EXAMPLE, Dense)
+SPEC.families.borrow((*families.OF_ARITHMETIC, families.long_sums), _adapted)
+SPEC.families.cross(
+    {
+        "depth": Sizes((1, 2, 3, 4, 7, 8, 16, 19, 32, 53)),
+        "filters": Sizes((1, 2, 3, 4, 5, 8, 11, 16, 19)),
+        "batch": (1, 2, 3),
+        **VALUE_SPACE,
+    },
+    lambda batch, depth, **row: value_options(input=(batch, depth), **row),
+)
+
+
+@SPEC.family(FaultClass.NARROW_INTEGERS)
+def long_dimensions() -> Iterator[Dense]:
+    """One thin dimension crosses the limit of an 8-bit or a 16-bit index."""
+    one_scale = Dense("", FullyConnected(), values=Values(per_channel=False))
+    yield one_scale.but(name="filters_past_255", input=(2, 2), filters=259)
+    yield one_scale.but(name="batch_past_255", input=(259, 2), filters=1)
+    yield one_scale.but(name="depth_past_32767", input=(2, 33001), filters=3, level="thorough")
+    yield one_scale.but(name="filter_past_65535", input=(2, 259), filters=263, level="thorough")
+
+
+def _traits(case: Case) -> Traits:
+    return {trait: trait not in OF_PIXELS for trait in traits_of(_lowered(case))}
+
+
+SPEC.catalogue.lowered, SPEC.catalogue.traits = _lowered, [_traits]
+SPEC.include(conv.FAULTS.without(Tag.IMAGE, Tag.GROUPS))
+SPEC.faults_of(FaultClass.AXES)("the filter is read as depth x outputs", conv.READ_AS_HWIO.output)

@@ -1,0 +1,1 @@
+"""Operators that pair the elements of two tensors, which broadcast."""

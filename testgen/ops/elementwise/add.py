@@ -1,0 +1,18 @@
+"""Addition, with broadcasting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from testgen.ops.elementwise._broadcasting import BinaryRecipe, arithmetic_spec
+from testgen.ops.elementwise._summing import FAULTS, Summing, summing_builtin
+
+
+@dataclass(frozen=True)
+class Add(Summing):
+    name = "add"
+    builtins = (summing_builtin("ADD"),)
+    combine = np.add
+
+
+SPEC = arithmetic_spec(Add, BinaryRecipe, *FAULTS)

@@ -1,0 +1,99 @@
+"""Multiplication, with broadcasting."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from testgen.cases.draw import Draw
+from testgen.errors import UnsupportedError
+from testgen.faults import outputs, rounding
+from testgen.model.activation import explicit_clamp, fused_activation
+from testgen.model.builtin import Answer, Builtin, TensorFlow
+from testgen.model.case import Case
+from testgen.model.fault_class import FaultClass
+from testgen.model.operator import Operator
+from testgen.model.output_scale import Calibrated
+from testgen.model.ports import Shape
+from testgen.model.tensor import Tensor, Tensors
+from testgen.ops.elementwise._broadcasting import (
+    TWO_INPUTS,
+    BinaryRecipe,
+    arithmetic_spec,
+    broadcast_shape,
+)
+from testgen.quant.arrays import Array
+from testgen.quant.multiplier import Multiplier
+from testgen.quant.rounding import Rounding
+
+
+def _products(tensors: Tensors) -> Array:
+    return tensors["input"].centred * tensors["input2"].centred
+
+
+def _unit(tensors: Tensors) -> float:
+    return float(tensors["input"].scale[0]) * float(tensors["input2"].scale[0])
+
+
+def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
+    if case.rounding is not None:
+        first, second, output = (tensor.scale for tensor in case.tensors.values())
+        theirs = {**case.params, **Multiplier.of(first * second / output)._asdict()}
+        results = (case.operator.compute(each) for each in (case, replace(case, params=theirs)))
+        if not np.array_equal(*results):
+            raise UnsupportedError("a multiplier for mul from float32, which changes this case")
+    return tensorflow.reference_kernel(case)
+
+
+@dataclass(frozen=True)
+class Mul(Operator):
+    name = "mul"
+    ports = TWO_INPUTS
+    builtins = (Builtin("MUL", in_tensorflow=_in_tensorflow),)
+    output_scale = Calibrated(lambda _, inputs: (_products(inputs) * _unit(inputs), _unit(inputs)))
+
+    activation: str = fused_activation()
+    clamp: tuple[float, float] | None = explicit_clamp()
+
+    class Params(NamedTuple):
+        output: Multiplier
+
+    def output_shape(self, first: Shape, second: Shape) -> Shape:
+        return broadcast_shape(first, second)
+
+    def real(self, first: Array, second: Array) -> Any:
+        with np.errstate(over="ignore"):
+            return first * second
+
+    def factor(self, tensors: Tensors) -> Array:
+        return _unit(tensors) / tensors["output"].scale.astype(np.float64)
+
+    def prepare(self, first: Tensor, second: Tensor, y: Tensor) -> Params:
+        return self.Params(
+            Multiplier.of(self.factor({"input": first, "input2": second, "output": y}))
+        )
+
+    def evaluate(self, params: Params, a: Tensor, b: Tensor, y: Tensor, rule: Rounding) -> Array:
+        return params.output(a.centred * b.centred, rule, y.zero_point)
+
+    def accumulators(self, case: Case) -> Array:
+        return _products(case.tensors)
+
+
+class MulRecipe(BinaryRecipe):
+    def usual_span(self, draw: Draw) -> float:
+        return 3.5 if self.value_of("activation") == "relu_n1_to_1" else 9
+
+
+SPEC = arithmetic_spec(
+    Mul, MulRecipe, *rounding.NEAR_FACTOR_ONE, outputs.SUM_WRAPS, outputs.SUM_SATURATES
+)
+
+
+@SPEC.family(FaultClass.ROUNDING, FaultClass.REQUANTIZATION_RANGE, quantized_only=True)
+def factors() -> Iterator[MulRecipe]:
+    """Small products, with exact ties at both steps, and factors at and above one."""
+    for factor in (1 / 8, 1 / 4, 3 / 8, 1 / 2, 0.37, 1, 1.5, 2.7):
+        name = f"factor_{round(factor * 1000)}"
+        yield MulRecipe(name, Mul(), (13, 1), (1, 11), data="tiny", dyadic=True, factor=factor)

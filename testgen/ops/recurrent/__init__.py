@@ -1,0 +1,1 @@
+"""Operators with state, whose cases are series of calls."""

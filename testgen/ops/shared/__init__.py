@@ -1,1 +1,0 @@
-"""What several operators are built from."""

@@ -1,0 +1,89 @@
+"""The random cases of a hunt. Each follows from the seed and its number alone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from testgen.cases.draw import Draw
+from testgen.cases.families import Family, Line, Order
+from testgen.cases.formats import Format
+from testgen.errors import InputError
+from testgen.model.case import Case
+from testgen.model.parameters import DATA, Parameter
+from testgen.ops.spec import OperatorSpec
+from testgen.runtimes import Runtime
+
+# One case in so many takes the shape of a default case, with new data: those are at the edges.
+_ONE_KNOWN_SHAPE_IN = 4
+_ATTEMPTS = 2000
+
+
+def pinnable(spec: OperatorSpec) -> list[Parameter]:
+    """The operator's options, less those about the user's data and how to quantize it."""
+    names = {option.name for option in spec.options}
+    about_data = {"convention", "input_quant", "filter_quant", "output_quant", "filter_layout"}
+    left_out = about_data if "filter_data" in names else set()
+    return [o for o in spec.options if o.kind is not DATA and o.name not in left_out]
+
+
+class Drawing:
+    """`ram` is how much a case may need, if there is a limit."""
+
+    def __init__(
+        self,
+        spec: OperatorSpec,
+        runtime: Runtime,
+        formats: list[Format],
+        pinned: Mapping[str, Any],
+        seed: int,
+        single_rounding: bool = False,
+    ) -> None:
+        self._families = spec.families()
+        self.runtime = runtime
+        self._formats = formats
+        self.seed = seed
+        self.single_rounding = single_rounding
+        self.ram: int | None = None
+        self._pinned = dict(pinned)
+        if pinned.get("no_bias"):
+            self._pinned["bias"] = False
+        if "clamp" in pinned:
+            self._pinned.setdefault("activation", "none")
+        self._known: list[tuple[Line, Family]] = [
+            (line, family)
+            for family in self._families.all
+            if family.level != "thorough" and not pinned
+            for line in family.lines()
+            if line.level != "thorough"
+        ]
+
+    def case(self, number: int) -> Case:
+        """Bound to the runtime. Raises InputError if the pinned options allow no case."""
+        name, refusal = f"hunt_{number}", InputError("The target has too little RAM for it.")
+        draw = Draw(self.seed, name)
+        for _ in range(_ATTEMPTS):
+            try:
+                case = self._attempt(name, draw)
+            except InputError as error:
+                refusal = error
+                continue
+            if case and (self.ram is None or self._ram_needed(case) <= self.ram):
+                return case
+        raise type(refusal)(f"No case can be drawn. {str(refusal).rstrip('.')}.")
+
+    def _attempt(self, name: str, draw: Draw) -> Case | None:
+        which, way, pick = draw.integers(0, 2**30, 3).tolist()
+        number_format = self._formats[which % len(self._formats)]
+        if self._known and way % _ONE_KNOWN_SHAPE_IN == 0:
+            line, family = self._known[pick % len(self._known)]
+            if family.integers_only and number_format.is_float:
+                return None
+            options, aims = line.options, tuple(map(str, (*family.aims, *line.aims)))
+        else:
+            options, aims = self._families.random_options(draw, self._pinned), ()
+        order = Order(name, number_format, draw, {**options, "retries": 0}, aims)
+        case = self._families.make(order)
+        return case and self.runtime.bind(case, self.single_rounding)
+
+    def _ram_needed(self, case: Case) -> int:
+        """The case's own data lies in RAM too, and its weights again in a model."""
+        return self.runtime.ram_needed(case) + case.nbytes * (1 + self.runtime.needs_model)
