@@ -1,16 +1,35 @@
 """The runtimes. Each module here is one, and says what it supports and how it rounds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
 from testgen.errors import InputError, UnsupportedError
 from testgen.model.case import Case
+from testgen.model.operator import Operator
+from testgen.model.ports import PortKind
 from testgen.model.tensor import Tensor
+from testgen.ops import OPERATORS, spec_named
 from testgen.quant.rounding import Rounding
 
-_WEIGHTS = {"filter", "bias"}
+
+class DtypesByOperator(Mapping[str, tuple[str, ...]]):
+    """A runtime's dtypes, if the operators declare them. Imports only the one that is asked for."""
+
+    def __init__(self, dtypes_of: Callable[[type[Operator]], tuple[str, ...]]) -> None:
+        self._dtypes_of = dtypes_of
+
+    def __getitem__(self, operator: str) -> tuple[str, ...]:
+        if operator in OPERATORS and (dtypes := self._dtypes_of(spec_named(operator).operator)):
+            return dtypes
+        raise KeyError(operator)
+
+    def __iter__(self) -> Iterator[str]:
+        return (operator for operator in OPERATORS if operator in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 class Runtime:
@@ -67,17 +86,8 @@ class Runtime:
 
     def ram_needed(self, case: Case) -> int:
         """Bytes that are enough for its adapter, with the inputs in RAM too."""
-        return sum(case.tensors[role].data.nbytes for role in case.tensors.keys() - _WEIGHTS)
-
-
-def check_symmetric(case: Case) -> None:
-    """TensorFlow Lite's scheme has no zero point on weights or on 16-bit values."""
-    for role, tensor in case.tensors.items():
-        must_be_zero = role == "filter" or tensor.dtype == "int16"
-        if must_be_zero and tensor.quantization is not None and tensor.zero_point.any():
-            raise UnsupportedError(
-                f"no zero point for the {tensor.dtype} {role}; use symmetric quantization"
-            )
+        names = (name for name, port in case.ports.items() if port.kind is not PortKind.CONSTANT)
+        return sum(case.tensors[name].data.nbytes for name in names) // (case.steps or 1)
 
 
 def check_dimensions(case: Case, largest: int) -> None:

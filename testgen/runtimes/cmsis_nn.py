@@ -3,10 +3,11 @@
 from types import MappingProxyType
 
 from testgen.errors import UnsupportedError
+from testgen.model.builtin import check_symmetric
 from testgen.model.case import Case
 from testgen.model.window import Window, window_of
 from testgen.quant.rounding import Rounding
-from testgen.runtimes import Runtime, check_dimensions, check_symmetric
+from testgen.runtimes import Runtime, check_dimensions
 
 _LARGEST = 65535
 _BOTH = ("int8", "int16")
@@ -90,7 +91,7 @@ def _lacking(case: Case) -> str | None:
         case "add" | "mul" if case.input.shape != case.tensors["input2"].shape:
             return "no broadcasting; use inputs of one shape"
         case "softmax":
-            from testgen.ops.softmax import check_within_int32
+            from testgen.ops.activation.softmax import check_within_int32
 
             check_within_int32(case)
         case "logistic" | "tanh" if (

@@ -4,15 +4,18 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from types import MappingProxyType
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
 
 from testgen.errors import UnsupportedError
+from testgen.model.activation import check_fused_clamp
+from testgen.model.builtin import check_scales_give_params
 from testgen.model.case import Case
 from testgen.model.tensor import Tensor
-from testgen.model.window import named_padding
-from testgen.ops.shared.layer import Layer, check_fused_clamp
-from testgen.ops.shared.weighted import Weighted, swapped_axes
+from testgen.model.window_settings import named_padding
 from testgen.runtimes import Runtime, check_dimensions
+
+if TYPE_CHECKING:
+    from testgen.ops.conv.conv2d import Conv2D
 
 _LARGEST = 32767
 _BOTH = ("int8", "float32")
@@ -80,16 +83,16 @@ class Utensor(Runtime):
         """Its int8 kernels compute in float32 and truncate, which errs by less than 1."""
         if case.dtype != "int8" or case.operator.name.endswith(("pool2d", "reshape")):
             return case
-        if not isinstance(case.operator, Weighted):
+        if case.operator.name != "conv2d":
             return replace(case, tolerance=1)
         # Double rounding errs by 0.75 at most.
-        error = 1 + 0.75 + case.operator.float_kernel_error(case.tensors)
+        error = 1 + 0.75 + cast("Conv2D", case.operator).float_kernel_error(case.tensors)
         return replace(case, tolerance=min(math.ceil(error) - 1, 255))
 
     def standalone_tensors(self, case: Case) -> Mapping[str, Tensor]:
         if case.operator.name != "fully-connected":
             return case.tensors
-        return {**case.tensors, "filter": swapped_axes(case.tensors["filter"], 0, 1)}
+        return {**case.tensors, "filter": case.tensors["filter"].swapaxes(0, 1)}
 
     def standalone_call(self, case: Case) -> Call:
         name = case.operator.name
@@ -138,9 +141,9 @@ def check_what_both_lack(case: Case) -> None:
         raise UnsupportedError("no more than 4 dimensions; use fewer")
     if "padding" in params:
         named_padding(case)
-    if isinstance(case.operator, Layer):
+    if "clamp" in params:
         check_fused_clamp(case)
-        case.operator.check_scales_give_params(case)
+    check_scales_give_params(case)
     if case.operator.name == "conv2d" and params["dilation"] != (1, 1):
         raise UnsupportedError("no dilation; use 1")
     if params.get("groups", 1) != 1:
