@@ -1,13 +1,13 @@
 """Which of the known kernel faults a suite would catch."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
+from testgen.faults.catalogue import faulty_output
+from testgen.faults.fault import Fault
+from testgen.faults.kernel import FaultyKernel
 from testgen.model.case import Case
 from testgen.ops import spec_named
-from testgen.ops.shared.mutants import FIRST_FILL, Mutant
 
 # The search for the smallest subset is exact unless it takes more steps than this.
 _MOST_STEPS = 200_000
@@ -18,9 +18,14 @@ class Entry(NamedTuple):
 
     operator: str
     dtype: str
-    mutant: Mutant
+    fault: Fault
     caught_by: list[str]
     """The cases that catch it: all of them, or just the first found."""
+
+    @property
+    def mutant(self) -> Fault:
+        """The earlier name of `fault`, which programs that read a score use."""
+        return self.fault
 
 
 class Score(NamedTuple):
@@ -33,26 +38,27 @@ class Score(NamedTuple):
         return [entry for entry in self.entries if not entry.caught_by]
 
 
-def reaches(path: Sequence[str], traits: Collection[str]) -> bool:
-    return all((step.removeprefix("not ") in traits) != step.startswith("not ") for step in path)
-
-
 def score(cases: Sequence[Case], every_catch: bool = False) -> Score:
-    entries: dict[tuple[str, str, str], Entry] = {}
-    # Small cases first: they are quick, and leave few mutants for the large ones.
+    entries: dict[tuple[str, str, Fault], Entry] = {}
+    # Small cases first: they are quick, and leave few faults for the large ones.
     for case in sorted(cases, key=lambda case: case.operator.operations(case)):
-        faults = spec_named(case.operator.name).faults()
-        kernel, traits = faults.kernel_for(case, FIRST_FILL), faults.traits_of(case)
-        for mutant in faults.mutants:
-            if not mutant.applies(case):
+        catalogue = spec_named(case.operator.name).catalogue
+        kernels = [catalogue.kernel_for(case, written) for written in case.outputs]
+        traits, dtype = catalogue.traits_of(case), case.dtype
+        for fault in catalogue.faults:
+            if not fault.applies(case):
                 continue
-            key = case.operator.name, case.dtype, mutant.title
-            entry = entries.setdefault(key, Entry(*key[:2], mutant, []))
-            if (every_catch or not entry.caught_by) and reaches(mutant.path, traits):
-                with np.errstate(all="ignore"):
-                    if case.wrong_outputs(mutant.output(kernel)).any():
-                        entry.caught_by.append(case.name)
+            key = case.operator.name, dtype, fault
+            entry = entries.setdefault(key, Entry(*key, []))
+            is_tried = (every_catch or not entry.caught_by) and fault.is_reached_by(traits)
+            if is_tried and any(_shows(fault, kernel, case) for kernel in kernels):
+                entry.caught_by.append(case.name)
     return Score(list(entries.values()))
+
+
+def _shows(fault: Fault, kernel: FaultyKernel, case: Case) -> bool:
+    values = faulty_output(fault, kernel, case.tensors[kernel.written].data)
+    return bool(case.wrong_outputs(values, name=kernel.written).any())
 
 
 def smallest_subset(cases: Sequence[Case], entries: Sequence[Entry]) -> list[Case]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from testgen.analysis.compare import Comparison, compare
-from testgen.cases.requests import CONVENTION, QUANT
+from testgen.model.calibration import CONVENTION, QUANT
 from testgen.errors import InputError
 from testgen.model.parameters import DATA, Parameter
 from testgen.model.tensor import QuantizationType

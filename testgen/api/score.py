@@ -1,10 +1,10 @@
 """Scoring a suite."""
 
 from os import PathLike
-from pathlib import Path
 
 from testgen.analysis.score import Score, score, smallest_subset
 from testgen.errors import InputError
+from testgen.model.parameters import given_path
 from testgen.suite.read import read_suite
 from testgen.suite.write import write
 
@@ -15,6 +15,7 @@ def score_suite(
     """With `minimize`, it writes the smallest subset that catches as much to `out`, or in place."""
     if out is not None and not minimize:
         raise InputError("--out is for --minimize. Give that too, or drop it.")
+    destination = None if out is None else given_path("--out", out)
     suite = read_suite(folder)
     result = score(suite.cases, every_catch=minimize)
     if not minimize:
@@ -23,5 +24,5 @@ def score_suite(
     if not kept:
         raise InputError("No case catches a fault, so there is nothing to keep.")
     modelled = [c for c in kept if (suite.folder / "models" / f"{c.identifier}.tflite").exists()]
-    write(suite._replace(folder=Path(out or folder), cases=kept), modelled)
+    write(suite._replace(folder=destination or suite.folder, cases=kept), modelled)
     return result._replace(kept=[case.name for case in kept])

@@ -19,7 +19,7 @@ from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
 from testgen.model.parameters import DATA, SHAPE, Declared, Kind, Parameter, choice, declared_field
-from testgen.model.ports import Shape
+from testgen.model.ports import Shape, check_ranks
 from testgen.quant.arrays import Array
 
 Level = Literal["smoke", "default", "thorough"]
@@ -73,7 +73,7 @@ class BaseRecipe(Declared, ABC):
         """None if the number format has no such case."""
 
     def shapes(self) -> dict[str, Shape]:
-        """Of the tensors that the kernel reads. A port with no field of its name has the input's."""
+        """Of what the kernel reads. A port with no field of its name has the input's."""
         ports = self.operator.read_ports
         own = {port.name: getattr(self, port.name, None) for port in ports}
         return {name: self.input if shape is None else shape for name, shape in own.items()}
@@ -128,6 +128,7 @@ class BaseRecipe(Declared, ABC):
                 values[np.newaxis] if lacks_batch or not (values.ndim or port.scalar) else values
             )
             arrays[port.name] = values
+            check_ranks([port], {port.name: values.shape})
             if port.name in cls.notes:
                 check_agrees(port.name, options.get(port.name), values.shape)
                 settled[port.name] = values.shape

@@ -29,11 +29,11 @@ def score_command(folder: Path, minimize: bool, out: Path | None) -> None:
         _say_table(operator, [entry for entry in result.entries if entry.operator == operator])
     survivors = defaultdict(list)
     for entry in result.survivors:
-        survivors[entry.mutant.fault, entry.mutant.title].append(entry.dtype)
+        survivors[entry.fault.fault_class, entry.fault.title].append(entry.dtype)
     if survivors:
         say("Survivors")
-    for (fault, title), dtypes in sorted(survivors.items()):
-        say(f"  {fault}: {title} ({', '.join(dtypes)})", "yellow")
+    for (fault_class, title), dtypes in sorted(survivors.items()):
+        say(f"  {fault_class}: {title} ({', '.join(dtypes)})", "yellow")
     total = len(result.entries)
     say(f"Caught {total - len(result.survivors)} of {total}", "yellow" if survivors else "green")
     if result.kept is not None:
@@ -42,7 +42,7 @@ def score_command(folder: Path, minimize: bool, out: Path | None) -> None:
 
 def _say_table(operator: str, entries: list[Entry]) -> None:
     dtypes = [dtype for dtype in DTYPES if any(entry.dtype == dtype for entry in entries)]
-    rows = {str(fault): [e for e in entries if e.mutant.fault is fault] for fault in FaultClass}
+    rows = {str(each): [e for e in entries if e.fault.fault_class is each] for each in FaultClass}
     say(f"{operator:<22}" + "".join(f"{dtype:>10}" for dtype in dtypes))
     for title, row in {**rows, "all": entries}.items():
         cells = [[entry for entry in row if entry.dtype == dtype] for dtype in dtypes]

@@ -49,9 +49,13 @@ class Fault:
     """The fault that this one is a narrower form of."""
 
     @property
+    def path(self) -> tuple[str, ...]:
+        """Those traits, in words."""
+        return (*self.having, *(f"not {trait}" for trait in self.lacking))
+
+    @property
     def title(self) -> str:
-        path = " and ".join([*self.having, *(f"not {trait}" for trait in self.lacking)])
-        return f"{self.name}, with {path}" if path else self.name
+        return f"{self.name}, with {' and '.join(self.path)}" if self.path else self.name
 
     @property
     def fault(self) -> FaultClass:

@@ -145,10 +145,11 @@ class Case:
     def clamped(self, values: Array, name: str | None = None) -> Array:
         """Values for a written tensor, within its limits and of its type and shape."""
         like, (low, high) = self.tensors[name or self.output_name].data, self.limits(name)
-        if values.dtype == np.int64:  # On integers, np.clip spends most of its time on the bounds.
-            values = np.minimum(np.maximum(values, low), high)
-        elif values.dtype.kind == "f":
+        if values.dtype.kind == "f":
             values = np.clip(values, low, high)
+        elif values.dtype != like.dtype or "clamp" in self.params:
+            # On integers, np.clip spends most of its time on the bounds.
+            values = np.minimum(np.maximum(values.astype(np.int64, copy=False), low), high)
         return values.astype(like.dtype).reshape(like.shape)
 
     @cached_property

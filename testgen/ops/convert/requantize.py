@@ -143,7 +143,7 @@ class Rescaled(Recipe):
         codes = draw.integers(lowest - margin, highest + margin, self.input) - zero_point
         sums = round_away((codes + 0.5) / factor) + draw.integers(-1, 1, self.input)
         given = self.given.get("input", np.clip(sums, -(2**30), 2**30))
-        if np.any(given != np.clip(np.rint(given), -(2**31), 2**31 - 1)):
+        if np.any(given != np.clip(np.rint(given, dtype=np.float64), -(2**31), 2**31 - 1)):
             raise InputError("--input-data must hold int32 accumulators, or give --input-dtype.")
         return Tensor(given.astype(np.int32), Quantization(np.array([2.0**-12])))
 
