@@ -49,7 +49,8 @@ function addDetail(parent, entry) {
   if (!entry.maps) return;
   const maps = add(detail, "div", "", "maps");
   entry.maps.forEach((map) => addMap(maps, map));
-  add(maps, "p", `Grey is right. Yellow to dark red is a difference of up to ${entry.largest}, ` +
+  add(maps, "p", (entry.tensor ? `This is the ${entry.tensor}. ` : "") +
+                 `Grey is right. Yellow to dark red is a difference of up to ${entry.largest}, ` +
                  "the largest over the other axes.");
 }
 

@@ -6,13 +6,13 @@ from statistics import median_low
 
 from testgen.analysis.conditions import Condition, Conditions
 from testgen.analysis.error_size import tolerance_for
-from testgen.analysis.failed_case import MOST_OPERATIONS_TO_MUTATE, FailedCase
+from testgen.analysis.failed_case import MOST_OPERATIONS_TO_MODEL, FailedCase
 from testgen.analysis.seen_causes import EARLIER_CALLS, seen_cause
 from testgen.analysis.wrapped_sums import find_wrap, sums_of
+from testgen.faults.fault import Fault, Output
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.ops import spec_named
-from testgen.ops.shared.mutants import Mutant
 from testgen.run.finding import Finding
 from testgen.run.results import RunResult, Status
 
@@ -70,7 +70,7 @@ def _explained(failures: dict[str, FailedCase], passing: list[Case]) -> Iterator
 
 def _traits(case: Case) -> set[str]:
     traits = {
-        *map(str, spec_named(case.operator.name).faults().traits_of(case)),
+        *map(str, spec_named(case.operator.name).catalogue.traits_of(case)),
         f"dtype {case.dtype}",
     }
     if sums := sums_of(case):
@@ -116,7 +116,7 @@ def _tolerances(failures: Collection[FailedCase]) -> dict[str, float]:
             if observed is None or not failure.is_slight:
                 return {}
             needed = tolerance_for(case, failure.error)
-            if case.wrong_outputs(observed, users_tolerance=needed).any():
+            if case.wrong_outputs(observed, users_tolerance=needed, name=failure.written).any():
                 return {}  # It is out of range, which no tolerance allows.
             tolerances[case.dtype] = max(tolerances.get(case.dtype, 0), needed)
     return tolerances
@@ -153,23 +153,24 @@ def _better(known: Finding | None, wrap: Finding | None) -> Finding | None:
 
 
 def _known_fault(left: dict[str, FailedCase], conditions: Conditions) -> Finding | None:
-    if not (best := _best_mutants(list(left.values()))):
+    if not (best := _best_faults(list(left.values()))):
         return None
-    mutant, others, matched = best
+    fault, others, matched = best
     # The same fault may give other values where it reads stray memory or meets another.
     condition, passing = conditions.shared(matched)
     sure = condition and not passing and conditions.has_many_passing
     alike = conditions.meeting(condition, left) if sure else []
-    similar = [name for name, failure in left.items() if failure.resembles(mutant)]
+    similar = [name for name, failure in left.items() if failure.resembles(fault)]
     names = list(dict.fromkeys(matched + alike + similar))
     # Any two faults are wrong in the same places now and then, so that needs a second sign.
     coherent = conditions.has_many_passing and 2 * conditions.shared(names)[1] <= len(names)
     if len(names) > 2 * len(matched) and not coherent:
         names = list(dict.fromkeys(matched + alike))
-    cause = " or ".join(f"'{each.name}'" for each in (mutant, *others))
-    hint = f": {mutant.hint}" if mutant.hint else ""
-    fault = mutant.fault if all(other.fault is mutant.fault for other in others) else None
-    return Finding(names, f"the output matches {cause}{hint}", fault, matched=len(matched))
+    cause = " or ".join(f"'{each.name}'" for each in (fault, *others))
+    hint = f": {fault.hint}" if fault.hint else ""
+    agree = all(other.fault_class is fault.fault_class for other in others)
+    fault_class = fault.fault_class if agree else None
+    return Finding(names, f"the output matches {cause}{hint}", fault_class, matched=len(matched))
 
 
 def _wrapped_sum(left: dict[str, FailedCase]) -> Finding | None:
@@ -179,7 +180,9 @@ def _wrapped_sum(left: dict[str, FailedCase]) -> Finding | None:
         f"the accumulator is off by multiples of 2^{wrap.bits}, "
         f"as when a partial sum wraps at {wrap.bits} bits"
     )
-    return Finding(wrap.shown_by + wrap.alike, cause, FaultClass.ACCUMULATOR, matched=len(wrap.shown_by))
+    return Finding(
+        wrap.shown_by + wrap.alike, cause, FaultClass.ACCUMULATOR, matched=len(wrap.shown_by)
+    )
 
 
 def _by_condition(names: list[str], conditions: Conditions) -> Iterator[list[str]]:
@@ -199,34 +202,40 @@ def _by_condition(names: list[str], conditions: Conditions) -> Iterator[list[str
         yield names
 
 
-def _best_mutants(failures: list[FailedCase]) -> tuple[Mutant, list[Mutant], list[str]] | None:
-    """The mutant that explains most failures, those that explain just the same, and the cases."""
+def _best_faults(failures: list[FailedCase]) -> tuple[Fault, list[Fault], list[str]] | None:
+    """The fault that explains most failures, those that explain just the same, and the cases."""
     usable = sorted(
         (f for f in failures if f.result.observed is not None), key=lambda f: f.operations
     )
-    # Spread over the smaller three quarters, which are quick to mutate.
+    # Spread over the smaller three quarters, which are quick to model.
     smaller = usable[: max(len(usable) * 3 // 4, _SAMPLE)]
     sample = smaller[:: max(len(smaller) // _SAMPLE, 1)]
-    if sum(failure.operations for failure in sample) > MOST_OPERATIONS_TO_MUTATE:
+    if sum(failure.operations for failure in sample) > MOST_OPERATIONS_TO_MODEL:
         sample = sample[:1]
-    candidates: dict[str, Mutant] = {}
+    candidates: dict[Output, Fault] = {}
     for failure in sample:
-        for mutant in filter(failure.matches, failure.faults.mutants):
-            candidates.setdefault(mutant.name, mutant)  # The general form comes first.
-    hits = {name: sum(f.matches(m) for f in sample) for name, m in candidates.items()}
+        for fault in filter(failure.matches, failure.catalogue.faults):
+            candidates.setdefault(fault.output, fault)  # The general form comes first.
+    hits = {fault: sum(f.matches(fault) for f in sample) for fault in candidates.values()}
     explained = {
-        name: [failure for failure in usable if failure.matches(mutant)]
-        for name, mutant in candidates.items()
-        if 2 * hits[name] >= max(hits.values())
+        fault: [failure for failure in usable if failure.matches(fault)]
+        for fault in hits
+        if 2 * hits[fault] >= max(hits.values())
     }
     if not explained:
         return None
-    best = max(explained, key=lambda name: len(explained[name]))
+    best = max(explained, key=lambda fault: len(explained[fault]))
     matched = explained[best]
     # A value or two that are off by one match some rounding fault by chance.
     evidence = sum(failure.evidence for failure in matched)
     if evidence < 4 or (evidence < 40 and 3 * len(matched) < len(usable)):
         return None
-    others = [candidates[name] for name in explained if name != best and explained[name] == matched]
-    others = [other for other in others if not other.name.startswith(best)]
-    return candidates[best]._replace(path=()), others[:2], [failure.name for failure in matched]
+    # Neither the best itself nor a narrower form of it says any more.
+    others = [
+        other
+        for other in explained
+        if explained[other] == matched
+        and other is not best
+        and (other.general or other).output is not best.output
+    ]
+    return best, others[:2], [failure.name for failure in matched]

@@ -14,26 +14,36 @@ _SLIGHT_SHARE = 1 / 64
 _WIDEST_RANGE = 1 << 16
 
 
+def failed_tensor(case: Case, result: CaseResult) -> str:
+    """The name of the tensor that the result's observed values are of."""
+    return getattr(result, "tensor", None) or case.output_name
+
+
 def largest_error(case: Case, result: CaseResult) -> float:
     """A NaN is infinitely far off. It is 0 where nothing is known of the output."""
     if result.observed is None:
         error = result.largest_error or 0
     else:
-        error = float(distance(result.observed, case.output.data).max(initial=0))
+        expected = case.tensors[failed_tensor(case, result)].data
+        error = float(distance(result.observed, expected).max(initial=0))
     return math.inf if math.isnan(error) else error
 
 
-def slight_error(case: Case, users_tolerance: float | None) -> float:
-    """The largest error that is still slight."""
+def slight_error(case: Case, users_tolerance: float | None, name: str | None = None) -> float:
+    """The largest error that is still slight, in this written tensor or else the first output."""
     allowed = max(case.tolerance, users_tolerance or 0)
-    if case.output.dtype == "float32":
-        return allowed + 2 * float(np.abs(case.output.data).max()) * _SLIGHT_SHARE
-    lowest, highest = case.output.code_range
+    tensor = case.tensors[name or case.output_name]
+    if tensor.dtype == "float32":
+        return allowed + 2 * float(np.abs(tensor.data).max()) * _SLIGHT_SHARE
+    if tensor.quantization is None:
+        return 0  # Nothing rounds a bool or a plain integer.
+    lowest, highest = tensor.code_range
     return allowed + max(min(highest - lowest + 1, _WIDEST_RANGE) * _SLIGHT_SHARE, 1)
 
 
 def is_slight(case: Case, result: CaseResult, users_tolerance: float | None) -> bool:
-    return 0 < largest_error(case, result) <= slight_error(case, users_tolerance)
+    most = slight_error(case, users_tolerance, failed_tensor(case, result))
+    return 0 < largest_error(case, result) <= most
 
 
 def tolerance_for(case: Case, error: float) -> float:

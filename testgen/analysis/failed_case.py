@@ -5,15 +5,18 @@ from functools import cached_property, partial
 import numpy as np
 
 from testgen.analysis.beyond_tflite import beyond_tflite
-from testgen.analysis.error_size import is_slight, largest_error
-from testgen.analysis.where import describe_places
+from testgen.analysis.error_size import failed_tensor, is_slight, largest_error
+from testgen.analysis.where import axes_of, describe_places
+from testgen.faults.catalogue import faulty_output
+from testgen.faults.fault import Fault, Output
+from testgen.faults.kernel import FIRST_FILL, FaultyKernel
 from testgen.model.case import Case
+from testgen.model.ports import PortKind
 from testgen.ops import spec_named
-from testgen.ops.shared.mutants import FIRST_FILL, Mutant
 from testgen.quant.arrays import Array
 from testgen.run.results import CaseResult
 
-MOST_OPERATIONS_TO_MUTATE = 1 << 24
+MOST_OPERATIONS_TO_MODEL = 1 << 24
 _FILLS = {"refilled": 0x5A}  # As in check.cpp.
 _FEWEST_BESIDE_STRAY_READS = 4
 
@@ -21,16 +24,20 @@ _FEWEST_BESIDE_STRAY_READS = 4
 class FailedCase:
     def __init__(self, case: Case, result: CaseResult, users_tolerance: float | None) -> None:
         self.case, self.result, self.name = case, result, case.name
-        self.faults = spec_named(case.operator.name).faults()
+        self.catalogue = spec_named(case.operator.name).catalogue
         self.operations = case.operator.operations(case)
-        observed = case.output.data if result.observed is None else result.observed
-        self._differs = partial(case.wrong_outputs, users_tolerance=users_tolerance)
+        self.written = failed_tensor(case, result)
+        self.expected = case.tensors[self.written].data
+        self._differs = partial(
+            case.wrong_outputs, users_tolerance=users_tolerance, name=self.written
+        )
         self._is_exact = not (case.tolerance or users_tolerance)
-        self.wrong = self._differs(observed)
+        self.wrong = self._differs(self.expected if result.observed is None else result.observed)
         self.error = largest_error(case, result)
         self.is_slight = is_slight(case, result, users_tolerance)
         self._fill = _FILLS.get(result.layout, FIRST_FILL)
-        self._comparisons: dict[str, tuple[bool, bool]] = {}
+        # A fault and its forms on narrower paths have one function, and so share an entry.
+        self._comparisons: dict[Output, tuple[bool, bool]] = {}
 
     @property
     def evidence(self) -> int:
@@ -44,53 +51,81 @@ class FailedCase:
         return beyond_tflite(self.case)
 
     @cached_property
-    def kernel(self) -> object:
-        return self.faults.kernel_for(self.case, self._fill)
+    def kernel(self) -> FaultyKernel:
+        return self.catalogue.kernel_for(self.case, self.written, self._fill)
 
-    def matches(self, mutant: Mutant) -> bool:
-        """Whether the observed output is the mutant's, value for value."""
-        return self._compared(mutant)[0]
+    def matches(self, fault: Fault) -> bool:
+        """Whether the observed values are those that the fault gives, one for one."""
+        return self._compared(fault)[0]
 
-    def resembles(self, mutant: Mutant) -> bool:
-        """Whether the mutant is wrong in nearly all the places where the output is."""
-        return self._compared(mutant)[1]
+    def resembles(self, fault: Fault) -> bool:
+        """Whether the fault spoils nearly all the places where the values are wrong."""
+        return self._compared(fault)[1]
 
-    def _compared(self, mutant: Mutant) -> tuple[bool, bool]:
-        case, observed = self.case, self.result.observed
-        if observed is None or self.operations > MOST_OPERATIONS_TO_MUTATE:
+    def _compared(self, fault: Fault) -> tuple[bool, bool]:
+        observed, is_small = self.result.observed, self.operations <= MOST_OPERATIONS_TO_MODEL
+        if observed is None or not is_small or not fault.applies(self.case):
             return False, False
-        if mutant.name not in self._comparisons and mutant.applies(case):
-            with np.errstate(all="ignore"):
-                output = mutant.output(self.kernel)
+        if fault.output not in self._comparisons:
+            output = faulty_output(fault, self.kernel, self.expected)
             overlap = self._differs(output)[self.wrong].mean()
             apart = self._differs(observed, output)
             if apart.any() and (self.wrong & ~apart).sum() >= _FEWEST_BESIDE_STRAY_READS:
-                apart &= ~self._reads_stray_memory(mutant)
-            # Within a tolerance, an output can be near a mutant that is itself right.
+                apart &= ~self._reads_stray_memory(fault)
+            # Within a tolerance, values can be near those of a fault that does no harm here.
             same = not apart.any() and (self._is_exact or overlap >= 0.5)
-            self._comparisons[mutant.name] = same, overlap >= 0.8
-        return self._comparisons.get(mutant.name, (False, False))
+            alike = overlap >= 0.8
+            if (same or alike) and self._spoils_an_earlier_tensor(fault):
+                same = alike = False
+            self._comparisons[fault.output] = same, alike
+        return self._comparisons[fault.output]
 
-    def _reads_stray_memory(self, mutant: Mutant) -> Array:
+    def _spoils_an_earlier_tensor(self, fault: Fault) -> bool:
+        """A port's tensors are checked in order, so those before the wrong one were right."""
+        case = self.case
+        names = case.ports[self.written].names_in(case.tensors)
+        for name in names[: names.index(self.written)]:
+            kernel = self.catalogue.kernel_for(case, name, self._fill)
+            output = faulty_output(fault, kernel, case.tensors[name].data)
+            if self._differs(output, name=name).any():
+                return True
+        return False
+
+    def _reads_stray_memory(self, fault: Fault) -> Array:
         """The outputs that depend on memory outside the input, which no model can know."""
         if not self._in_other_memory:
             return np.zeros_like(self.wrong)
-        with np.errstate(all="ignore"):
-            return self._differs(*map(mutant.output, self._in_other_memory))
+        first, second = (faulty_output(fault, k, self.expected) for k in self._in_other_memory)
+        return self._differs(first, second)
 
     @cached_property
-    def _in_other_memory(self) -> list[object]:
-        kernels: list[object] = getattr(self.kernel, "in_other_memory", list)()
-        return kernels
+    def _in_other_memory(self) -> list[FaultyKernel]:
+        return self.kernel.in_other_memory()
 
     def details(self) -> list[str]:
         case, observed = self.case, self.result.observed
         if observed is None or not self.wrong.any():
             return []
-        first = tuple(np.argwhere(self.wrong)[0].tolist())
-        places = describe_places(self.wrong, self.faults.regions(case))
-        lines = [f"At {list(first)}: {self.faults.explain(case, first)}.", f"Where: {places}."]
+        lines = [self._first_place()]
+        if self.wrong.ndim:
+            regions = self.catalogue.regions(case) if self.written == case.output_name else {}
+            places = describe_places(self.wrong, regions, axes_of(case, self.written))
+            lines.append(f"Where: {places}.")
         fill = np.full(observed.itemsize, self._fill, np.uint8).view(observed.dtype)
-        if self.wrong.sum() > 1 and (observed[self.wrong] == fill).all():
+        is_filled = case.ports[self.written].kind is PortKind.OUTPUT
+        if is_filled and self.wrong.sum() > 1 and (observed[self.wrong] == fill).all():
             lines.append("Every wrong value still holds the fill pattern: it was never written.")
         return lines
+
+    def _first_place(self) -> str:
+        case = self.case
+        index = tuple(np.argwhere(self.wrong)[0].tolist())
+        if self.written == case.output_name:
+            why = self.catalogue.explain(case, index)
+        else:
+            why = f"the right value is {self.expected[index]:.9g}"
+        place = index[1:] if case.steps else index
+        words = [f"At {list(place)}" if place else "In the one value"]
+        words += [f"of the {self.written}"] * (len(case.outputs) > 1)
+        words += [f"after step {index[0]}"] if case.steps else []
+        return f"{' '.join(words)}: {why}."

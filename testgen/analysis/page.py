@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from testgen.analysis import measures
+from testgen.analysis.error_size import failed_tensor
+from testgen.analysis.where import axes_of
 from testgen.model.case import Case
 from testgen.quant.arrays import Array
 from testgen.quant.bounds import distance
@@ -66,22 +68,27 @@ def _entry(
     if result.largest_error is not None:
         entry["error"] = measures.number_text(result.largest_error)  # JSON has no infinity.
     if case is not None and result.observed is not None:
-        entry |= _heat(case, result.observed, tolerance)
+        entry |= _heat(case, failed_tensor(case, result), result.observed, tolerance)
     return {key: value for key, value in entry.items() if value not in (None, "")}
 
 
-def _heat(case: Case, observed: Array, tolerance: float | None) -> dict[str, Any]:
+def _heat(case: Case, name: str, observed: Array, tolerance: float | None) -> dict[str, Any]:
     """The largest difference along each pair of axes, a digit for each cell."""
-    wrong = case.wrong_outputs(observed, users_tolerance=tolerance)
+    wrong = case.wrong_outputs(observed, users_tolerance=tolerance, name=name)
     if not wrong.any():
         return {}
-    errors = np.where(wrong, distance(observed, case.output.data), 0)
+    errors = np.where(wrong, distance(observed, case.tensors[name].data), 0)
     largest = float(errors[np.isfinite(errors)].max(initial=0))
     shades = np.ceil(np.nan_to_num(errors / (largest or 1), nan=1, posinf=1) * _SHADES).astype(int)
-    if shades.ndim == 4:
+    if len(axes := axes_of(case, name)) > 1 and case.ports[name].axes:
+        # An axis of size 1 would only add maps that repeat the others.
+        names = [axis for axis, size in axes.items() if size > 1]
+        names = [*(axis for axis in axes if axis not in names), *names][-max(len(names), 2) :]
+        shades = shades.reshape([axes[axis] for axis in names])
+    elif shades.ndim == 4:
         names, shades = ["height", "width", "channel"], shades.max(axis=0)
     else:
-        names, shades = ["row", "column"], shades.reshape(-1, shades.shape[-1])
+        names, shades = ["row", "column"], shades.reshape(-1, *shades.shape[-1:] or (1,))
     maps = []
     for pair in combinations(range(len(names)), 2):
         plane = shades.max(axis=tuple(axis for axis in range(len(names)) if axis not in pair))
@@ -92,4 +99,5 @@ def _heat(case: Case, observed: Array, tolerance: float | None) -> dict[str, Any
         maps.append(
             {"axes": [names[a] for a in pair], "sizes": sizes, "steps": steps, "rows": rows}
         )
-    return {"maps": maps, "largest": f"{largest:g}"}
+    tensor = name if len(case.outputs) > 1 else None
+    return {"maps": maps, "largest": f"{largest:g}", "tensor": tensor}

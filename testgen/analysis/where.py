@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from testgen.model.case import Case
+from testgen.model.ports import named_sizes
 from testgen.quant.arrays import Array
 
 _AXES = {1: ["element"], 2: ["row", "column"], 4: ["batch", "row", "column", "channel"]}
@@ -11,13 +13,27 @@ _AXES = {1: ["element"], 2: ["row", "column"], 4: ["batch", "row", "column", "ch
 _FEWEST_FOR_A_REGION = 4
 
 
-def describe_places(wrong: Array, regions: Mapping[str, Array]) -> str:
-    axes = _AXES.get(wrong.ndim) or [f"axis-{axis} position" for axis in range(wrong.ndim)]
-    places = []
-    for axis, name in enumerate(axes):
-        others = tuple(other for other in range(wrong.ndim) if other != axis)
-        indices = np.flatnonzero(wrong.any(axis=others)).tolist()
-        if place := _describe_indices(indices, wrong.shape[axis], name):
+def axes_of(case: Case, name: str) -> dict[str, int]:
+    """A tensor's sizes, by what one position along each is called. Products are taken apart."""
+    shape, factors = case.tensors[name].shape, case.ports[name].factors
+    if not factors:
+        names = _AXES.get(len(shape)) or [f"axis-{axis} position" for axis in range(len(shape))]
+        return dict(zip(names, shape, strict=True))
+    sizes = named_sizes(case.operator.ports, case.shapes, vars(case.operator))
+    return {_position_in(factor): sizes[factor] for axis in factors for factor in axis}
+
+
+def _position_in(size: str) -> str:
+    is_a_count = size.endswith(("s", "batch"))
+    return size.removesuffix("s") if is_a_count else f"{size} position"
+
+
+def describe_places(wrong: Array, regions: Mapping[str, Array], axes: Mapping[str, int]) -> str:
+    places, by_axis = [], wrong.reshape(list(axes.values()))
+    for axis, (name, size) in enumerate(axes.items()):
+        others = tuple(other for other in range(len(axes)) if other != axis)
+        indices = np.flatnonzero(by_axis.any(axis=others)).tolist()
+        if place := _describe_indices(indices, size, name):
             places.append(place)
     for name, region in regions.items():
         inside = np.broadcast_to(region, wrong.shape)

@@ -5,15 +5,17 @@ Each wrap moves the accumulator by a multiple of one power of two, which shows i
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from testgen.analysis.failed_case import FailedCase
 from testgen.model.case import Case
-from testgen.ops.shared.layer import centred
-from testgen.ops.shared.weighted import Weighted
+from testgen.model.ports import PortKind
+from testgen.model.tensor import Tensor
 from testgen.quant.arrays import Array
+from testgen.quant.scheme import Quantization
 
 _WIDTHS = range(12, 33)
 _SIGNIFICANCE = 1e-4
@@ -36,13 +38,18 @@ class Wrap(NamedTuple):
 
 
 def sums_of(case: Case) -> Sums | None:
-    """None unless the operator adds up integer products."""
+    """None unless the operator adds up integer products with weights, and then scales them."""
     operator = case.operator
-    if not isinstance(operator, Weighted) or case.rounding is None:
+    has_weights = any(port.kind is PortKind.CONSTANT for port in operator.ports)
+    if not has_weights or case.rounding is None or "multiplier" not in case.params:
         return None
-    image, weights = centred(case.input), centred(case.tensors["filter"])
-    signed = operator.product_sums(image, weights)
-    one_sided = (operator.product_sums(np.abs(image), np.abs(weights)) + np.abs(signed)) // 2
+    factors = {name: t for name, t in case.inputs.items() if not case.ports[name].scale_of}
+    magnitudes = {n: Tensor(np.abs(t.levels), Quantization(np.ones(1))) for n, t in factors.items()}
+    signed, unsigned = (
+        operator.accumulators(replace(case, tensors={**tensors, **case.outputs}))
+        for tensors in (factors, magnitudes)
+    )
+    one_sided = (unsigned + np.abs(signed)) // 2
     return Sums(int(one_sided.max()).bit_length() + 1, operator.factor(case.tensors))
 
 
@@ -50,7 +57,9 @@ def find_wrap(failures: Sequence[FailedCase]) -> Wrap | None:
     measured = [
         (failure.name, sums.bits, _errors_and_factors(failure, sums))
         for failure in failures
-        if failure.result.observed is not None and (sums := sums_of(failure.case))
+        if failure.result.observed is not None
+        and failure.written == failure.case.output_name
+        and (sums := sums_of(failure.case))
     ]
     best, least = None, math.log(_SIGNIFICANCE / len(_WIDTHS))
     for bits in _WIDTHS:
@@ -69,7 +78,7 @@ def _errors_and_factors(failure: FailedCase, sums: Sums) -> tuple[Array, Array]:
     """Each pair once, since an error that repeats is no more evidence."""
     observed, expected = failure.result.observed, failure.case.output.data
     assert observed is not None
-    clamp = failure.case.params["clamp"]
+    clamp = failure.case.limits()
     telling = failure.wrong & ~np.isin(observed, clamp) & ~np.isin(expected, clamp)
     errors = np.abs(observed.astype(np.float64) - expected)[telling]
     pairs = np.unique(errors + 1j * np.broadcast_to(sums.factor, expected.shape)[telling])
