@@ -38,7 +38,10 @@ def environment() -> jinja2.Environment:
         )
     environment.globals["notice"] = f"{MARKER}. Edits are lost when it runs again."
     environment.filters.update(
-        braces=literals.braces, float_literal=literals.float_literal, enumerator=literals.enumerator
+        braces=literals.braces,
+        float_literal=literals.float_literal,
+        enum_type=literals.enum_type,
+        enumerator=literals.enumerator,
     )
     return environment
 

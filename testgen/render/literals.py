@@ -69,11 +69,11 @@ def byte_string(name: str, data: bytes) -> str:
     return f'alignas(16) const char {name}[] =\n "{text}";'
 
 
-def parameter_value(parameter: Parameter, value: Any) -> str:
+def parameter_value(operator: str, parameter: Parameter, value: Any) -> str:
     """The initializer of a parameter's fields in its operator's struct."""
     match parameter.kind.c_type:
         case "enum":
-            return enumerator(parameter, value)
+            return enumerator(enum_type(parameter, operator), value)
         case "array" | "floats":
             return "nullptr" if value is None else parameter.name
         case "float":
@@ -88,8 +88,13 @@ def parameter_value(parameter: Parameter, value: Any) -> str:
             return str(int(value or 0))
 
 
-def enumerator(parameter: Parameter, choice: str) -> str:
-    return f"TESTGEN_{parameter.name}_{choice}".upper()
+def enum_type(parameter: Parameter, operator: str) -> str:
+    name = parameter.kind.c_enum or f"{operator}_{parameter.name}"
+    return f"testgen_{name}".replace("-", "_")
+
+
+def enumerator(enum: str, choice: str) -> str:
+    return re.sub(r"\W", "_", f"{enum}_{choice}").upper()
 
 
 def _numbers(values: Array) -> str:

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from testgen.model.case import Case
+from testgen.model.operator import Operator
+from testgen.model.ports import Port
 from testgen.ops import OPERATORS, spec_named
 from testgen.render import literals
+from testgen.render.call import call_lists
 from testgen.render.environment import render
 from testgen.render.view import CaseView
 from testgen.runtimes import Runtime
@@ -55,8 +58,21 @@ def suite_sources(
 def operators_header() -> bytes:
     """testgen/operators.h, which is committed so that CMake needs no Python."""
     operators = [spec_named(name).operator for name in OPERATORS]
-    enums = {p.name: p for operator in operators for p in operator.params if p.kind.choices}
-    return render("operators.h.j2", operators=operators, enums=enums.values())
+    enums = {
+        literals.enum_type(parameter, operator.name): parameter.kind.choices
+        for operator in operators
+        for parameter in operator.params
+        if parameter.kind.c_type == "enum"
+    }
+    return render("operators.h.j2", operators=operators, enums=enums, positions=_fixed_positions)
+
+
+def _fixed_positions(operator: type[Operator]) -> Iterator[tuple[str, list[Port]]]:
+    """Each of the call's lists that several ports share, with those that always start alike."""
+    for name, ports in call_lists(operator).items():
+        if len(ports) > 1:
+            last = next((n for n, port in enumerate(ports) if port.is_variadic), len(ports))
+            yield name, ports[: last + 1]
 
 
 def tables_header() -> bytes:

@@ -98,7 +98,7 @@ class CaseView:
 
     def param_fields(self) -> str:
         return ", ".join(
-            literals.parameter_value(parameter, self.case.params.get(parameter.name))
+            literals.parameter_value(self.operator, parameter, self.case.params.get(parameter.name))
             for parameter in self.case.operator.params
             if parameter.kind.c_type
         )

@@ -24,7 +24,10 @@ class CaseResult:
     """How it failed or why it was skipped, such as wrong-values, refused, crash or no-memory."""
     message: str = ""
     observed: Array | None = None
-    """A failing case's whole output."""
+    """What a failing kernel left in `tensor`, in that tensor's shape, with bool as uint8.
+
+    In a series, every step but the one that was wrong holds the expected values.
+    """
     layout: str = "first"
     """Which run it failed in: first, refilled or shifted."""
     buffer: str = ""
@@ -47,6 +50,10 @@ class CaseResult:
     seconds: float = 0
     diagnosis: list[str] = field(default_factory=list)
     finding: Finding | None = None
+    tensor: str | None = None
+    """The name of the written tensor that `observed` is. None stands for the first output."""
+    step: int | None = None
+    """Which call of a series failed, from 0. No later one was made."""
 
     @property
     def explanation(self) -> str:

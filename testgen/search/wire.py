@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from testgen.model.case import ROLES, Case
+from testgen.model.case import Case
 from testgen.model.parameters import Parameter
+from testgen.render.call import NAMED_FIELDS
 from testgen.render.literals import packed
 from testgen.runtimes import Runtime
 
@@ -39,7 +40,7 @@ def payload_of(case: Case, runtime: Runtime) -> bytes:
         out.array(one_operator_model(case).data)
     else:
         out.array(b"")
-    for role in ROLES:
+    for role in NAMED_FIELDS:
         if (tensor := case.tensors.get(role)) is None:
             out.integers(0)
             continue

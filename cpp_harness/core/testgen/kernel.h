@@ -23,7 +23,8 @@ typedef enum {
   TESTGEN_UINT8,
   TESTGEN_INT16,
   TESTGEN_INT32,
-  TESTGEN_INT64
+  TESTGEN_INT64,
+  TESTGEN_BOOL /* One byte, which is 0 or 1. */
 } testgen_dtype;
 
 typedef enum {
@@ -44,13 +45,15 @@ typedef enum {
 typedef struct {
   const void* data; /* NULL for an absent tensor. */
   testgen_dtype dtype;
-  int32_t rank;
+  int32_t rank; /* 0 for a scalar. */
   int32_t shape[TESTGEN_MAX_RANK];
-  int32_t scale_count; /* 0 for float32, 1 per tensor, or one for each channel. */
+  int32_t scale_count; /* 0 if not quantized, 1 per tensor, or one for each channel. */
   const float* scale;
   const int32_t* zero_point;
 } testgen_tensor;
 
+/* The lists hold every tensor. The fields before them repeat those whose ports have these names.
+ * Where no port is called `input` or `output`, that field repeats the first of its list. */
 typedef struct {
   testgen_tensor input;
   testgen_tensor input2;
@@ -60,6 +63,18 @@ typedef struct {
   testgen_rounding rounding;
   const void* model; /* The case as a .tflite model, in suites for TFLite Micro. */
   void* result;      /* Where the kernel writes its output. */
+
+  /* Every port that is only read, in order. A variadic port gives several entries, and an optional
+   * one that is left out gives one of TESTGEN_ABSENT. */
+  const testgen_tensor* inputs;
+  int32_t input_count;
+  const testgen_tensor* outputs; /* The type, shape and quantization of each of `results`. */
+  int32_t output_count;
+  void* const* results;
+  const testgen_tensor* states; /* Likewise for `state_buffers`. */
+  int32_t state_count;
+  void* const* state_buffers; /* They hold the state before this call, and must hold the new one. */
+  int32_t step;               /* 0 for the first call of a series. */
 } testgen_call;
 
 /* Exactly `bytes` of memory, 16-byte aligned, between guards, valid until the adapter returns.
@@ -89,7 +104,7 @@ static inline size_t testgen_elements(const testgen_tensor* tensor) {
 }
 
 static inline size_t testgen_bytes(const testgen_tensor* tensor) {
-  static const uint8_t nibbles[] = {0, 8, 1, 2, 2, 4, 8, 16};
+  static const uint8_t nibbles[] = {0, 8, 1, 2, 2, 4, 8, 16, 2};
   return (testgen_elements(tensor) * nibbles[tensor->dtype] + 1) / 2;
 }
 

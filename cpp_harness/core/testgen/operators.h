@@ -42,6 +42,12 @@ typedef enum {
   TESTGEN_ARITHMETIC_FLOAT64
 } testgen_arithmetic;
 
+/* Positions in `inputs`. */
+enum {
+  TESTGEN_ADD_INPUT,
+  TESTGEN_ADD_INPUT2
+};
+
 typedef struct {
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
@@ -54,11 +60,11 @@ typedef struct {
   int32_t shift;
   /* Of both inputs, less their zero points. */
   int32_t left_shift;
-  /* Q31, to the common unit. */
+  /* Q31. Zero for float32. */
   int32_t input_multiplier;
   /* Positive is a left shift. */
   int32_t input_shift;
-  /* Q31, to the common unit. */
+  /* Q31. Zero for float32. */
   int32_t input2_multiplier;
   /* Positive is a left shift. */
   int32_t input2_shift;
@@ -87,6 +93,21 @@ TESTGEN_API testgen_status testgen_average_pool2d(
     const testgen_call* call, const testgen_average_pool2d_params* params);
 
 typedef struct {
+  /* From 0. */
+  int32_t axis;
+} testgen_concatenation_params;
+
+TESTGEN_API testgen_status testgen_concatenation(
+    const testgen_call* call, const testgen_concatenation_params* params);
+
+/* Positions in `inputs`. */
+enum {
+  TESTGEN_CONV2D_INPUT,
+  TESTGEN_CONV2D_FILTER,
+  TESTGEN_CONV2D_BIAS
+};
+
+typedef struct {
   /* Step between windows: height, width. */
   int32_t stride[2];
   /* Step between a window's taps: height, width. */
@@ -110,6 +131,13 @@ typedef struct {
 
 TESTGEN_API testgen_status testgen_conv2d(
     const testgen_call* call, const testgen_conv2d_params* params);
+
+/* Positions in `inputs`. */
+enum {
+  TESTGEN_DEPTHWISE_CONV2D_INPUT,
+  TESTGEN_DEPTHWISE_CONV2D_FILTER,
+  TESTGEN_DEPTHWISE_CONV2D_BIAS
+};
 
 typedef struct {
   /* Step between windows: height, width. */
@@ -186,6 +214,13 @@ typedef struct {
 TESTGEN_API testgen_status testgen_fake_quant(
     const testgen_call* call, const testgen_fake_quant_params* params);
 
+/* Positions in `inputs`. */
+enum {
+  TESTGEN_FULLY_CONNECTED_INPUT,
+  TESTGEN_FULLY_CONNECTED_FILTER,
+  TESTGEN_FULLY_CONNECTED_BIAS
+};
+
 typedef struct {
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
@@ -200,6 +235,44 @@ typedef struct {
 
 TESTGEN_API testgen_status testgen_fully_connected(
     const testgen_call* call, const testgen_fully_connected_params* params);
+
+/* Positions in `inputs`. */
+enum {
+  TESTGEN_GREATER_INPUT,
+  TESTGEN_GREATER_INPUT2
+};
+
+typedef struct {
+  /* Of both inputs, less their zero points. */
+  int32_t left_shift;
+  /* Q31. Zero for float32. */
+  int32_t input_multiplier;
+  /* Positive is a left shift. */
+  int32_t input_shift;
+  /* Q31. Zero for float32. */
+  int32_t input2_multiplier;
+  /* Positive is a left shift. */
+  int32_t input2_shift;
+} testgen_greater_params;
+
+TESTGEN_API testgen_status testgen_greater(
+    const testgen_call* call, const testgen_greater_params* params);
+
+typedef struct {
+  /* The slope below zero. */
+  float alpha;
+  /* Q31. Zero for float32. */
+  int32_t above_multiplier;
+  /* Positive is a left shift. */
+  int32_t above_shift;
+  /* Q31. Zero for float32. */
+  int32_t below_multiplier;
+  /* Positive is a left shift. */
+  int32_t below_shift;
+} testgen_leaky_relu_params;
+
+TESTGEN_API testgen_status testgen_leaky_relu(
+    const testgen_call* call, const testgen_leaky_relu_params* params);
 
 typedef struct {
   /* int8: Q31, to Q4.27. int16: whole, to 1/12288. */
@@ -247,6 +320,12 @@ typedef struct {
 
 TESTGEN_API testgen_status testgen_mean(
     const testgen_call* call, const testgen_mean_params* params);
+
+/* Positions in `inputs`. */
+enum {
+  TESTGEN_MUL_INPUT,
+  TESTGEN_MUL_INPUT2
+};
 
 typedef struct {
   /* Fused activation; `clamp` already includes it. */
@@ -343,6 +422,22 @@ TESTGEN_API testgen_status testgen_softmax(
     const testgen_call* call, const testgen_softmax_params* params);
 
 typedef struct {
+  /* How many outputs there are. */
+  int32_t num_splits;
+  /* From 0. */
+  int32_t axis;
+} testgen_split_params;
+
+TESTGEN_API testgen_status testgen_split(
+    const testgen_call* call, const testgen_split_params* params);
+
+/* Positions in `inputs`. */
+enum {
+  TESTGEN_SUB_INPUT,
+  TESTGEN_SUB_INPUT2
+};
+
+typedef struct {
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
   /* Bounds of the output: codes, or floats for float32. */
@@ -354,11 +449,11 @@ typedef struct {
   int32_t shift;
   /* Of both inputs, less their zero points. */
   int32_t left_shift;
-  /* Q31, to the common unit. */
+  /* Q31. Zero for float32. */
   int32_t input_multiplier;
   /* Positive is a left shift. */
   int32_t input_shift;
-  /* Q31, to the common unit. */
+  /* Q31. Zero for float32. */
   int32_t input2_multiplier;
   /* Positive is a left shift. */
   int32_t input2_shift;
@@ -366,6 +461,35 @@ typedef struct {
 
 TESTGEN_API testgen_status testgen_sub(
     const testgen_call* call, const testgen_sub_params* params);
+
+/* Positions in `inputs`. */
+enum {
+  TESTGEN_SVDF_INPUT,
+  TESTGEN_SVDF_FEATURE_WEIGHTS,
+  TESTGEN_SVDF_TIME_WEIGHTS,
+  TESTGEN_SVDF_BIAS
+};
+
+typedef struct {
+  /* Filters for each unit of the output. */
+  int32_t rank;
+  /* Fused activation; `clamp` already includes it. */
+  testgen_activation activation;
+  /* Bounds of the output: codes, or floats for float32. */
+  int32_t clamp[2];
+  float clamp_float[2];
+  /* Q31. Zero for float32. */
+  int32_t feature_multiplier;
+  /* Positive is a left shift. */
+  int32_t feature_shift;
+  /* Q31. Zero for float32. */
+  int32_t time_multiplier;
+  /* Positive is a left shift. */
+  int32_t time_shift;
+} testgen_svdf_params;
+
+TESTGEN_API testgen_status testgen_svdf(
+    const testgen_call* call, const testgen_svdf_params* params);
 
 typedef struct {
   /* int8: Q31, to Q4.27. int16: whole, to 1/12288. */
@@ -378,6 +502,13 @@ typedef struct {
 
 TESTGEN_API testgen_status testgen_tanh(
     const testgen_call* call, const testgen_tanh_params* params);
+
+/* Positions in `inputs`. */
+enum {
+  TESTGEN_TRANSPOSE_CONV2D_INPUT,
+  TESTGEN_TRANSPOSE_CONV2D_FILTER,
+  TESTGEN_TRANSPOSE_CONV2D_BIAS
+};
 
 typedef struct {
   /* Output pixels from one input pixel to the next: height, width. */
