@@ -1,13 +1,14 @@
 """Reads a text file as people save it."""
 
-import codecs
 from pathlib import Path
 
 from testgen.errors import InputError
 
 
 def read_text(path: Path, most_bytes: int = 64 << 20) -> str:
-    """UTF-8 or, with its byte-order mark, UTF-16. Line ends become '\\n'."""
+    """UTF-8, Windows-1252 or, with its byte-order mark, UTF-16. Line ends become '\\n'."""
+    from ftfy import guess_bytes  # Here, since few commands read a user's text.
+
     try:
         with path.open("rb") as file:
             raw = file.read(most_bytes + 1)
@@ -17,11 +18,10 @@ def read_text(path: Path, most_bytes: int = 64 << 20) -> str:
         raise InputError(
             f"{path} is larger than the limit of {most_bytes >> 20} MiB. Check the path."
         )
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
+        text = guess_bytes(raw)[0].removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
+        raise InputError(f"{path} is not whole UTF-16. Save it as UTF-8.") from None
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -182,12 +182,12 @@ def test_a_name_too_long_for_the_file_system_is_bad_input():
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda m: m.update(format=2), "Upgrade testgen"),
-        (lambda m: m.pop("cases"), "'cases' is missing"),
+        (lambda m: m.update(format=3), "Upgrade testgen"),
+        (lambda m: m.pop("cases"), "missing required field `cases`"),
         (lambda m: m["cases"][0].update(name="other"), "has no array 'other/input'"),
         (lambda m: m["cases"][0]["tensors"]["input"].update(shape=[1]), "another type or shape"),
         (lambda m: m["cases"][0]["params"].update(stride=[2, 2]), "do not fit"),
-        (lambda m: m["cases"][0].update(params=7), "malformed"),
+        (lambda m: m["cases"][0].update(params=7), "got `int` - at `$.cases[0].params`"),
     ],
 )
 def test_a_damaged_manifest_is_named(damage, message):

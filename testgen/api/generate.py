@@ -118,8 +118,8 @@ def write_suite(
         if case.identifier in identifiers:
             raise InputError(f"Two cases are named {case.name!r}. Give each its own name.")
         identifiers.add(case.identifier)
-        for role, tensor in case.tensors.items():
-            check_size(f"The {role}", tensor.data.shape)
+        for name, tensor in case.tensors.items():
+            check_size(f"The {name}", tensor.data.shape)
             elements += tensor.data.size
         check_suite_size(len(identifiers), elements, "Split it.")
         try:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from testgen.model.case import Case, Skipped
 
-FORMAT = 1
 MANIFEST = "manifest.json"
 VECTORS = "vectors.npz"
 

@@ -1,4 +1,4 @@
-"""vectors.npz: one array for each role of each case."""
+"""vectors.npz: one array for each tensor of each case."""
 
 import io
 import math
@@ -30,8 +30,8 @@ def vectors_file(cases: Iterable[Case]) -> tuple[bytes, str]:
     buffer, checksum = io.BytesIO(), 0
     with zipfile.ZipFile(buffer, "w") as archive:
         for case in cases:
-            for role, tensor in case.tensors.items():
-                entry = zipfile.ZipInfo(f"{case.name}/{role}.npy")
+            for name, tensor in case.tensors.items():
+                entry = zipfile.ZipInfo(f"{case.name}/{name}.npy")
                 entry.create_system, entry.external_attr = 3, 0o644 << 16
                 values = tensor.data.astype(tensor.data.dtype.newbyteorder("<"), copy=False)
                 archive.writestr(

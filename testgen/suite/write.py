@@ -11,8 +11,9 @@ from testgen.model.tensor import Tensor
 from testgen.render import MARKER
 from testgen.render.sources import suite_sources
 from testgen.runtimes import runtime_named
-from testgen.suite import FORMAT, MANIFEST, VECTORS, Suite
+from testgen.suite import MANIFEST, VECTORS, Suite
 from testgen.suite.folder import replace_files
+from testgen.suite.manifest import format_needed
 from testgen.suite.vectors import vectors_file
 
 
@@ -43,7 +44,7 @@ def _model_file(case: Case) -> tuple[str, bytes]:
 def _manifest(suite: Suite, files: list[str], vectors_stamp: str) -> bytes:
     """One line for each case, so that a change to a committed suite reads well in a diff."""
     head = {
-        "format": FORMAT,
+        "format": format_needed(suite.cases),
         "notice": MARKER,
         "runtime": suite.runtime,
         "seed": suite.seed,
@@ -69,10 +70,11 @@ def _case_entry(case: Case) -> dict[str, Any]:
         "tolerance": case.tolerance,
         "aims": case.aims,
         **({"origin": dict(case.origin)} if case.origin else {}),
+        **({"steps": case.steps} if case.steps else {}),
         "params": {
             p.name: case.params[p.name] for p in case.operator.params if p.name in case.params
         },
-        "tensors": {role: _tensor_entry(tensor) for role, tensor in case.tensors.items()},
+        "tensors": {name: _tensor_entry(tensor) for name, tensor in case.tensors.items()},
     }
 
 
