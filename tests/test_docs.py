@@ -81,5 +81,5 @@ def test_the_cases_named_for_known_defects_are_in_the_default_suites():
         wanted.setdefault((operator or "conv2d", dtype), set()).add(name)
     for (operator, dtype), names in wanted.items():
         number_format = Format(dtype, 64 if dtype == "int16" else 32)
-        cases = spec_named(operator).default_cases(number_format, "default", 0)
+        cases = spec_named(operator).families.cases([number_format], "default", 0)
         assert names - {case.name for case in cases} == set(), operator

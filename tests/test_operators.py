@@ -10,8 +10,8 @@ import pytest
 from support import cli, contents, manifest, move_expected
 from testgen import generate, read_suite, run_suite, write_suite
 from testgen.analysis.score import score
+from testgen.cases.base_recipe import CaseRequest
 from testgen.cases.draw import Draw
-from testgen.cases.families import Order
 from testgen.cases.formats import formats_of
 from testgen.ops import OPERATORS, spec_named
 from testgen.oracles import verify
@@ -35,26 +35,25 @@ BEYOND_TENSORFLOW = {
 def default_suite(name, level="default"):
     spec = spec_named(name)
     formats = formats_of(spec.operator, spec.operator.dtypes)
-    return [case for each in formats for case in spec.default_cases(each, level, 0)]
+    return list(spec.families.cases(formats, level, 0))
 
 
 def random_cases(name):
     spec = spec_named(name)
-    formats = [each for each in formats_of(spec.operator, spec.operator.dtypes) if not each.is_float]
+    every_format = formats_of(spec.operator, spec.operator.dtypes)
+    formats = [each for each in every_format if not each.is_float]
     for number in count():
-        draw, families = Draw(1, f"{name} {number}"), spec.families()
-        options = families.random_options(draw)
-        if case := families.make(
-            Order(f"r{number}", formats[number % len(formats)], draw, options)
-        ):
+        draw = Draw(1, f"{name} {number}")
+        request = CaseRequest(f"r{number}", formats[number % len(formats)], draw)
+        if case := spec.families.random_recipe(draw).make(request):
             yield case
 
 
 @pytest.mark.parametrize("name", OTHERS)
 def test_the_default_suite_catches_the_whole_catalogue(name):
     result = score(default_suite(name))
-    assert [(entry.dtype, entry.mutant.title) for entry in result.survivors] == []
-    assert len({entry.mutant.title for entry in result.entries}) >= 10
+    assert [(entry.dtype, entry.fault.title) for entry in result.survivors] == []
+    assert len({entry.fault.title for entry in result.entries}) >= 10
     assert {case.dtype for case in default_suite(name)} == {*spec_named(name).operator.dtypes}
     assert all(case.aims for case in default_suite(name))
 

@@ -13,19 +13,19 @@ from testgen.analysis.score import score
 from testgen.cases.formats import Format
 from testgen.model.fault_class import FaultClass
 from testgen.ops import spec_named
-from testgen.ops.conv2d import faults
-from testgen.ops.conv2d.traits import Trait as T
-from testgen.ops.conv2d.traits import traits_of
+from testgen.ops.conv._traits import Trait as T
+
+CATALOGUE = spec_named("conv2d").catalogue
 
 
 def default_suite(dtype="int8", seed=0, level="default"):
     widths = (64, 32) if dtype == "int16" else (32,)
-    cases = spec_named("conv2d").default_cases
-    return [case for bits in widths for case in cases(Format(dtype, bits), level, seed)]
+    formats = [Format(dtype, bits) for bits in widths]
+    return list(spec_named("conv2d").families.cases(formats, level, seed))
 
 
 def survivors(cases):
-    return [entry.mutant.title for entry in score(cases).survivors]
+    return [entry.fault.title for entry in score(cases).survivors]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -42,18 +42,22 @@ def test_the_other_formats_catch_theirs(dtype):
 
 
 def test_the_catalogue_is_large_and_has_every_class_that_values_can_show():
-    mutants = [entry.mutant for entry in score(default_suite(level="smoke")).entries]
-    assert len(mutants) >= 120
-    assert sum(bool(mutant.path) for mutant in mutants) >= 40
-    elsewhere = {FaultClass.STRAY_WRITE, FaultClass.ALIGNMENT, FaultClass.BROADCASTING, FaultClass.APPROXIMATION}
-    assert {mutant.fault for mutant in mutants} == {*FaultClass} - elsewhere
-    assert len({mutant.title for mutant in faults.MUTANTS}) == len(faults.MUTANTS)
+    faults = [entry.fault for entry in score(default_suite(level="smoke")).entries]
+    assert len(faults) >= 120
+    assert sum(bool(fault.path) for fault in faults) >= 40
+    elsewhere = {"STRAY_WRITE", "ALIGNMENT", "BROADCASTING", "APPROXIMATION", "STATE"}
+    assert {each.fault_class.name for each in faults} == {*FaultClass.__members__} - elsewhere
+
+
+def test_a_score_keeps_the_names_of_the_first_release():
+    entry = score(default_suite(level="smoke")[:1]).entries[0]
+    assert (entry.mutant, entry.mutant.fault) == (entry[2], entry.fault.fault_class)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "int16", "int4", "uint8", "float32"])
-def test_the_model_that_is_mutated_is_right_until_then(dtype):
+def test_the_faulty_kernel_is_right_until_it_gets_a_fault(dtype):
     for case in default_suite(dtype):
-        difference = faults.kernel_for(case, 0).right.astype(np.float64) - case.output.data
+        difference = CATALOGUE.kernel_for(case, "output").walked().astype(np.float64) - case.output.data
         assert np.abs(difference).max() <= case.tolerance, case.name
 
 
@@ -68,7 +72,7 @@ def test_every_fast_path_meets_every_pair_of_conditions():
         for kind, count, pair in product(filters, channels, combinations(conditions, 2))
         if not (kind is T.WHOLE_IMAGE and T.LEFTOVER in pair)
     ]
-    traits = list(map(traits_of, default_suite()))
+    traits = list(map(CATALOGUE.traits_of, default_suite()))
     assert [goal for goal in wanted if not any(goal <= held for held in traits)] == []
 
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from testgen.analysis.compare import Comparison, compare
-from testgen.model.calibration import CONVENTION, QUANT
 from testgen.errors import InputError
+from testgen.model.calibration import CONVENTION, QUANT
 from testgen.model.parameters import DATA, Parameter
 from testgen.model.tensor import QuantizationType
 from testgen.sources.npy import user_array

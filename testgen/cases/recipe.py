@@ -124,12 +124,12 @@ def _shares(data: Data, draw: Draw, shape: Shape, middle: float, levels: int) ->
     if data == "every":
         return ((np.arange(count) + 0.5) / count).reshape(shape)
     if data == "ends":
-        return np.rint(uniform)
+        return np.asarray(np.rint(uniform))
     if data in ("small", "tiny"):
         width = 1 / 24 if data == "small" else 13 / levels
-        return np.clip(middle + (uniform - 0.5) * width, 0, 1)
+        return np.asarray(np.clip(middle + (uniform - 0.5) * width, 0, 1))
     if data in ("low", "high"):
-        return uniform * 0.2 + 0.8 * (data == "high")
+        return np.asarray(uniform * 0.2 + 0.8 * (data == "high"))
     if data == "banded" and shape[-1] > 1:
         bands = (np.arange(shape[-1]) * 3 + draw.integer(0, 4)) % 5
         return np.asarray((bands + uniform * 2) / 6)
@@ -146,7 +146,7 @@ def _plain(data: Data, dtype: str, draw: Draw, shape: Shape) -> Array:
     shares, limits = _shares(data, draw, shape, 0.5, 2**16), np.iinfo(dtype)
     top = np.clip(np.floor(shares * 2**16), 0, 2**16 - 1).astype(np.int64) - 2**15
     if data in ("small", "tiny"):
-        return top.astype(dtype)
+        return np.asarray(top, dtype)
     for _ in range(limits.bits // 16 - 1):
         top = top << 16 | draw.integers(0, 2**16 - 1, shape)
     return np.select([shares == 0, shares == 1], [limits.min, limits.max], top).astype(dtype)

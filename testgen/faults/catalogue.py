@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -82,7 +83,7 @@ class Catalogue:
 
     def regions(self, case: Case) -> dict[str, Array]:
         """Parts of the output that kernels compute apart, as masks that broadcast over it."""
-        regions = {}
+        regions: dict[str, Any] = {}
         if isinstance(case.operator, Sliding):
             window = window_of(case)
             padding = window.pad(np.zeros((1, *window.image, 1), bool), True)

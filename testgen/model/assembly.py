@@ -73,7 +73,7 @@ def reassembled(operator: "Operator", case: Case, tensors: Tensors) -> Case:
         name: each for name, each in {**case.inputs, **tensors}.items() if name not in case.outputs
     }
     ports = each_named(operator.written_ports, case.outputs)
-    scales = {port.name: case.tensors[name].quantization for name, port in ports}
+    scales: dict[str, Any] = {port.name: case.tensors[name].quantization for name, port in ports}
     return assemble(operator, case.name, inputs, rounding=case.rounding, aims=case.aims, **scales)
 
 

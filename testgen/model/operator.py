@@ -162,7 +162,7 @@ class Operator(Declared):
         """
         if len(tensors) > len(self.read_ports):
             raise InputError(f"{self.name} takes {len(self.read_ports)} tensors at most.")
-        inputs = {}
+        inputs: dict[str, Any] = {}
         for index, port in enumerate(self.read_ports):
             given = tensors[index] if index < len(tensors) else options.pop(port.name, None)
             inputs |= port.named(given)

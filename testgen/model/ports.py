@@ -1,4 +1,4 @@
-"""An operator's ports: the tensors that its kernel reads and writes, and the names of their axes."""
+"""An operator's ports: the tensors that its kernel reads and writes, and their axes."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -98,7 +98,7 @@ def each_named(ports: Sequence[Port], named: Mapping[str, Any]) -> Iterator[tupl
 
 def by_name(ports: Sequence[Port], results: Any) -> dict[str, Any]:
     """Names what stands for one port, or each of a sequence that stands for several."""
-    named = {}
+    named: dict[str, Any] = {}
     for port, each in zip(ports, [results] if len(ports) == 1 else results, strict=True):
         named |= port.named(each)
     return named

@@ -31,8 +31,9 @@ def fields_of(params_type: type, prefix: str = "") -> Iterator[Parameter]:
 
 
 def flattened(params: Any, prefix: str = "") -> dict[str, Any]:
-    flat = {}
-    for (name, _, inner_prefix), value in zip(_members(type(params)), params, strict=True):
+    flat: dict[str, Any] = {}
+    params_type: type = type(params)
+    for (name, _, inner_prefix), value in zip(_members(params_type), params, strict=True):
         flat |= {prefix + name: value} if inner_prefix is None else flattened(value, inner_prefix)
     return flat
 

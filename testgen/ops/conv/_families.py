@@ -103,7 +103,7 @@ def zero_points() -> Recipes:
 @family(FaultClass.NARROW_INTEGERS, FaultClass.ACCUMULATOR, quantized_only=True)
 def lowest_weight_code() -> Recipes:
     """Converters stop one short of the lowest weight code, so no other family uses it."""
-    ends = {"data": "ends", "input_zero_point": "highest"}
+    ends: dict[str, Any] = {"data": "ends", "input_zero_point": "highest"}
     yield recipe("lowest_weight_1x1", "1x2x3x19", 5, "1x1", **ends)
     yield recipe("lowest_weight_3x3", "1x3x3x4", 3, "3x3", padding="same", **ends)
 
@@ -171,10 +171,10 @@ def long_sums() -> Recipes:
 
     Depths, filters and pixels are odd, because the code for each leftover sums in its own way.
     """
-    top = {"data": "peak", "input_zero_point": "lowest"}
+    top: dict[str, Any] = {"data": "peak", "input_zero_point": "lowest"}
     yield recipe("long_sum_1x1", "1x1x3x701", 3, "1x1", **top)
     yield recipe("long_sum_3x3", "1x3x5x59", 3, "3x3", **top)
-    bottom = {"data": "opposite_sign", "input_zero_point": "highest"}
+    bottom: dict[str, Any] = {"data": "opposite_sign", "input_zero_point": "highest"}
     yield recipe("long_sum_no_bias", "1x1x5x175", 3, "1x3", no_bias=True, **bottom)
     # Equal products would hide a wrong step from one stretch of a long sum to the next.
     yield recipe("long_varied_sum", "1x1x3x523", 3, "1x1")
@@ -230,8 +230,9 @@ def _crossed(level: Level) -> Recipes:
     for row in rows:
         # The name follows from the row alone, so that it outlives changes to the others.
         digest = zlib.crc32(",".join([level, *row.values()]).encode())
-        flags: dict[str, Any] = {key: row[key] == "1" for key in ("bias", "per_channel", "dyadic")}
-        options = {**value_options(**row | flags), "level": level}
+        flags = {key: row[key] == "1" for key in ("bias", "per_channel", "dyadic")}
+        typed: dict[str, Any] = {**row, **flags}
+        options = {**value_options(**typed), "level": level}
         plain = ConvRecipe.from_options(f"crossed_{row['kernel']}_{digest:08x}", Conv2D, options)
         window = plain.operator.window(plain.shapes())
         traits = shape_traits(window, plain.input, plain.filter_shape, flags["bias"])

@@ -53,14 +53,14 @@ def pixel_tail(k: FaultyKernel, block: int) -> Array:
 
 def swapped_pairs(values: Array) -> Array:
     """As if the two nibbles of each byte had changed places."""
-    return np.append(values, 0)[np.arange(values.size) ^ 1].reshape(values.shape)
+    return np.take(np.append(values, 0), np.arange(values.size) ^ 1).reshape(values.shape)
 
 
 def rows_on_new_bytes(rows: Array) -> Array:
     """As if each row of int4 values, along the first axis, started a new byte."""
     length = rows[0].size
     index = np.arange(len(rows))[:, None] * (length + length % 2) + np.arange(length)
-    return rows.ravel()[index % rows.size].reshape(rows.shape)
+    return np.reshape(rows.take(index, mode="wrap"), rows.shape)
 
 
 def groups_by_remainder(k: FaultyKernel) -> Array:

@@ -72,7 +72,7 @@ add(
 )
 add(
     "the bias is scaled apart from the sum",
-    lambda s: s.output(sum(s.rule(each, s.multiplier, s.shift) for each in (s.sums, s.bias))),
+    lambda s: s.output(np.add(*(s.rule(each, s.multiplier, s.shift) for each in (s.sums, s.bias)))),
 )
 FAULTS.append(outputs.SCALED_IN_FLOAT64)
 add = _adder(FaultClass.ROUNDING, both(Q31, has_channel_scales))

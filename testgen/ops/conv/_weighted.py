@@ -83,7 +83,7 @@ class Weighted(Operator, ABC):
         """The filter's axis of output channels."""
         return self.ports[1].channel_axis or 0
 
-    def case(  # type: ignore[override]
+    def case(
         self,
         name: str,
         input: Tensor,

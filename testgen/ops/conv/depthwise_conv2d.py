@@ -105,7 +105,7 @@ class Depthwise(WeightedRecipe):
 
 
 def _adapted(recipe: ConvRecipe, crossed: bool = False) -> Iterator[Depthwise]:
-    """Conv2D's filters become channels. In its crossed rows, groups or one channel multiply them."""
+    """Conv2D's filters become channels. In crossed rows, groups or one channel multiply them."""
     channels, groups, multiplier = recipe.input[3], recipe.operator.groups, 1
     if not crossed:
         channels = recipe.filters

@@ -133,7 +133,8 @@ class Conversion(Operator):
             return small.encode(values)
         assert quantization is not None
         formula, reciprocal = params.encoder
-        encoding = Encoding(Formula(formula), *params.layout.codes, np.array(reciprocal, "f4"))
+        lowest, highest = params.layout.codes
+        encoding = Encoding(Formula(formula), lowest, highest, np.array(reciprocal, "f4"))
         return encode(values, quantization, encoding, np.dtype(np.int64))
 
     def decoded(self, params: Any, codes: Array, quantization: Quantization | None) -> Array:

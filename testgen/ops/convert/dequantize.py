@@ -47,7 +47,7 @@ class Dequantize(conversion.Conversion):
         layout: conversion.Layout
         packed: conversion.Packed
 
-    def case(self, name: str, input: Tensor, aims: Iterable[str] = ()) -> Case:  # type: ignore[override]
+    def case(self, name: str, input: Tensor, aims: Iterable[str] = ()) -> Case:
         """A case with its expected values. A small float's codes are uint8, with no scale."""
         if not isinstance(input, Tensor) or input.data.dtype.name not in self.dtypes:
             raise InputError(f"The input must be a Tensor of {', '.join(self.dtypes)}.")

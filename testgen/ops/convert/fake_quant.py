@@ -29,7 +29,7 @@ class FakeQuant(conversion.Conversion):
         scale: Annotated[tuple[float, ...], "One, or one for each channel or group."]
         zero_point: Annotated[tuple[int, ...], "For each scale."]
 
-    def case(  # type: ignore[override]
+    def case(
         self,
         name: str,
         input: Tensor,

@@ -56,7 +56,7 @@ class Quantize(conversion.Conversion):
         layout: conversion.Layout
         packed: conversion.Packed
 
-    def case(  # type: ignore[override]
+    def case(
         self,
         name: str,
         input: Tensor,

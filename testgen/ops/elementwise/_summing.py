@@ -1,6 +1,5 @@
 """What add and sub share: both inputs go to a common unit, are combined, and are scaled again."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, NamedTuple
 
@@ -24,7 +23,7 @@ from testgen.quant.rounding import Rounding
 @dataclass(frozen=True)
 class Summing(Operator):
     ports = TWO_INPUTS
-    combine: ClassVar[Callable[[Array, Array], Array]]
+    combine: ClassVar["staticmethod[..., Array]"]
 
     activation: str = fused_activation()
     clamp: tuple[float, float] | None = explicit_clamp()
@@ -41,7 +40,7 @@ class Summing(Operator):
     def real(self, first: Array, second: Array) -> Array:
         """One operation, which every float32 kernel rounds alike."""
         with np.errstate(over="ignore"):
-            return type(self).combine(first, second)
+            return self.combine(first, second)
 
     def factor(self, tensors: Tensors) -> Array:
         first, second, y = tensors.values()
@@ -61,7 +60,7 @@ class Summing(Operator):
 
     def _sums(self, params: Params, first: Tensor, second: Tensor, rule: Rounding) -> Array:
         a, b = (x.centred << params.left_shift for x in (first, second))
-        return type(self).combine(params.input(a, rule), params.input2(b, rule))
+        return self.combine(params.input(a, rule), params.input2(b, rule))
 
 
 def _left_shift(x: Tensor) -> int:

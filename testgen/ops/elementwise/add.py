@@ -12,7 +12,7 @@ from testgen.ops.elementwise._summing import FAULTS, Summing, summing_builtin
 class Add(Summing):
     name = "add"
     builtins = (summing_builtin("ADD"),)
-    combine = np.add
+    combine = staticmethod(np.add)
 
 
 SPEC = arithmetic_spec(Add, BinaryRecipe, *FAULTS)

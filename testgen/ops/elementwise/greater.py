@@ -108,7 +108,7 @@ broadcasting.add_broadcasting(SPEC, Pairs("", Greater()))
 
 @SPEC.family(FaultClass.ROUNDING, FaultClass.NARROW_INTEGERS)
 def near_ties() -> Iterator[Pairs]:
-    """Equal values and neighbours, at scales on both sides of the 1/256 that they are rounded to."""
+    """Equal values and neighbours, at scales on both sides of the rounding's 1/256."""
     for index, span in enumerate((0.3, 1, 3.7, 24, 200)):
         close = Pairs(f"close_{index}", Greater(), (1, 199), span=span, close=True)
         yield close.but(level="smoke" if span == 1 else "default")

@@ -40,8 +40,8 @@ def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
     if case.rounding is not None:
         first, second, output = (tensor.scale for tensor in case.tensors.values())
         theirs = {**case.params, **Multiplier.of(first * second / output)._asdict()}
-        results = (case.operator.compute(each) for each in (case, replace(case, params=theirs)))
-        if not np.array_equal(*results):
+        compute = case.operator.compute
+        if not np.array_equal(compute(case), compute(replace(case, params=theirs))):
             raise UnsupportedError("a multiplier for mul from float32, which changes this case")
     return tensorflow.reference_kernel(case)
 

@@ -17,7 +17,7 @@ from testgen.quant.arrays import Array, keep_bits
 class Sub(Summing):
     name = "sub"
     builtins = (summing_builtin("SUB"),)
-    combine = np.subtract
+    combine = staticmethod(np.subtract)
 
 
 class SubRecipe(BinaryRecipe):

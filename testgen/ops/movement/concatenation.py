@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -81,11 +82,9 @@ def every_axis() -> Iterator[Joined]:
 def every_count() -> Iterator[Joined]:
     """One input to ten, and runs that cross the limit of an 8-bit or a 16-bit count."""
     for count in range(1, 11):
-        sizes, level = (
-            (5, 2, 7, 1, 16, 3, 4, 19, 1, 6)[:count],
-            "smoke" if count == 10 else "default",
-        )
-        yield Joined(f"inputs_{count}", Concatenation(), (3, 1), sizes).but(level=level)
+        sizes = (5, 2, 7, 1, 16, 3, 4, 19, 1, 6)[:count]
+        level: Level = "smoke" if count == 10 else "default"
+        yield Joined(f"inputs_{count}", Concatenation(), (3, 1), sizes, level=level)
     yield Joined("run_past_255", Concatenation(), (2, 1), (259, 3, 261))
     yield Joined("rows_past_255", Concatenation(), (259, 1), (1, 2))
     yield Joined("run_past_65535", Concatenation(0), (1, 221), (301, 2), level="thorough")
@@ -123,7 +122,11 @@ def _with_runs(k: FaultyKernel, change: Any) -> Array:
 
 def _with_the_first_length(n: int, run: Array, k: FaultyKernel) -> Array:
     starts = np.arange(len(run))[:, None] * _runs(k)[0].shape[1]
-    return run.ravel()[(starts + np.arange(run.shape[1])) % run.size]
+    return np.asarray(run.take(starts + np.arange(run.shape[1]), mode="wrap"))
+
+
+def _only_the_first(most: int, k: FaultyKernel) -> Array:
+    return _with_runs(k, lambda n, run: run if n < most else k.unwritten)
 
 
 SPEC.catalogue.traits.append(
@@ -145,10 +148,7 @@ add(
 )
 add = SPEC.faults_of(FaultClass.TAILS)
 for most in (2, 4, 8, 9):
-    add(
-        f"inputs after the first {most} are never copied",
-        lambda k, most=most: _with_runs(k, lambda n, run: run if n < most else k.unwritten),
-    )
+    add(f"inputs after the first {most} are never copied", partial(_only_the_first, most))
 SPEC.faults_of(FaultClass.NARROW_INTEGERS)(
     "the length of a run is held in uint8",
     lambda k: _with_runs(

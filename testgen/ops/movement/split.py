@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -116,6 +117,10 @@ def _dealt_in_turn(k: FaultyKernel) -> Array:
     return k.input.take(range(_number(k), k.input.shape[axis], count), axis)
 
 
+def _only_the_first(most: int, k: FaultyKernel) -> Array:
+    return k.where(_number(k) >= most, k.unwritten)
+
+
 SPEC.catalogue.traits.append(
     lambda case: {
         "the last axis": case.params["axis"] == len(case.input.shape) - 1,
@@ -131,7 +136,4 @@ add("the outputs are filled in reverse order", lambda k: _runs(k)[:, -1 - _numbe
 add("every output gets the first part", lambda k: _runs(k)[:, 0])
 add = SPEC.faults_of(FaultClass.TAILS)
 for most in (2, 4, 8):
-    add(
-        f"outputs after the first {most} are never written",
-        lambda k, most=most: k.where(_number(k) >= most, k.unwritten),
-    )
+    add(f"outputs after the first {most} are never written", partial(_only_the_first, most))

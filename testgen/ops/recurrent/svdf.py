@@ -128,26 +128,21 @@ class Svdf(Operator):
         output = exact.biased_float_sums(self.unit_sums, state, time, bias, depth)
         # A kernel's own state may be off by the features' tolerance, under each time weight.
         ones = np.ones_like(state[:1, :1])
-        carried = (
-            1.001 * features.tolerance * exact.magnitude_sums(self.unit_sums, ones, time, depth)
-        )
-        tolerance = max(features.tolerance, output.tolerance + float(carried.max()))
+        gain = float(exact.magnitude_sums(self.unit_sums, ones, time, depth).max())
+        tolerance = max(features.tolerance, output.tolerance + 1.001 * gain * features.tolerance)
         return Inexact((state, output.values), tolerance and exact.rounded_up(tolerance))
 
     def prepare(self, x: Tensor, feature: Tensor, time: Tensor, _: Any, *written: Tensor) -> Params:
         """In float32, as TFLite Micro does."""
         state, y = written
-        to_state, to_output = (
-            x.scale * feature.scale / state.scale,
-            state.scale * time.scale / y.scale,
-        )
+        to_state = x.scale * feature.scale / state.scale
+        to_output = state.scale * time.scale / y.scale
         return self.Params(Multiplier.of(to_state), Multiplier.of(to_output))
 
     def evaluate(self, params: Params, x: Tensor, feature: Tensor, *others: Any) -> Any:
         time, bias, state, y, rule = others
-        features = params.feature(
-            exact.integer_sums(_products, x.centred, feature.centred, x.shape[-1]), rule
-        )
+        sums = exact.integer_sums(_products, x.centred, feature.centred, x.shape[-1])
+        features = params.feature(sums, rule)
         # It saturates before the zero point is added, and so can wrap after all.
         codes = wrapped(np.clip(features, *state.code_range) + state.zero_point, state.bits)
         memories = _memories(codes - state.zero_point, time.shape[1])
@@ -185,11 +180,8 @@ def _memories(features: Array, length: int) -> Array:
 
 def _fitted_state(tensors: Tensors, zero_point: int = 0, share: float = 1) -> Quantization:
     """`share` of the largest feature just fits, on either side of the zero point."""
-    x, weights, top = (
-        tensors["input"],
-        tensors["feature_weights"],
-        tensors["time_weights"].code_range[1],
-    )
+    x, weights = tensors["input"], tensors["feature_weights"]
+    top = tensors["time_weights"].code_range[1]
     largest = max(int(np.abs(_products(x.centred, weights.centred)).max()), top // 16)
     steps = share * largest / (top - 1 - abs(zero_point))
     return Quantization(x.scale.astype(np.float64) * weights.scale * steps, np.array([zero_point]))
@@ -227,14 +219,11 @@ class Series(Recipe):
         shapes, draw = self.shapes(), request.draw
         checks.output_shapes(self.operator, shapes)
         tensors = {"input": self.drawn(request, "input", span=draw.number(3, 5))}
+        # Weights shrink with the length of their sums, and none is so small that it cannot count.
+        remembered = shapes["time_weights"][1] * self.operator.rank
+        terms = {"feature_weights": self.input[2], "time_weights": remembered}
         for name, shape in list(shapes.items())[1:]:
-            # None is near zero, so that every product counts.
-            spread = (
-                1
-                if name == "bias"
-                else 2.5
-                / (shape[1] * (1 + (self.operator.rank - 1) * (name == "time_weights"))) ** 0.5
-            )
+            spread = 2.5 / terms[name] ** 0.5 if name in terms else 1
             drawn = draw.uniform(0.25, 1, shape) * draw.signs(shape) * spread
             tensors[name] = Tensor(self.given.get(name, drawn).astype(np.float32))
         if request.format.is_float:
@@ -242,10 +231,8 @@ class Series(Recipe):
         return self._quantized(request, tensors)
 
     def _quantized(self, request: CaseRequest, tensors: dict[str, Tensor]) -> Case:
-        bits, terms = (
-            int(self.state_dtype[3:]),
-            tensors["time_weights"].shape[1] * self.operator.rank,
-        )
+        bits = np.iinfo(self.state_dtype).bits
+        terms = tensors["time_weights"].shape[1] * self.operator.rank
         # A 16-bit state leaves its time weights only so many bits of the 32-bit sum.
         top = min(2 ** (bits - 1) - 1, max(INT32_MAX // 2**bits // terms, 1))
         tensors["feature_weights"] = self._weights(tensors["feature_weights"], "int8", 127)
@@ -354,11 +341,11 @@ def _with_weights(name: str, change: Callable[[Array, int], Array]) -> Output:
 
 
 def _without_tail(weights: Array, rank: int) -> Array:
-    return weights * ~in_tail(np.arange(weights.shape[1]), weights.shape[1], 4)
+    return np.where(in_tail(np.arange(weights.shape[1]), weights.shape[1], 4), 0, weights)
 
 
 def _newest_only(memories: Array) -> Array:
-    return memories * (np.arange(memories.shape[-1]) == memories.shape[-1] - 1)
+    return np.where(np.arange(memories.shape[-1]) == memories.shape[-1] - 1, memories, 0)
 
 
 def _unsaturated(k: FaultyKernel) -> Array:
