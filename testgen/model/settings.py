@@ -55,7 +55,7 @@ class Setting:
         """A case with the same result before its clamp, if no model can hold this one's value."""
         return case
 
-    def alternatives(self, setting: Parameter) -> tuple[Any, ...]:
+    def alternatives(self, setting: Parameter, case: "Case") -> tuple[Any, ...]:
         """Values to try in its place when a failure is shrunk, the simplest first."""
         if self.implied is not None or self.parts is not None:
             return ()

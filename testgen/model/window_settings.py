@@ -63,7 +63,7 @@ class _PaddingSetting(Setting):
         params = {**case.params, **told_params(operator, tensors)}
         return replace(case, operator=operator, params=params, tensors=tensors)
 
-    def alternatives(self, setting: Parameter) -> tuple[Any, ...]:
+    def alternatives(self, setting: Parameter, case: Case) -> tuple[Any, ...]:
         return "valid", "same"
 
 
