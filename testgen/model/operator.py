@@ -16,7 +16,7 @@ from testgen.model.builtin import Builtin, TfliteOperator
 from testgen.model.case import Case
 from testgen.model.output_scale import AS_INPUT, CALIBRATED, OutputScale
 from testgen.model.parameters import Declared, Parameter
-from testgen.model.ports import INPUT, OUTPUT, Port, PortKind, Shapes, each_named
+from testgen.model.ports import INPUT, OUTPUT, Port, PortKind, Shapes, each_named, named_sizes
 from testgen.model.prepared import fields_of, has_multiplier
 from testgen.model.settings import Setting
 from testgen.model.tensor import Tensors
@@ -154,6 +154,11 @@ class Operator(Declared):
         operator = cls(**{n: way.restored(n, params, tensors) for n, way in cls.ways.items()})
         assembly.check_stored(operator, params, tensors)
         return operator
+
+    def sizes(self, shapes: Shapes) -> dict[str, int]:
+        """Behind the names of its ports' axes. A setting of the same name settles one."""
+        settings = {name.replace("_", " "): value for name, value in vars(self).items()}
+        return named_sizes(self.ports, shapes, settings)
 
     def case(self, name: str, *tensors: Any, **options: Any) -> Case:
         """A case with its expected output, from a Tensor for each port that it reads.

@@ -12,6 +12,7 @@ Shape = tuple[int, ...]
 Shapes = Mapping[str, Shape]
 
 ANY_AXIS = -1
+STEPS = "steps"
 
 
 class PortKind(StrEnum):

@@ -24,7 +24,7 @@ from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
 from testgen.model.parameters import COUNT, FLAG, Kind, choice, whole_numbers
-from testgen.model.ports import Port, PortKind, Shape, Shapes, named_sizes, shape_from
+from testgen.model.ports import Port, PortKind, Shape, Shapes, shape_from
 from testgen.model.settings import setting
 from testgen.model.tensor import Tensor, Tensors, shapes_of
 from testgen.ops.spec import OperatorSpec
@@ -110,7 +110,7 @@ class Svdf(Operator):
 
     def output_shape(self, *shapes: Shape | None) -> tuple[Shape, Shape]:
         named = {port.name: shape for port, shape in zip(self.ports, shapes, strict=False) if shape}
-        sizes = named_sizes(self.ports, named, {"rank": self.rank})
+        sizes = self.sizes(named)
         return shape_from(self.ports[-2], sizes), shape_from(self.ports[-1], sizes)
 
     def dtypes_of(self, port: Port, tensors: Tensors) -> tuple[str, ...]:
