@@ -76,7 +76,7 @@ def test_each_broken_kernel_gives_one_finding_that_a_person_can_check(bug, build
     (found,) = result.bugs
     case = found.smallest.case
     assert case.input.data.size <= 16
-    assert np.count_nonzero(edits.levels(case.input)) <= 2
+    assert np.count_nonzero(case.input.levels) <= 2
     assert CONDITIONS[bug] in found.conditions
     assert found.finding.fault == BUGS[bug][0]
     assert read_suite("found").cases[0].output.data.tolist() == case.operator.compute(case).tolist()

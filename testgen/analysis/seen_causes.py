@@ -32,16 +32,14 @@ def seen_cause(failure: FailedCase) -> Cause | None:
     """Failures in different buffers get different causes."""
     result, buffer = failure.result, _buffer_of(failure)
     if result.trigger == "alignment":
-        when = (
-            f"when the {buffer} is at an unaligned address" if buffer else "at unaligned addresses"
-        )
+        when = f"when {buffer} is at an unaligned address" if buffer else "at unaligned addresses"
         return Cause(f"it fails only {when}", FaultClass.ALIGNMENT)
     cause = _of_kind(failure)
     if result.trigger == EARLIER_CALLS:
         text = f"{cause.text if cause else 'wrong values'}, depending on earlier calls"
         return Cause(f"{text}: something is kept from one call to the next")
     if result.trigger == "fill" and not (cause and cause.fault):
-        where = f"in the {buffer}" if buffer else "past a buffer, or in its output or scratch"
+        where = f"in {buffer}" if buffer else "past a buffer, or in its output or scratch"
         return Cause(f"it depends on memory that it did not write, {where}", FaultClass.STRAY_WRITE)
     if result.kind == "wrong-values" and result.observed is not None and not failure.wrong.any():
         return Cause("the output is right by vectors.npz, so the constants header was changed")
@@ -49,18 +47,22 @@ def seen_cause(failure: FailedCase) -> Cause | None:
 
 
 def _buffer_of(failure: FailedCase) -> str:
-    return _BUFFERS.get(failure.result.buffer, failure.result.buffer)
+    """One loop serves all the tensors of a variadic port, so they count as one."""
+    name = failure.result.buffer
+    if (port := failure.case.ports.get(name)) and port.is_variadic:
+        return f"one of the {port.name}s"
+    return name and f"the {_BUFFERS.get(name, name)}"
 
 
 def _of_kind(failure: FailedCase) -> Cause | None:
     result, buffer = failure.result, _buffer_of(failure)
-    place = f": {_SIDES.get(result.side, 'beside')} the {buffer}" if buffer else ""
+    place = f": {_SIDES.get(result.side, 'beside')} {buffer}" if buffer else ""
     match result.kind:
         case "stray-write":
             return Cause(f"a write outside its buffers{place}", FaultClass.STRAY_WRITE)
         case "stray-read":
             return Cause(f"a read outside its buffers{place}", FaultClass.STRAY_WRITE)
         case "input-changed":
-            which = f": the {buffer}" if buffer else ""
+            which = f": {buffer}" if buffer else ""
             return Cause(f"a write to its inputs{which}", FaultClass.STRAY_WRITE)
     return _OF_KIND.get(result.kind)

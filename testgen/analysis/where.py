@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from testgen.model.case import Case
-from testgen.model.ports import named_sizes
 from testgen.quant.arrays import Array
 
 _AXES = {1: ["element"], 2: ["row", "column"], 4: ["batch", "row", "column", "channel"]}
@@ -17,10 +16,14 @@ def axes_of(case: Case, name: str) -> dict[str, int]:
     """A tensor's sizes, by what one position along each is called. Products are taken apart."""
     shape, factors = case.tensors[name].shape, case.ports[name].factors
     if not factors:
-        names = _AXES.get(len(shape)) or [f"axis-{axis} position" for axis in range(len(shape))]
-        return dict(zip(names, shape, strict=True))
-    sizes = named_sizes(case.operator.ports, case.shapes, vars(case.operator))
+        return _usual_axes(shape)
+    sizes = case.operator.sizes(case.shapes)
     return {_position_in(factor): sizes[factor] for axis in factors for factor in axis}
+
+
+def _usual_axes(shape: tuple[int, ...]) -> dict[str, int]:
+    names = _AXES.get(len(shape)) or [f"axis-{axis} position" for axis in range(len(shape))]
+    return dict(zip(names, shape, strict=True))
 
 
 def _position_in(size: str) -> str:
@@ -28,7 +31,10 @@ def _position_in(size: str) -> str:
     return size.removesuffix("s") if is_a_count else f"{size} position"
 
 
-def describe_places(wrong: Array, regions: Mapping[str, Array], axes: Mapping[str, int]) -> str:
+def describe_places(
+    wrong: Array, regions: Mapping[str, Array], axes: Mapping[str, int] | None = None
+) -> str:
+    axes = axes or _usual_axes(wrong.shape)
     places, by_axis = [], wrong.reshape(list(axes.values()))
     for axis, (name, size) in enumerate(axes.items()):
         others = tuple(other for other in range(len(axes)) if other != axis)

@@ -37,12 +37,16 @@ class Wrap(NamedTuple):
     """Failures that fit it, but whose values are clamped or too coarse to show it."""
 
 
+def scales_weighted_sums(case: Case) -> bool:
+    """Whether its output is sums of integer products with weights, scaled once."""
+    has_weights = any(port.kind is PortKind.CONSTANT for port in case.operator.ports)
+    return has_weights and case.rounding is not None and "output" in case.operator.Params._fields
+
+
 def sums_of(case: Case) -> Sums | None:
-    """None unless the operator adds up integer products with weights, and then scales them."""
-    operator = case.operator
-    has_weights = any(port.kind is PortKind.CONSTANT for port in operator.ports)
-    if not has_weights or case.rounding is None or "multiplier" not in case.params:
+    if not scales_weighted_sums(case):
         return None
+    operator = case.operator
     factors = {name: t for name, t in case.inputs.items() if not case.ports[name].scale_of}
     magnitudes = {n: Tensor(np.abs(t.levels), Quantization(np.ones(1))) for n, t in factors.items()}
     signed, unsigned = (

@@ -11,11 +11,12 @@ from typing import Any
 from testgen.analysis.measures import number_text
 from testgen.analysis.page import page_html
 from testgen.api.generate import chosen_formats, write_suite
-from testgen.api.report_files import PAGE, write_report
+from testgen.api.report_files import PAGE, ReportFiles, write_report
 from testgen.api.run import Say, platform_for, take
 from testgen.cases.requests import SUITE_OPTIONS
-from testgen.errors import InputError, TestgenError, ToolError, UnsupportedError
+from testgen.errors import InputError, ToolError, UnsupportedError
 from testgen.model.case import Case
+from testgen.model.parameters import given_path
 from testgen.ops import spec_named
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
@@ -97,71 +98,77 @@ def hunt_operator(
     **options: Any,
 ) -> HuntResult:
     """The arguments are the options of `testgen hunt`."""
-    spec, chosen = spec_named(operator), runtime_named(runtime)
-    if (seconds is not None and not seconds > 0) or (cases is not None and cases < 1):
-        raise InputError("--seconds and --cases must be above 0.")
-    single = SUITE_OPTIONS["rounding"].parse(rounding) == "single"
-    if single and not chosen.can_round_once:
-        raise UnsupportedError(f"{runtime} has no build with single rounding. Drop --rounding.")
-    given = [(option, options.pop(option.name, None)) for option in pinnable(spec)]
-    pinned = {option.name: option.parse(value) for option, value in given if value is not None}
-    formats = chosen_formats(spec.operator, chosen, dtype, bias_bits, None)
-    seed = secrets.randbelow(10**6) if seed is None else seed
-    drawing = Drawing(spec, chosen, formats, pinned, seed, single)
-    folder = Path("generated", f"hunt-{operator}-{runtime}") if out is None else Path(out)
-    example = drawing.case(0)
-    job = _Job(HuntResult(folder, seed), runtime, options, say)
-    tally, limit = job.result.tally, _USUAL_SECONDS if cases is seconds is None else seconds
+    with ReportFiles(f"hunt {operator}", html=options.get("html")).explaining_early_endings():
+        spec, chosen = spec_named(operator), runtime_named(runtime)
+        if (seconds is not None and not seconds > 0) or (cases is not None and cases < 1):
+            raise InputError("--seconds and --cases must be above 0.")
+        single = SUITE_OPTIONS["rounding"].parse(rounding) == "single"
+        if single and not chosen.can_round_once:
+            raise UnsupportedError(f"{runtime} has no build with single rounding. Drop --rounding.")
+        given = [(option, options.pop(option.name, None)) for option in pinnable(spec)]
+        pinned = {option.name: option.parse(value) for option, value in given if value is not None}
+        formats = chosen_formats(spec.operator, chosen, dtype, bias_bits, None)
+        seed = secrets.randbelow(10**6) if seed is None else seed
+        drawing = Drawing(spec, chosen, formats, pinned, seed, single)
+        folder = (
+            Path("generated", f"hunt-{operator}-{runtime}")
+            if out is None
+            else given_path("--out", out)
+        )
+        example = drawing.case(0)
+        job = _Job(HuntResult(folder, seed), runtime, options, say)
+        tally, limit = job.result.tally, _USUAL_SECONDS if cases is seconds is None else seconds
 
-    def history(case: Case) -> list[Case]:
-        return list(map(drawing.case, range(tally.numbers[case.name])[-_LONGEST_HISTORY:]))
+        def history(case: Case) -> list[Case]:
+            return list(map(drawing.case, range(tally.numbers[case.name])[-_LONGEST_HISTORY:]))
 
-    with job.started(example) as (platform, stream, sorter):
-        if isinstance(platform, CortexM):
-            drawing.ram = platform.target.free_ram
-        try:
-            search(stream, drawing, tally, limit, cases, progress)
-        except KeyboardInterrupt:
-            job.result.notes.append("The search was interrupted.")
+        with job.started(example) as (platform, stream, sorter):
+            if isinstance(platform, CortexM):
+                drawing.ram = platform.target.free_ram
+            try:
+                search(stream, drawing, tally, limit, cases, progress)
+            except KeyboardInterrupt:
+                job.result.notes.append("The search was interrupted.")
+                if tally.failures:
+                    say("Shrinking what was found. Another Ctrl-C writes it as it is.")
+            finally:
+                sorter.left = list(tally.failures)
             if tally.failures:
-                say("Shrinking what was found. Another Ctrl-C writes it as it is.")
-        finally:
-            sorter.left = list(tally.failures)
-        if tally.failures:
-            sorter.sort(tally.failures, [case() for case in tally.passes], history)
-    if tally.counts[Status.SKIPPED]:
-        job.result.notes.append(f"The first case to be skipped: {tally.skip_reason}")
-    return job.result
+                sorter.sort(tally.failures, [case() for case in tally.passes], history)
+        if tally.counts[Status.SKIPPED]:
+            job.result.notes.append(f"The first case to be skipped: {tally.skip_reason}")
+        return job.result
 
 
 def shrink_case(
     folder: PathName, case: str, out: PathName | None = None, *, say: Say = print, **options: Any
 ) -> HuntResult:
     """The arguments are those of `testgen shrink`."""
-    with opened(Path(folder)):
-        suite = read_suite(folder)
-    names = select(suite.names, [case], asked="The name")
-    if len(names) > 1:
-        raise InputError(f"'{case}' matches {len(names)} cases. Give the whole name of one.")
-    if reason := dict(suite.skipped).get(name := names.pop()):
-        raise InputError(f"{name} is skipped in this suite: {reason.rstrip('.')}.")
-    chosen = next(each for each in suite.cases if each.name == name)
-    usual = Path("generated", f"shrunk-{chosen.operator.name}-{suite.runtime}")
-    result = HuntResult(usual if out is None else Path(out), suite.seed)
-    before = suite.cases[: suite.cases.index(chosen)]
-    earlier = [each for each in before if each.operator.name == chosen.operator.name]
-    with _Job(result, suite.runtime, options, say).started(chosen) as (_, stream, sorter):
-        outcome = stream.run(chosen)
-        if outcome.status is Status.PASSED and earlier:
-            stream.close()
-            outcome = [stream.run(each) for each in (*earlier, chosen)][-1]
-        result.tally.count(outcome)
-        if outcome.status is Status.FAILED:
-            sorter.sort([Failure(chosen, outcome)], [], lambda _: earlier)
-        else:
-            verdict = f"is skipped: {outcome.message}" if outcome.message else "passes here."
-            result.notes.append(f"There is nothing to shrink: {name} {verdict}")
-    return result
+    with ReportFiles(f"shrink {case}", html=options.get("html")).explaining_early_endings():
+        with opened(given_path("The suite's folder", folder)):
+            suite = read_suite(folder)
+        names = select(suite.names, [case], asked="The name")
+        if len(names) > 1:
+            raise InputError(f"'{case}' matches {len(names)} cases. Give the whole name of one.")
+        if reason := dict(suite.skipped).get(name := names.pop()):
+            raise InputError(f"{name} is skipped in this suite: {reason.rstrip('.')}.")
+        chosen = next(each for each in suite.cases if each.name == name)
+        usual = Path("generated", f"shrunk-{chosen.operator.name}-{suite.runtime}")
+        result = HuntResult(usual if out is None else given_path("--out", out), suite.seed)
+        before = suite.cases[: suite.cases.index(chosen)]
+        earlier = [each for each in before if each.operator.name == chosen.operator.name]
+        with _Job(result, suite.runtime, options, say).started(chosen) as (_, stream, sorter):
+            outcome = stream.run(chosen)
+            if outcome.status is Status.PASSED and earlier:
+                stream.close()
+                outcome = [stream.run(each) for each in (*earlier, chosen)][-1]
+            result.tally.count(outcome)
+            if outcome.status is Status.FAILED:
+                sorter.sort([Failure(chosen, outcome)], [], lambda _: earlier)
+            else:
+                verdict = f"is skipped: {outcome.message}" if outcome.message else "passes here."
+                result.notes.append(f"There is nothing to shrink: {name} {verdict}")
+        return result
 
 
 class _Job:
@@ -175,7 +182,6 @@ class _Job:
         self._timeout = options.get("timeout", _USUAL_TIMEOUT)
         result.tolerance = self._settings.tolerance
         self._earlier_cases()
-        self._write_failed_page("The hunt has not finished.")
 
     @contextmanager
     def started(self, example: Case) -> Iterator[tuple[Platform, Stream, Sorter]]:
@@ -183,27 +189,21 @@ class _Job:
         # Each place has its own, so that hunts side by side never share a pipe.
         place = Path(self._place.target).stem + "-board" * (self._place.connection is not None)
         name = f"{example.operator.name}-{place}"
-        try:
-            runner = write_runner(builds / f"hunt-{name}", self._runtime.name, example)
-            settings = replace(
-                self._settings, runner="small", build_dir=None, timeout=self._timeout
-            )
-            with ExitStack() as stack:
-                platform = self._ready(runner, settings, stack)
-                images, _ = platform.images(runner.cases)
-                image = images[0]._replace(pipe=pipe_of(runner))
-                stream = stack.enter_context(closing(Stream(platform, image, self._runtime)))
-                trials = Trials(stream, isinstance(platform, Host), settings.tolerance)
-                sorter = Sorter(trials, self._say)
-                try:
-                    yield platform, stream, sorter
-                except KeyboardInterrupt:
-                    self.result.notes.append("Shrinking was interrupted.")
-                except ToolError as error:
-                    self.result.error = str(error)
-        except TestgenError as error:
-            self._write_failed_page(str(error))
-            raise
+        runner = write_runner(builds / f"hunt-{name}", self._runtime.name, example)
+        settings = replace(self._settings, runner="small", build_dir=None, timeout=self._timeout)
+        with ExitStack() as stack:
+            platform = self._ready(runner, settings, stack)
+            images, _ = platform.images(runner.cases)
+            image = images[0]._replace(pipe=pipe_of(runner))
+            stream = stack.enter_context(closing(Stream(platform, image, self._runtime)))
+            trials = Trials(stream, isinstance(platform, Host), settings.tolerance)
+            sorter = Sorter(trials, self._say)
+            try:
+                yield platform, stream, sorter
+            except KeyboardInterrupt:
+                self.result.notes.append("Shrinking was interrupted.")
+            except ToolError as error:
+                self.result.error = str(error)
         self._write(sorter, platform.name, builds / f"series-{name}")
 
     def _ready(self, suite: Suite, settings: Settings, stack: ExitStack) -> Platform:
@@ -296,15 +296,13 @@ class _Job:
         page = page_html(run, [failure.case for failure in saved], title, rerun, summary)
         write_report(Path(self._html), page, *PAGE)
 
-    def _write_failed_page(self, reason: str) -> None:
-        self.result.error = reason
-        self._write_page(Path(self._place.target).stem, "No case ran.")
-        self.result.error = None
-
 
 def _place(options: dict[str, Any]) -> Place:
     connection, board = take(Connection, options), options.pop("board", None)
     target, cpu, fpu = (options.pop(name, None) for name in ("target", "cpu", "fpu"))
+    for flag, name in (("--target", target), ("--board", board)):
+        if name is not None:
+            given_path(flag, name)
     if board is not None and target is not None:
         raise InputError("Give --target or --board, not both.")
     if board is not None:
@@ -313,4 +311,4 @@ def _place(options: dict[str, Any]) -> Place:
         raise InputError(
             "Probes, ports, --cpu and --fpu are for a board. Add --board, or drop them."
         )
-    return Place(target or "host")
+    return Place("host" if target is None else target)

@@ -10,7 +10,7 @@ from testgen.model.case import Case
 from testgen.run.finding import Finding
 from testgen.run.results import RunResult
 from testgen.runtimes import Runtime
-from testgen.search.conditions import Survey
+from testgen.search.conditions import Condition, Survey
 from testgen.search.judge import way_of
 from testgen.search.search import Failure
 from testgen.search.wire import payload_of
@@ -42,6 +42,11 @@ class Bug:
     """Whether any of its failures is a case that TFLite could emit."""
 
     @property
+    def needs(self) -> list[Condition] | None:
+        """The earlier name of its survey's conditions, which programs that read a hunt use."""
+        return None if self.survey is None else self.survey.conditions
+
+    @property
     def forms(self) -> list["Bug"]:
         return [self, *self.others]
 
@@ -69,12 +74,12 @@ class Bug:
     def likeness(self, other: "Bug") -> float:
         """The share of their conditions that both have. Two kinds of failure must agree in all."""
         ours, theirs = (each.survey.conditions if each.survey else [] for each in (self, other))
-        our_way, their_way = way_of(self.smallest.result), way_of(other.smallest.result)
+        our_way, their_way = way_of(self.smallest), way_of(other.smallest)
         if our_way.buffer and their_way.buffer and our_way.buffer != their_way.buffer:
             return 0
         if our_way != their_way:
             return bool(ours) and ours == theirs
-        one, two = ({each.twin or each.name for each in held} for held in (ours, theirs))
+        one, two = ({each.twin or each.key for each in held} for held in (ours, theirs))
         return len(one & two) / len(one | two) if one | two else 1
 
     def finish(self, runtime: Runtime, tolerance: float | None) -> None:
@@ -105,8 +110,15 @@ class Bug:
         self.smallest = Failure(case, result)
 
     def _is_like(self, failure: Failure) -> bool:
-        if way_of(failure.result) != way_of(self.smallest.result):
+        if way_of(failure) != way_of(self.smallest):
             return False
-        if self.survey is None or failure.case.describe() == self.first.describe():
+        if self.survey is None or _form_of(failure.case) == _form_of(self.first):
             return True
         return failure.case.dtype in self.dtypes and self.survey.is_met_by(failure.case)
+
+
+def _form_of(case: Case) -> tuple[object, ...]:
+    """All but its numbers."""
+    tensors = [(name, tensor.dtype, tensor.shape) for name, tensor in case.tensors.items()]
+    choices = [value for value in case.params.values() if isinstance(value, str)]
+    return case.operator, tensors, choices

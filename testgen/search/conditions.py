@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from testgen.errors import InputError
+from testgen.model.activation import ACTIVATION_FIELD, ACTIVATIONS
 from testgen.model.case import Case
 from testgen.search import edits
 from testgen.search.judge import Candidate, Judge, Verdict
@@ -27,6 +28,8 @@ class Condition(NamedTuple):
     passing: tuple[Any, ...]
     is_zero_point: bool = False
     twin: str = ""
+    key: str = ""
+    """These two are its Property's."""
 
     @property
     def is_threshold(self) -> bool:
@@ -77,7 +80,7 @@ def _text(name: str, values: Sequence[Any]) -> str:
     return f"{name} {', '.join(others)}{' or ' * bool(others)}{last}"
 
 
-_ITS_NUMBERS = Condition("numbers", ("like these",), ("at random",))
+_ITS_NUMBERS = Condition("numbers", ("like these",), ("at random",), key="numbers")
 
 
 @dataclass
@@ -91,10 +94,9 @@ class Survey:
     """Whether a case that is only slightly off counts as passing."""
 
     def is_met_by(self, case: Case) -> bool:
-        properties = properties_of(case)
+        values = {each.key: each.value for each in properties_of(case).values()}
         return all(
-            each.name in properties and each.is_met_by(properties[each.name].value)
-            for each in self.conditions
+            each.key in values and each.is_met_by(values[each.key]) for each in self.conditions
         )
 
     def describe(self) -> str:
@@ -161,7 +163,7 @@ class _Surveyor:
             if passing := tuple(value for value in outcomes if outcomes[value] is False):
                 in_order = tuple(sorted(failing) if isinstance(each.value, int) else failing)
                 self._survey.conditions.append(
-                    Condition(each.name, in_order, passing, each.is_zero_point, each.twin)
+                    Condition(each.name, in_order, passing, each.is_zero_point, each.twin, each.key)
                 )
 
     def _vary_one(self, name: str, value: Any, room: Changes) -> bool | None:
@@ -197,7 +199,7 @@ class _Surveyor:
             return None
         candidates: list[Candidate] = [changed, *self._judge.with_other_numbers(changed, _TRIES)]
         candidates += self._judge.with_small_numbers(changed, 0)  # All positive: none cancel.
-        if case.params.get("activation", "none") != "none":
+        if case.params.get(ACTIVATION_FIELD.name) in ACTIVATIONS[1:]:
             # At scale 1 it leaves so few codes that it would hide any fault.
             candidates += [partial(_with_finer_steps, each) for each in candidates]
         verdicts = []

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from testgen.cases.base_recipe import CaseRequest
 from testgen.cases.draw import Draw
-from testgen.cases.families import Family, Line, Order
 from testgen.cases.formats import Format
 from testgen.errors import InputError
 from testgen.model.case import Case
@@ -19,10 +19,9 @@ _ATTEMPTS = 2000
 
 def pinnable(spec: OperatorSpec) -> list[Parameter]:
     """The operator's options, less those about the user's data and how to quantize it."""
-    names = {option.name for option in spec.options}
-    about_data = {"convention", "input_quant", "filter_quant", "output_quant", "filter_layout"}
-    left_out = about_data if "filter_data" in names else set()
-    return [o for o in spec.options if o.kind is not DATA and o.name not in left_out]
+    return [
+        o for o in spec.options if o.kind is not DATA and o.name not in spec.recipe.about_own_data
+    ]
 
 
 class Drawing:
@@ -37,24 +36,14 @@ class Drawing:
         seed: int,
         single_rounding: bool = False,
     ) -> None:
-        self._families = spec.families()
+        self._families = spec.families
         self.runtime = runtime
         self._formats = formats
         self.seed = seed
         self.single_rounding = single_rounding
         self.ram: int | None = None
         self._pinned = dict(pinned)
-        if pinned.get("no_bias"):
-            self._pinned["bias"] = False
-        if "clamp" in pinned:
-            self._pinned.setdefault("activation", "none")
-        self._known: list[tuple[Line, Family]] = [
-            (line, family)
-            for family in self._families.all
-            if family.level != "thorough" and not pinned
-            for line in family.lines()
-            if line.level != "thorough"
-        ]
+        self._known = [] if pinned else list(self._families.recipes("default"))
 
     def case(self, number: int) -> Case:
         """Bound to the runtime. Raises InputError if the pinned options allow no case."""
@@ -74,14 +63,13 @@ class Drawing:
         which, way, pick = draw.integers(0, 2**30, 3).tolist()
         number_format = self._formats[which % len(self._formats)]
         if self._known and way % _ONE_KNOWN_SHAPE_IN == 0:
-            line, family = self._known[pick % len(self._known)]
-            if family.integers_only and number_format.is_float:
+            recipe, family = self._known[pick % len(self._known)]
+            if family.quantized_only and not number_format.is_quantized:
                 return None
-            options, aims = line.options, tuple(map(str, (*family.aims, *line.aims)))
+            aims = tuple(map(str, (*family.aims, *recipe.aims)))
         else:
-            options, aims = self._families.random_options(draw, self._pinned), ()
-        order = Order(name, number_format, draw, {**options, "retries": 0}, aims)
-        case = self._families.make(order)
+            recipe, aims = self._families.random_recipe(draw, self._pinned), ()
+        case = recipe.make(CaseRequest(name, number_format, draw, aims, hurried=True))
         return case and self.runtime.bind(case, self.single_rounding)
 
     def _ram_needed(self, case: Case) -> int:

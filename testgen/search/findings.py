@@ -46,8 +46,8 @@ class Sorter:
         self._diagnose(passing)
         deadline = time.monotonic() + _SECONDS_IN_ALL
         for _ in range(_MOST_SHRINKS):
-            ways = {way_of(bug.smallest.result) for bug in self.bugs}
-            new = [failure for failure in self.left if way_of(failure.result) not in ways]
+            ways = {way_of(bug.smallest) for bug in self.bugs}
+            new = [failure for failure in self.left if way_of(failure) not in ways]
             if not (waiting := new or (self.left if time.monotonic() < deadline else [])):
                 return
             self.left = [failure for failure in self.left if failure is not waiting[0]]
@@ -79,11 +79,12 @@ class Sorter:
             return failure
         alone = self._trials.alone(case)
         self._fails_alone[case.name] = alone.status is Status.FAILED
-        if way_of(alone) != way_of(result) and result.kind != "hang":
+        is_alike = way_of(Failure(case, alone)) == way_of(failure)
+        if not is_alike and result.kind != "hang":
             self._trials.always_restarts = True
         if alone.status is not Status.FAILED:
             return Failure(case, replace(result, trigger=EARLIER_CALLS, finding=None))
-        alone.finding = result.finding if way_of(alone) == way_of(result) else None
+        alone.finding = result.finding if is_alike else None
         return Failure(case, alone)
 
     def _diagnose(self, passing: Sequence[Case]) -> None:

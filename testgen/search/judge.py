@@ -6,8 +6,6 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from testgen.analysis.error_size import is_slight, slight_error
 from testgen.analysis.seen_causes import EARLIER_CALLS
 from testgen.errors import InputError
@@ -45,8 +43,11 @@ class Way(NamedTuple):
     side: str
 
 
-def way_of(result: CaseResult) -> Way:
-    return Way(result.kind, result.trigger, result.buffer, result.side)
+def way_of(failure: Failure) -> Way:
+    """The tensors of a variadic port count as one, since shrinking renumbers them."""
+    case, result = failure
+    port = case.ports.get(result.buffer)
+    return Way(result.kind, result.trigger, port.name if port else result.buffer, result.side)
 
 
 def _is_miscalculated(result: CaseResult) -> bool:
@@ -83,7 +84,7 @@ class Judge:
 
     def __init__(self, trials: Trials, like: Failure, seconds: float, confirms: bool) -> None:
         self._trials = trials
-        self._way = way_of(like.result)
+        self._way = way_of(like)
         self._confirms = confirms
         self._wants_gross = _is_miscalculated(like.result) and not trials.is_slight(like)
         self._deadline = time.monotonic() + seconds
@@ -98,10 +99,9 @@ class Judge:
         key = hash(payload_of(case, self._trials.stream.runtime))
         if key not in self._results:
             self._results[key] = self._run(case)
-        result = self._results[key]
-        if not self._is_alike(result):
+        failure = Failure(case, result := self._results[key])
+        if result.status is not Status.FAILED or way_of(failure) != self._way:
             return Verdict.PASSES if result.status is Status.PASSED else Verdict.UNKNOWN
-        failure = Failure(case, result)
         slid = self._wants_gross and self._trials.is_slight(failure)
         return Verdict.SLIGHTLY_OFF if slid else failure
 
@@ -125,12 +125,10 @@ class Judge:
 
     def _amplified(self, case: Case) -> Case:
         """So that one lost product is more than a slight error."""
-        factor = np.floor(slight_error(case, self._trials.tolerance)) + 1
-        louder = edits.with_levels(case.input, edits.levels(case.input) * factor)
-        return edits.remade(case, {**edits.operands(case), "input": louder})
-
-    def _is_alike(self, result: CaseResult) -> bool:
-        return result.status is Status.FAILED and way_of(result) == self._way
+        factor = slight_error(case, self._trials.tolerance) // 1 + 1
+        first = {name: case.tensors[name] for name in case.operator.ports[0].names_in(case.tensors)}
+        louder = {name: edits.with_levels(t, t.levels * factor) for name, t in first.items()}
+        return edits.remade(case, case.inputs | louder)
 
     def _run(self, case: Case) -> CaseResult:
         trials = self._trials
@@ -141,7 +139,7 @@ class Judge:
         if not (suspect or (self._confirms and result.status is Status.FAILED)):
             return result
         alone = trials.alone(case)
-        if suspect or way_of(alone) != way_of(result):
+        if suspect or way_of(Failure(case, alone)) != way_of(Failure(case, result)):
             trials.always_restarts = True
             self._results.clear()
         return alone

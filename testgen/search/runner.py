@@ -36,5 +36,5 @@ def write_runner(folder: Path, runtime: str, example: Case) -> Suite:
     )
     files = {"stream.cpp": source, MANIFEST: f'{{"notice": "{MARKER}"}}\n'.encode()}
     files["CMakeLists.txt"] = b"set(testgen_suite_streams ON)\n" + build_file
-    replace_files(runner.folder, files.items())
+    replace_files(runner.folder, files.items(), option="--build-dir")
     return runner

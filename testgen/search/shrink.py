@@ -36,12 +36,12 @@ class Shrinker:
         self._simplify_scales()
         while self._simplify_each(other_numbers=False):
             pass
-        for role in edits.operands(self.best.case):
-            self._set_pieces(role, np.zeros_like)
-        for role in edits.operands(self.best.case):
-            self._set_pieces(role, lambda values: np.abs(np.sign(values)))
-            self._set_pieces(role, np.sign)
-            self._halve(role)
+        for name in self.best.case.inputs:
+            self._set_pieces(name, np.zeros_like)
+        for name in self.best.case.inputs:
+            self._set_pieces(name, lambda values: np.abs(np.sign(values)))
+            self._set_pieces(name, np.sign)
+            self._halve(name)
         # What held only zeros can go now.
         while self._simplify_each(other_numbers=False):
             pass
@@ -72,10 +72,13 @@ class Shrinker:
     def _ways_to(self, each: Property, value: Any, other_numbers: bool) -> Iterator[Candidate]:
         case, changed = self.best.case, cache(partial(each.changed, value))
         yield changed
-        if each.is_size:
+        if each.extent is not None:
             starts = range(1, min(each.value, _MOST_SINGLE_POSITIONS)) if value == 1 else ()
             for start in (each.value - value, *starts):
                 yield partial(taken, case, each.name, start + np.arange(value))
+            if each.extent.is_a_list and value == each.value - 1:
+                for gap in range(1, min(value, _MOST_SINGLE_POSITIONS)):
+                    yield partial(taken, case, each.name, np.delete(np.arange(each.value), gap))
         yield lambda: edits.with_sums_of(changed(), case)
         if other_numbers:
             yield from self._judge.with_other_numbers(changed)
@@ -99,32 +102,34 @@ class Shrinker:
         plainer = (edits.with_unit_scales, edits.with_dyadic_scales)
         self._accepts([*small, *(partial(change, case) for change in plainer)])
 
-    def _set_pieces(self, role: str, change: Callable[[Array], Array]) -> None:
+    def _set_pieces(self, name: str, change: Callable[[Array], Array]) -> None:
         """Tries all values at once, then halves of them, then quarters, and so on."""
         pieces = 1
         while pieces <= _MOST_PIECES:
-            values = edits.levels(self.best.case.tensors[role]).ravel()
+            values = self.best.case.tensors[name].levels.ravel()
             places = np.flatnonzero(change(values) != values)
             for piece in np.array_split(places, min(pieces, places.size)) if places.size else ():
-                self._set(role, piece, change(values[piece]))
+                self._set(name, piece, change(values[piece]))
             if pieces >= places.size:
                 return
             pieces *= 2
 
-    def _halve(self, role: str) -> None:
-        values = edits.levels(self.best.case.tensors[role]).ravel()
+    def _halve(self, name: str) -> None:
+        values = self.best.case.tensors[name].levels.ravel()
         for place in np.flatnonzero(np.abs(values) > 1)[:_MOST_VALUES_TO_HALVE]:
             value = values[place]
-            while abs(value) >= 2 and self._set(role, place, value := int(value / 2)):
+            while abs(value) >= 2 and self._set(name, place, value := int(value / 2)):
                 pass
 
-    def _set(self, role: str, places: Any, new: Any) -> bool:
+    def _set(self, name: str, places: Any, new: Any) -> bool:
         case = self.best.case
-        values = edits.levels(case.tensors[role])
+        values = case.tensors[name].levels
         values.flat[places] = new
-        tensors = {**edits.operands(case), role: edits.with_levels(case.tensors[role], values)}
+        tensors = {**case.inputs, name: edits.with_levels(case.tensors[name], values)}
         changed = cache(partial(edits.remade, case, tensors))
-        made_up_for = [] if role == "bias" else [lambda: edits.with_sums_of(changed(), case)]
+        made_up_for = (
+            [] if case.ports[name].scale_of else [lambda: edits.with_sums_of(changed(), case)]
+        )
         return self._accepts([changed, *made_up_for])
 
 

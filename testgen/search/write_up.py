@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from testgen.analysis.error_size import failed_tensor
 from testgen.errors import ToolError
 from testgen.model.case import Case
 from testgen.quant.arrays import Array
@@ -30,10 +31,15 @@ def write_up(
     """Returns the report's path. Only a bug that was seen to reproduce gets a source file."""
     kernel_files = list(map(str, settings.kernel_sources))
     case, result = bug.smallest
-    arrays = {role: tensor.data for role, tensor in case.tensors.items()}
-    arrays["expected"] = arrays.pop("output")
-    if result.observed is not None:
-        arrays["observed"] = result.observed
+    arrays = {name: tensor.data for name, tensor in case.inputs.items()}
+    for name, tensor in case.outputs.items():
+        which = f" {name}" * (len(case.outputs) > 1)
+        # A kernel may store any byte for a bool.
+        arrays[f"expected{which}"] = (
+            tensor.data.view("u1") if tensor.dtype == "bool" else tensor.data
+        )
+        if result.observed is not None and name == failed_tensor(case, result):
+            arrays[f"observed{which}"] = result.observed
     report = render(
         "bug_report.md.j2",
         bug=bug,
