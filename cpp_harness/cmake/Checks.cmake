@@ -4,9 +4,6 @@ function(_testgen_add_checks)
   _testgen_add_code(core/buffers.cpp core/call.cpp core/check.cpp core/compare.cpp
     core/experiments.cpp core/layout.cpp core/operands.cpp core/outcome.cpp core/text.cpp
     core/trial.cpp)
-  if(NOT testgen_suite_standalone)
-    target_compile_definitions(${target} PRIVATE TESTGEN_LINKS_ADAPTERS)
-  endif()
   if(NOT "${TESTGEN_READ_SLACK}" STREQUAL "")
     target_compile_definitions(${target} PRIVATE TESTGEN_READ_SLACK=${TESTGEN_READ_SLACK})
   elseif(runtime_helium_read_slack)

@@ -92,7 +92,7 @@ void* Buffers::AddFenced(const Contents& contents, Side fenced_side, size_t alig
   const size_t window = RoundUp(readable != 0 ? readable : 1, platform::FenceGranule());
   uint8_t* first = static_cast<uint8_t*>(platform::AllocateFenced(window, fence_bytes));
   if (first == nullptr) return nullptr;
-  fenced_ |= uint32_t{1} << count_;
+  fenced_[count_] = true;
   const size_t block_bytes = Least(RoundUp(readable + guard_bytes, 16), window);
   if (fenced_side == Side::kBefore) return Install(contents, first, 0, block_bytes);
   return Install(contents, first + window - block_bytes, block_bytes - readable, block_bytes);
@@ -209,13 +209,15 @@ void Buffers::Unpoison() const {
 
 void Buffers::ReleaseAll() {
   Unpoison();
+  bool any_fenced = false;
   while (count_ > 0) {
     --count_;
     if (!IsFenced(count_)) platform::Release(buffers_[count_].block, BlockBytesOf(count_));
+    any_fenced |= IsFenced(count_);
+    fenced_[count_] = false;
     block_bytes_[count_] = 0;
   }
-  if (fenced_ != 0) platform::ReleaseFenced();
-  fenced_ = 0;
+  if (any_fenced) platform::ReleaseFenced();
 }
 
 void Buffers::Close() {

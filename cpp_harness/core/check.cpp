@@ -89,12 +89,12 @@ static void WriteLocated(const Outcome& outcome, Text& report) {
   report << ".\n";
 }
 
-static void Describe(const Case& test, const Decision& last, Report& report) {
+static void Describe(const Trials& trials, const Decision& last, Report& report) {
   const Outcome& outcome = last.outcome;
   if (outcome.verdict == Verdict::kNoMemory) {
-    report << "It needs at least " << TheBuffers().bytes_asked() << " bytes of RAM (output "
-           << testgen_bytes(&test.call.output) << "), and " << platform::Available()
-           << " are free.\n";
+    report << "It needs at least " << trials.BytesNeeded() << " bytes of RAM (output "
+           << trials.tensors().Bytes(0, trials.tensors().outputs()) << "), and "
+           << platform::Available() << " are free.\n";
   }
   WriteAdvice(outcome, report);
   WriteCause(last.cause, report);
@@ -109,6 +109,7 @@ static void Describe(const Case& test, const Decision& last, Report& report) {
 
 static void Blame(const Decision& last) {
   static const char* const kTriggers[] = {nullptr, "alignment", "fill", "earlier-calls"};
+  SendStep(last.outcome);
   Place place = last.outcome.place;
   if (last.cause.buffer != nullptr && last.cause.buffer != place.buffer) {
     place.buffer = last.cause.buffer;
@@ -119,12 +120,11 @@ static void Blame(const Decision& last) {
   SendBlame(kTriggers[static_cast<int>(refused ? Trigger::kAlignment : last.cause.trigger)], place);
 }
 
-__attribute__((noinline)) static void Explain(Trials& trials, const Case& test, Decision& last,
-                                              Report& report) {
+__attribute__((noinline)) static void Explain(Trials& trials, Decision& last, Report& report) {
   Trial stray;
   const bool also_reads = NeedsCloserLook(last) && LookCloser(trials, last, stray);
   if (IsWorthRerunning(last.outcome)) last.cause = FindCause(trials, last);
-  Describe(test, last, report);
+  Describe(trials, last, report);
   if (also_reads) {
     SendFault(stray.outcome);
     WriteLocated(stray.outcome, report);
@@ -132,15 +132,15 @@ __attribute__((noinline)) static void Explain(Trials& trials, const Case& test, 
   if (last.outcome.failed()) Blame(last);
 }
 
-Verdict Check(const char* name, Adapter adapter, const Case& test, Report& report,
+Verdict Check(const char* name, const Kernel& kernel, const Case& test, Report& report,
               bool reports_usage) {
   Record("begin") << name;
   platform::Flush();
   platform::BeginCase();
-  Trials trials(adapter, test, reports_usage && platform::WantsRecords());
+  Trials trials(kernel, test, reports_usage && platform::WantsRecords());
   Decision last = Decision();
   RunLayouts(trials, last, report);
-  if (!last.outcome.passed()) Explain(trials, test, last, report);
+  if (!last.outcome.passed()) Explain(trials, last, report);
   platform::EndCase();
 
   const Verdict verdict = last.outcome.verdict;

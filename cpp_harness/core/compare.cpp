@@ -48,6 +48,7 @@ static int64_t ValueAt(testgen_dtype dtype, const void* data, size_t index) {
     case TESTGEN_INT8:
       return Load<int8_t>(data, index);
     case TESTGEN_UINT8:
+    case TESTGEN_BOOL:
       return Load<uint8_t>(data, index);
     case TESTGEN_INT16:
       return Load<int16_t>(data, index);
@@ -72,14 +73,14 @@ static uint64_t WholeCodes(float tolerance) {
   return exponent > 63 ? UINT64_MAX : uint64_t{bits << 8 | 0x80000000u} << 32 >> (63 - exponent);
 }
 
-static uint32_t AllowedFloatError(const Case& test, size_t index, uint32_t expected) {
-  uint32_t allowed = BitsOf(test.tolerance) & kMagnitudeMask;
-  if (test.bounds != nullptr && test.bounds->halvings != nullptr) {
-    const uint32_t exponent = uint32_t{Load<uint8_t>(test.bounds->halvings, index)} << 23;
+static uint32_t AllowedFloatError(const Expected& right, size_t index, uint32_t expected) {
+  uint32_t allowed = BitsOf(right.tolerance) & kMagnitudeMask;
+  if (right.halvings != nullptr) {
+    const uint32_t exponent = uint32_t{Load<uint8_t>(right.halvings, index)} << 23;
     allowed = allowed > exponent ? allowed - exponent : 0;
   }
-  if (test.bounds != nullptr && BitsOf(test.bounds->relative) != 0) {
-    const float share = test.bounds->relative * FloatOf(expected & kMagnitudeMask) + kUnderflow;
+  if (right.bounds != nullptr && BitsOf(right.bounds->relative) != 0) {
+    const float share = right.bounds->relative * FloatOf(expected & kMagnitudeMask) + kUnderflow;
     if (BitsOf(share) < allowed) allowed = BitsOf(share);
   }
   const uint32_t users = BitsOf(kUsersTolerance) & kMagnitudeMask;
@@ -94,24 +95,25 @@ struct Comparison {
   bool wrong() const { return error > allowed || out_of_range; }
 };
 
-static Comparison CompareAt(const Case& test, const void* output, size_t index) {
-  const testgen_tensor& tensor = test.call.output;
-  const int64_t expected = ValueAt(tensor.dtype, tensor.data, index);
+static Comparison CompareAt(const Expected& right, const void* output, size_t index) {
+  const testgen_tensor& tensor = right.tensor;
+  const int64_t expected = ValueAt(tensor.dtype, right.data, index);
   const int64_t actual = ValueAt(tensor.dtype, output, index);
   Comparison result = {expected, actual, 0, 0, false};
   if (actual == expected) return result;
-  const Bounds* bounds = test.bounds;
+  const Bounds* bounds = right.bounds;
   if (tensor.dtype == TESTGEN_FLOAT32) {
     result.error = BitsOf(FloatOf(actual) - FloatOf(expected)) & kMagnitudeMask;
-    result.allowed = AllowedFloatError(test, index, static_cast<uint32_t>(expected));
+    result.allowed = AllowedFloatError(right, index, static_cast<uint32_t>(expected));
     const int32_t rank = RankOf(static_cast<uint32_t>(actual));
     result.out_of_range = bounds != nullptr && (rank < RankOf(BitsOf(bounds->reals[0])) ||
                                                 rank > RankOf(BitsOf(bounds->reals[1])));
   } else {
     const uint64_t difference = static_cast<uint64_t>(actual) - static_cast<uint64_t>(expected);
     result.error = actual > expected ? difference : 0 - difference;
-    const bool users = kUserGaveTolerance && kUsersTolerance > test.tolerance;
-    result.allowed = WholeCodes(users ? kUsersTolerance : test.tolerance);
+    if (tensor.dtype == TESTGEN_BOOL) return result;
+    const bool users = kUserGaveTolerance && kUsersTolerance > right.tolerance;
+    result.allowed = WholeCodes(users ? kUsersTolerance : right.tolerance);
     result.out_of_range = bounds != nullptr && tensor.dtype != TESTGEN_INT64 &&
                           (actual < bounds->codes[0] || actual > bounds->codes[1]);
   }
@@ -143,8 +145,18 @@ static struct {
   uint64_t largest_error;
 } seen;
 
+// In the current run, which may compare several tensors in each of many steps.
+static struct {
+  bool any, is_float;
+  uint64_t error;
+} sent;
+
+void BeginComparing() { sent.any = false; }
+
 static void RecordError(bool is_float, uint64_t error) {
   if (is_float && error > kInfinityBits) error = kInfinityBits;  // NaN, which would not sort.
+  if (sent.any && sent.is_float == is_float && error <= sent.error) return;
+  sent = {true, is_float, error};
   if (kUserGaveTolerance || error != 0) {
     Record record("error");
     WriteError(record, is_float, error);
@@ -164,10 +176,11 @@ void PrintUsersTolerance() {
   seen = {};
 }
 
-bool FindMismatch(const Case& test, const void* actual, Text& report) {
-  const testgen_tensor& expected = test.call.output;
+bool FindMismatch(const Expected& right, const void* actual, Text& report) {
+  const testgen_tensor& expected = right.tensor;
+  if (expected.dtype == TESTGEN_ABSENT) return false;
   const bool is_float = expected.dtype == TESTGEN_FLOAT32;
-  const bool same = memcmp(expected.data, actual, testgen_bytes(&expected)) == 0;
+  const bool same = memcmp(right.data, actual, testgen_bytes(&expected)) == 0;
   const size_t count = same ? 0 : testgen_elements(&expected);
 
   const size_t kMostShown = 4;
@@ -175,7 +188,7 @@ bool FindMismatch(const Case& test, const void* actual, Text& report) {
   size_t wrong = 0;
   uint64_t largest = 0, largest_wrong = 0;
   for (size_t i = 0; i < count; ++i) {
-    const Comparison value = CompareAt(test, actual, i);
+    const Comparison value = CompareAt(right, actual, i);
     if (value.error > largest) largest = value.error;
     if (!value.wrong()) continue;
     if (value.error > largest_wrong) largest_wrong = value.error;
@@ -185,14 +198,19 @@ bool FindMismatch(const Case& test, const void* actual, Text& report) {
   RecordError(is_float, largest);
   if (wrong == 0) return false;
 
-  report << wrong << " of " << count << " values differ; the largest difference is ";
+  report << wrong << " of " << count << " values";
+  if (right.name != nullptr) report << " of the " << right.name;
+  report << " differ";
+  if (right.step != kNoStep) report << " in step " << right.step;
+  report << "; the largest difference is ";
   WriteError(report, is_float, largest_wrong) << ".\n";
   for (size_t i = 0; i < wrong && i < kMostShown; ++i) {
-    const Comparison value = CompareAt(test, actual, shown[i]);
+    const Comparison value = CompareAt(right, actual, shown[i]);
     WriteCoordinates(expected, shown[i], report << "  ");
     WriteValue(report << " expected ", is_float, value.expected);
     if (value.allowed != 0) WriteError(report << " +/- ", is_float, value.allowed);
     WriteValue(report << ", got ", is_float, value.actual);
+    if (expected.dtype == TESTGEN_BOOL && value.actual > 1) report << ", which is no bool";
     report << (value.error <= value.allowed ? ", out of range\n" : "\n");
   }
   return true;

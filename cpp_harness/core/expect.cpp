@@ -4,11 +4,11 @@
 
 namespace testgen {
 
-void Expect(Adapter adapter, const Case& test, const char* file, int line) {
+void Expect(const Kernel& kernel, const Case& test, const char* file, int line) {
   static ReportRoom room;  // Off the stack, which is the kernel's to use.
   Report report(room);
   const char* name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
-  const Verdict verdict = Check(name, adapter, test, report);
+  const Verdict verdict = Check(name, kernel, test, report);
   if (verdict == Verdict::kUnsupported || verdict == Verdict::kNoMemory) {
     GTEST_SKIP() << report.c_str();
   }

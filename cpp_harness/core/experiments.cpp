@@ -14,10 +14,11 @@ static void Withdraw(Report* report) {
   Record("withdrawn") << '-';
 }
 
-// An adapter may decline unaligned buffers, all of them or only the output.
+// An adapter may decline unaligned buffers, all of them or only those that it writes.
 static void RunAsUnalignedAsAllowed(Trials& trials, Report* report, Trial& result) {
-  static const uint32_t kKeptAligned[] = {0, kFirstOutput, kAllTensors, ~uint32_t{0}};
-  for (const uint32_t aligned : kKeptAligned) {
+  const uint32_t written = 2 * BitOfTensor(trials.tensors().written() - 1) - 1;
+  const uint32_t kept_aligned[] = {0, written, kAllTensors, ~uint32_t{0}};
+  for (const uint32_t aligned : kept_aligned) {
     result.layout.unaligned &= ~aligned;
     result.outcome = trials.Run(result.layout, report);
     if (result.outcome.verdict != Verdict::kUnsupported) return;
@@ -76,9 +77,10 @@ static bool FailureFollowsLayout(Trials& trials, const Layout& failing, const La
 }
 
 static const char* BufferThatNeedsAlignment(Trials& trials, Layout layout, uint32_t suspects) {
-  for (int index = 0; (suspects & kAllTensors) >> index != 0; ++index) {
-    layout.unaligned = suspects & uint32_t{1} << index;
-    if (layout.unaligned != 0 && FailsTwice(trials, layout)) return trials.NameOfOperand(index);
+  const Tensors& tensors = trials.tensors();
+  for (int index = 0; index < tensors.count() && index < kLastTensorBit; ++index) {
+    layout.unaligned = suspects & BitOfTensor(index);
+    if (layout.unaligned != 0 && FailsTwice(trials, layout)) return tensors.NameAt(index);
   }
   return nullptr;
 }

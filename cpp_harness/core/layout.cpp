@@ -6,6 +6,7 @@ namespace testgen {
 
 // Spare RAM goes on both sides of each buffer, and most to those that a kernel writes.
 const size_t kWritableShares = 3, kInputShares = 1, kListShares = 0;
+const int kLeastScratchBuffers = 3;
 const size_t kLeastGuard = Buffers::kGuardBytes + platform::kReadSlack;
 
 Placer::Placer(Buffers& buffers, const Layout& layout, Spacing spacing,
@@ -54,10 +55,13 @@ bool Placer::PlaceOperands(Arguments& arguments, bool copy_inputs) {
   for (int index = 0; arguments.Get(index, operand); ++index) {
     const bool is_input = operand.contents.original != nullptr;
     if (operand.pointer == nullptr || (is_input && !copy_inputs)) continue;
-    if (!operand.is_tensor && !with_lists) continue;
+    // An adapter is left a few entries for its scratch.
+    const bool has_entry = buffers_.count() < Buffers::kMostBuffers - kLeastScratchBuffers;
+    if (!operand.is_tensor && !(with_lists && has_entry)) continue;
+    if (!has_entry) return false;
     const void* buffer =
         operand.is_tensor
-            ? Place(operand.contents, operand.element_bytes, uint32_t{1} << index,
+            ? Place(operand.contents, operand.element_bytes, BitOfTensor(index),
                     is_input ? kInputShares : kWritableShares)
             : Place(operand.contents, operand.element_bytes, kPromisedAligned, kListShares);
     if (buffer == nullptr && operand.is_tensor) return false;
@@ -65,6 +69,7 @@ bool Placer::PlaceOperands(Arguments& arguments, bool copy_inputs) {
   }
   if (platform::HasFences() && layout_.position == Position::kFenceAfter)
     buffers_.MakeCopiesReadOnly();
+  arguments.FillNamedFields();
   return true;
 }
 

@@ -15,11 +15,16 @@ const char* NameOf(Verdict verdict) {
   return kNames[static_cast<int>(verdict)];
 }
 
+static int32_t current_step = kNoStep;
+
+void BeginStep(int32_t step) { current_step = step; }
+
 void Outcome::Set(Verdict new_verdict, const char* new_cause, const char* new_detail) {
   *this = Outcome();
   verdict = new_verdict;
   cause = new_cause;
   detail = new_detail;
+  step = current_step;
 }
 
 const char* TitleOf(const char* buffer) {
@@ -55,6 +60,7 @@ bool WriteHeadline(const Outcome& outcome, Text& text) {
   } else {
     text << "It asked for " << place.bytes << " bytes of scratch, far more than this case can use";
   }
+  if (outcome.failed() && outcome.step != kNoStep) text << ", in step " << outcome.step;
   return true;
 }
 
@@ -65,7 +71,12 @@ void WriteAdvice(const Outcome& outcome, Text& text) {
   }
 }
 
+void SendStep(const Outcome& outcome) {
+  if (outcome.step != kNoStep) Record("step") << outcome.step;
+}
+
 void SendFault(const Outcome& outcome) {
+  SendStep(outcome);
   Record record("fault");
   record << NameOf(outcome.verdict) << ' ' << outcome.pc << ' ' << outcome.lr << ' ';
   WriteHeadline(outcome, record);

@@ -1,7 +1,8 @@
 #include "testgen/trial.h"
 
+#include <string.h>
+
 #include "testgen/call.h"
-#include "testgen/compare.h"
 
 namespace testgen {
 
@@ -10,6 +11,56 @@ class Unheard final : public Text {
   void Put(char) override {}
 };
 }  // namespace
+
+Trials::Trials(const Kernel& kernel, const Case& test, bool measures_stack)
+    : kernel_(kernel),
+      test_(test),
+      tensors_(test),
+      room_(static_cast<uint8_t*>(platform::Allocate(RoomBytes()))),
+      measures_stack_(measures_stack) {}
+
+Trials::~Trials() {
+  if (room_ != nullptr) platform::Release(room_, RoomBytes());
+}
+
+size_t Trials::RoomBytes() const {
+  const size_t states = tensors_.Bytes(tensors_.outputs(), tensors_.written());
+  return (Arguments::RoomBytes(kernel_, tensors_) + states + 15) / 16 * 16;
+}
+
+size_t Trials::BytesNeeded() const {
+  return room_ != nullptr ? TheBuffers().bytes_asked() : RoomBytes();
+}
+
+// With zeros, or its zero point. Every target is little-endian.
+static void ResetState(const testgen_tensor& tensor, uint8_t* state) {
+  const int64_t zero = tensor.scale_count != 0 ? tensor.zero_point[0] : 0;
+  const size_t bytes = testgen_bytes(&tensor), each = ElementBytes(tensor);
+  for (size_t start = 0; start < bytes; start += each) memcpy(state + start, &zero, each);
+}
+
+// What a kernel writes is placed first, so there a tensor's index is that of its buffer.
+void Trials::LoadStates(int32_t step) const {
+  const uint8_t* kept = room_ + Arguments::RoomBytes(kernel_, tensors_);
+  for (int index = tensors_.outputs(); index < tensors_.written(); ++index) {
+    const size_t bytes = testgen_bytes(&tensors_[index]);
+    if (step == 0) {
+      ResetState(tensors_[index], TheBuffers().DataAt(index));
+    } else {
+      memcpy(TheBuffers().DataAt(index), kept, bytes);
+    }
+    kept += bytes;
+  }
+}
+
+void Trials::KeepStates() const {
+  uint8_t* kept = room_ + Arguments::RoomBytes(kernel_, tensors_);
+  for (int index = tensors_.outputs(); index < tensors_.written(); ++index) {
+    const size_t bytes = testgen_bytes(&tensors_[index]);
+    memcpy(kept, TheBuffers().DataAt(index), bytes);
+    kept += bytes;
+  }
+}
 
 static void SendOutput(const void* output, size_t bytes) {
   const size_t kBytesInRecord = 64;
@@ -22,24 +73,54 @@ static void SendOutput(const void* output, size_t bytes) {
   }
 }
 
-void Trials::Judge(const void* output, Text* report, Outcome& outcome) const {
+// The bounds are those of the outputs, and their halvings those of the first.
+Expected Trials::ExpectedAt(int index, int32_t step) const {
+  const Bounds* bounds = index < tensors_.outputs() ? test_.bounds : nullptr;
+  const uint8_t* halvings = nullptr;
+  if (index == 0 && bounds != nullptr && bounds->halvings != nullptr) {
+    halvings = static_cast<const uint8_t*>(bounds->halvings) +
+               static_cast<size_t>(step) * testgen_elements(&tensors_[0]);
+  }
+  return {tensors_[index],
+          tensors_.DataAt(index, step),
+          test_.tolerance,
+          bounds,
+          halvings,
+          tensors_.written() > 1 ? tensors_.NameAt(index) : nullptr,
+          tensors_.steps() != 0 ? step : kNoStep};
+}
+
+// Never inlined, so that its variables are off the stack while the kernel runs.
+__attribute__((noinline)) void Trials::Judge(int32_t step, Text* report, Outcome& outcome) const {
+  const Buffers& buffers = TheBuffers();
   Unheard unheard;
-  const bool wrong = FindMismatch(test_, output, report != nullptr ? *report : unheard);
-  if ((outcome.place = TheBuffers().FindStrayWrite()).buffer != nullptr) {
+  int wrong = 0, shown = 0;
+  for (int turn = 0; turn < tensors_.written(); ++turn) {
+    // States come first, as outputs are computed from them.
+    int index = tensors_.outputs() + turn;
+    if (index >= tensors_.written()) index -= tensors_.written();
+    Text& text = report != nullptr && wrong == 0 ? *report : unheard;
+    if (!FindMismatch(ExpectedAt(index, step), buffers.DataAt(index), text)) continue;
+    if (wrong++ == 0) shown = index;
+  }
+  if ((outcome.place = buffers.FindStrayWrite()).buffer != nullptr) {
     outcome.verdict = Verdict::kStrayWrite;
-  } else if ((outcome.place = TheBuffers().FindChangedInput()).buffer != nullptr) {
+  } else if ((outcome.place = buffers.FindChangedInput()).buffer != nullptr) {
     outcome.verdict = Verdict::kInputChanged;
-  } else if (wrong) {
+  } else if (wrong != 0) {
     outcome.verdict = Verdict::kWrongValues;
   }
-  if (report != nullptr && outcome.failed()) SendOutput(output, testgen_bytes(&test_.call.output));
+  if (report == nullptr || !outcome.failed()) return;
+  if (wrong > 1) *report << wrong - 1 << " more tensor(s) are wrong too.\n";
+  Record("tensor") << tensors_.NameAt(shown) << ' ' << step;
+  SendOutput(buffers.DataAt(shown), testgen_bytes(&tensors_[shown]));
 }
 
 // Room for a table, for widened and padded copies of every tensor, and for every window unrolled.
 size_t Trials::FairScratch() const {
   const size_t windows = test_.operations < SIZE_MAX ? test_.operations : SIZE_MAX;
-  const uint64_t bytes = 65536 + uint64_t{64} * TensorBytes(test_.call) +
-                         uint64_t{16} * (windows / OutputsOfOneWindow(test_.call));
+  const uint64_t bytes = 65536 + uint64_t{64} * tensors_.Bytes(0, tensors_.count()) +
+                         uint64_t{16} * (windows / tensors_.OutputsOfOneWindow());
   return bytes < SIZE_MAX / 32 ? static_cast<size_t>(bytes) : SIZE_MAX / 32;
 }
 
@@ -61,28 +142,33 @@ void Trials::TakeCensus(bool is_first, Outcome& outcome) {
   }
 }
 
-void Trials::RunSpaced(const Layout& layout, Spacing spacing, bool copy_inputs, Text* report) {
+void Trials::RunStep(const Layout& layout, Spacing spacing, bool copy_inputs, int32_t step,
+                     Text* report) {
   const bool is_first = !has_run_;
   Buffers& buffers = TheBuffers();
   buffers.Begin(layout.fill);
-  Arguments arguments(adapter_, test_);
+  BeginStep(tensors_.steps() != 0 ? step : kNoStep);
+  Arguments arguments(kernel_, test_, tensors_, step, room_);
   Placer placer(buffers, layout, spacing, needs_);
   const size_t kGenerous = 4 << 20;
   const Watching watching = {test_.operations, &placer, kGenerous + 4 * FairScratch(), is_first,
                              is_first && measures_stack_};
   const bool fits = placer.PlaceOperands(arguments, copy_inputs);
   Outcome& outcome = TheOutcome();
-  fits ? CallWatched(adapter_, arguments, watching) : outcome.Set(Verdict::kNoMemory);
+  if (fits) LoadStates(step);
+  fits ? CallWatched(kernel_.adapter, arguments, watching) : outcome.Set(Verdict::kNoMemory);
   buffers.Unpoison();
-  if (outcome.passed()) Judge(arguments.call().result, report, outcome);
-  if (fits) TakeCensus(is_first, outcome);
+  if (outcome.passed()) Judge(step, report, outcome);
+  if (outcome.passed()) KeepStates();
+  if (fits) TakeCensus(is_first && step == 0, outcome);
   if (fits && is_first) {
-    cost_ = LastCost();
-    peak_stack_ = LastPeakStack();
+    cost_ = (step != 0 ? cost_ : 0) + LastCost();
+    if (step == 0 || LastPeakStack() > peak_stack_) peak_stack_ = LastPeakStack();
   }
   was_fenced_ = spacing == Spacing::kFences;
   unaligned_ = placer.unaligned();
   buffers.ReleaseAll();
+  BeginStep(kNoStep);
 }
 
 const Outcome& Trials::Run(const Layout& layout, Text* report) {
@@ -92,22 +178,22 @@ const Outcome& Trials::Run(const Layout& layout, Text* report) {
   const bool needs_fences = layout.position == Position::kFenceAfter;
   Outcome& outcome = TheOutcome();
   outcome.Set(Verdict::kNoMemory);
+  if (room_ == nullptr) return outcome;
   for (int way = 0; way < 6 && outcome.verdict == Verdict::kNoMemory; ++way) {
     const Spacing spacing = static_cast<Spacing>(way % 3);
     const bool copy_inputs = way < 3;
     const bool applies = spacing == Spacing::kFences
                              ? has_fences && copy_inputs && (needs_fences || layout.unaligned == 0)
                              : !needs_fences && (apart || spacing == Spacing::kShortGuards);
-    if (applies) RunSpaced(layout, spacing, copy_inputs, report);
+    if (!applies) continue;
+    BeginComparing();
+    int32_t step = 0;
+    do {
+      RunStep(layout, spacing, copy_inputs, step, report);
+    } while (outcome.passed() && ++step < tensors_.steps());
   }
   has_run_ = true;
   return outcome;
-}
-
-const char* Trials::NameOfOperand(int index) const {
-  Operand operand = Operand();
-  Arguments(adapter_, test_).Get(index, operand);
-  return operand.contents.name;
 }
 
 }  // namespace testgen

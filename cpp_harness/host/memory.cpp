@@ -30,7 +30,7 @@ struct Slot {
   bool in_use, fenced, read_only;
 };
 
-static Slot slots[32];
+static Slot slots[128];  // For Buffers::kMostBuffers, and the harness's own blocks.
 
 size_t FenceGranule() {
   static const size_t page = static_cast<size_t>(sysconf(_SC_PAGESIZE));

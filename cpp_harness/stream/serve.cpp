@@ -5,7 +5,7 @@
 namespace testgen {
 namespace {
 
-const uint32_t kSignAndVersion = 0x02434754;  // "TGC" and 2, as in testgen/search/wire.py.
+const uint32_t kSignAndVersion = 0x03434754;  // "TGC" and 3, as in testgen/search/wire.py.
 
 struct Header {
   uint32_t sign_and_version;
@@ -41,7 +41,17 @@ bool Discard(size_t bytes) {
   return bytes == 0;
 }
 
-void ReadTensor(Reader& reader, testgen_tensor& tensor) {
+void SkipForLackOfRam(const char* name, size_t bytes) {
+  Record("begin") << name;
+  Record("note") << "Its data needs " << bytes << " bytes of RAM.";
+  Record("end") << name << " no-memory first 0 -";
+}
+
+void ReadTensor(Reader& reader, NamedTensor& named) {
+  named = NamedTensor();
+  reader.Read(named.name);
+  reader.Read(named.is_constant);
+  testgen_tensor& tensor = named.tensor;
   reader.Read(tensor.dtype);
   if (tensor.dtype == TESTGEN_ABSENT) return;
   reader.Read(tensor.rank);
@@ -52,7 +62,7 @@ void ReadTensor(Reader& reader, testgen_tensor& tensor) {
   reader.Read(tensor.data);
 }
 
-void Run(const char* name, const uint8_t* payload, Adapter adapter, ParamsReader read_params) {
+void Run(const char* name, const uint8_t* payload, const Kernel& kernel, ParamsReader read_params) {
   Reader reader(payload);
   Case test = {};
   uint32_t thousand_operations;
@@ -68,17 +78,27 @@ void Run(const char* name, const uint8_t* payload, Adapter adapter, ParamsReader
   testgen_call& call = test.call;
   reader.Read(call.rounding);
   reader.Read(call.model);
-  testgen_tensor* const tensors[] = {&call.input, &call.input2, &call.filter, &call.bias,
-                                     &call.output};
-  for (testgen_tensor* tensor : tensors) ReadTensor(reader, *tensor);
+  Ports ports;
+  reader.Read(ports.output_count);
+  reader.Read(ports.state_count);
+  reader.Read(ports.input_count);
+  reader.Read(ports.steps);
+  const int32_t count = ports.output_count + ports.state_count + ports.input_count;
+  const size_t bytes = (static_cast<size_t>(count) * sizeof(NamedTensor) + 15) / 16 * 16;
+  NamedTensor* tensors = static_cast<NamedTensor*>(platform::Allocate(bytes));
+  if (tensors == nullptr) return SkipForLackOfRam(name, bytes);
+  for (int32_t index = 0; index < count; ++index) ReadTensor(reader, tensors[index]);
+  ports.tensors = tensors;
+  test.ports = &ports;
   test.params = read_params(reader);
   static ReportRoom room;  // Off the stack, which is the kernel's to use.
   Report report(room);
-  Check(name, adapter, test, report, /*reports_usage=*/false);
+  Check(name, kernel, test, report, /*reports_usage=*/false);
+  platform::Release(tensors, bytes);
 }
 
 // Returns what is wrong with the frame, if anything.
-const char* ServeFrame(const Header& header, Adapter adapter, ParamsReader read_params) {
+const char* ServeFrame(const Header& header, const Kernel& kernel, ParamsReader read_params) {
   if (header.sign_and_version != kSignAndVersion) return "is of another version, or no frame";
   if (header.payload_bytes % 16 != 0) return "has a wrong length";
   char name[10] = "s";
@@ -86,9 +106,7 @@ const char* ServeFrame(const Header& header, Adapter adapter, ParamsReader read_
   uint8_t* payload = static_cast<uint8_t*>(platform::Allocate(header.payload_bytes));
   if (payload == nullptr) {
     if (!Discard(header.payload_bytes)) return "ends early";
-    Record("begin") << name;
-    Record("note") << "Its data needs " << header.payload_bytes << " bytes of RAM.";
-    Record("end") << name << " no-memory first 0 -";
+    SkipForLackOfRam(name, header.payload_bytes);
     return nullptr;
   }
   if (!Fill(payload, header.payload_bytes)) return "ends early";
@@ -96,7 +114,7 @@ const char* ServeFrame(const Header& header, Adapter adapter, ParamsReader read_
   if (~UpdateCrc(after_header, payload, header.payload_bytes) != header.crc) {
     return "has a wrong checksum";
   }
-  Run(name, payload, adapter, read_params);
+  Run(name, payload, kernel, read_params);
   platform::Release(payload, header.payload_bytes);
   return nullptr;
 }
@@ -112,13 +130,13 @@ const void* Reader::Array() {
   return start;
 }
 
-void Serve(const char* path, Adapter adapter, ParamsReader read_params) {
+void Serve(const char* path, const Kernel& kernel, ParamsReader read_params) {
   const char* damage = platform::OpenStream(path) ? nullptr : "cannot be read on this target";
   Header header;
   while (damage == nullptr) {
     platform::Flush();
     if (!Fill(&header, sizeof(header))) return;
-    damage = ServeFrame(header, adapter, read_params);
+    damage = ServeFrame(header, kernel, read_params);
   }
   Record("damaged") << damage;
   platform::Flush();

@@ -41,7 +41,7 @@ def entries(case: Case) -> list[list[Entry]]:
 
 
 def fits_named_fields(case: Case) -> bool:
-    """Whether the harness can tell the lists from those fields alone, as core/tensors.cpp does."""
+    """Whether the harness can tell the lists from those fields alone, as operands.cpp does."""
     outputs, states, inputs = ([entry.name for entry in each] for each in entries(case))
     implied = ["input", "input2"] if "input2" in case.tensors else ["input"]
     if "filter" in case.tensors:

@@ -49,6 +49,8 @@ def packed(tensor: Tensor) -> Array:
 
 def array(name: str, values: Array, most_numbers: int = MOST_NUMBERS) -> str:
     """The definition of a constant array."""
+    if values.dtype == bool:
+        values = values.astype(np.uint8)
     element = (
         "float"
         if values.dtype.kind == "f"
@@ -56,7 +58,10 @@ def array(name: str, values: Array, most_numbers: int = MOST_NUMBERS) -> str:
     )
     if values.size > most_numbers:
         return f"// {values.size} values of {element}\n{byte_string(name, values.tobytes())}"
-    return f"const {element} {name}[] = {{{_numbers(values)}}};"
+    numbers = _numbers(values)
+    if element == "int64_t":  # C reads this as the negative of a number that is too large.
+        numbers = numbers.replace(str(-(2**63)), "INT64_MIN")
+    return f"const {element} {name}[] = {{{numbers}}};"
 
 
 def byte_string(name: str, data: bytes) -> str:
@@ -70,12 +75,15 @@ def byte_string(name: str, data: bytes) -> str:
 
 
 def parameter_value(operator: str, parameter: Parameter, value: Any) -> str:
-    """The initializer of a parameter's fields in its operator's struct."""
+    """The initializer of a parameter's fields in its operator's struct.
+
+    The value of an array is the name of its definition.
+    """
     match parameter.kind.c_type:
         case "enum":
             return enumerator(enum_type(parameter, operator), value)
         case "array" | "floats":
-            return "nullptr" if value is None else parameter.name
+            return "nullptr" if value is None else str(value)
         case "float":
             return float_literal(value)
         case "range" if isinstance(value[0], float):

@@ -22,7 +22,7 @@ def suite_sources(
 ) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content, one part at a time."""
     sources, listed = [], []
-    long = [case for case in cases if case.output.data.size > literals.MOST_NUMBERS]
+    long = [case for case in cases if _most_expected(case) > literals.MOST_NUMBERS]
     unread = set(long[literals.LONG_OUTPUTS_AS_NUMBERS :])
     operators = list(dict.fromkeys(case.operator.name.replace("-", "_") for case in cases))
     for operator in operators:
@@ -86,6 +86,10 @@ def tables_header() -> bytes:
     }
     arrays = {name: literals.array(f"testgen_{name}_table", each) for name, each in tables.items()}
     return render("tables.h.j2", **arrays)
+
+
+def _most_expected(case: Case) -> int:
+    return max(tensor.data.size for tensor in case.outputs.values())
 
 
 def _parts(cases: Sequence[Case]) -> list[list[Case]]:

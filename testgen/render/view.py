@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,15 +10,18 @@ import numpy as np
 from testgen.model.case import Case
 from testgen.quant.arrays import Array
 from testgen.render import literals
+from testgen.render.call import NAMED_FIELDS, call_lists, entries, fits_named_fields
 from testgen.runtimes import Runtime
 
 if TYPE_CHECKING:
     from testgen.render.tflite import Model
 
-ROLES = ("input", "input2", "filter", "bias", "output")
 # A case's structs, test function and table entry, and a model's tables. Both err on the high side.
 _FLASH_OVERHEAD = 512
 _MODEL_OVERHEAD = 700
+_LISTED_TENSOR_BYTES = 72
+# What a case's namespace defines besides the arrays of its tensors and params.
+_OWN_NAMES = ("model", "halvings", "params", "bounds", "tensors", "ports", "test")
 
 
 def test_name(case: Case) -> str:
@@ -38,6 +42,7 @@ class CaseView:
         self.operator = case.operator.name.replace("-", "_")
         self.operations = case.operator.operations(case)
         self.rounding = f"TESTGEN_ROUNDING_{(case.rounding or 'none').upper()}"
+        self.fits_named_fields = fits_named_fields(case)
         self.tolerance = literals.float_literal(case.tolerance)
 
     @cached_property
@@ -67,24 +72,35 @@ class CaseView:
         params = sum(4 * len(values) for _, values in self._array_params())
         model = _MODEL_OVERHEAD + 12 * scales if self._runtime.needs_model else 0
         data += 0 if self.case.bounds.halvings is None else self.case.bounds.halvings.size
+        data += 0 if self.fits_named_fields else _LISTED_TENSOR_BYTES * len(self.tensors)
         return data + 8 * scales + params + model + len(self.identifier) + _FLASH_OVERHEAD
+
+    def symbol(self, name: str) -> str:
+        """What a tensor's data is called in the case's namespace.
+
+        The suffixes keep any port's name apart from C++'s keywords and from `_OWN_NAMES`.
+        """
+        if name in NAMED_FIELDS:
+            return "expected" if name == "output" else name
+        return f"{name}_expected" if self.case.ports[name].is_written else f"{name}_data"
 
     def arrays(self) -> Iterator[str]:
         """The definitions of every array that the case has."""
         if self.model is not None:
             yield literals.byte_string("model", self.model.data)
-        for role, tensor in self.tensors.items():
-            if self.model is not None and role in self.model.offsets:
-                yield f"constexpr const char* {role} = model + {self.model.offsets[role]};"
-            elif role == "output":
-                yield literals.array("expected", tensor.data, self._most_expected)
+        for name, tensor in self.tensors.items():
+            symbol = self.symbol(name)
+            if self.case.ports[name].is_written:
+                yield literals.array(symbol, tensor.data, self._most_expected)
+            elif self.model is not None and name in self.model.offsets:
+                yield f"constexpr const char* {symbol} = model + {self.model.offsets[name]};"
             else:
-                yield literals.array(role, literals.packed(tensor))
+                yield literals.array(symbol, literals.packed(tensor))
             if tensor.quantization is not None:
-                yield literals.array(f"{role}_scale", tensor.scale, tensor.scale.size)
-                yield literals.array(f"{role}_zero_point", tensor.zero_point, tensor.scale.size)
+                yield literals.array(f"{name}_scale", tensor.scale, tensor.scale.size)
+                yield literals.array(f"{name}_zero_point", tensor.zero_point, tensor.scale.size)
         for name, values in self._array_params():
-            yield literals.array(name, values, values.size)
+            yield literals.array(self._param_symbol(name), values, values.size)
         if (halvings := self.case.bounds.halvings) is not None:
             yield literals.byte_string("halvings", halvings.tobytes())
 
@@ -97,26 +113,47 @@ class CaseView:
         return f"{{{literals.braces(codes)}, {{{low}, {high}}}, {relative}, {halvings}}}"
 
     def param_fields(self) -> str:
+        arrays = {name: self._param_symbol(name) for name, _ in self._array_params()}
+        values = {**self.case.params, **arrays}
         return ", ".join(
-            literals.parameter_value(self.operator, parameter, self.case.params.get(parameter.name))
+            literals.parameter_value(self.operator, parameter, values.get(parameter.name))
             for parameter in self.case.operator.params
             if parameter.kind.c_type
         )
 
     def tensor_fields(self) -> Iterator[str]:
-        """An initializer of testgen_tensor for each role."""
-        for role in ROLES:
-            tensor = self.tensors.get(role)
-            if tensor is None:
-                yield "{}"
-                continue
-            scales = "0, nullptr, nullptr"
-            if tensor.quantization is not None:
-                scales = f"{tensor.scale.size}, {role}_scale, {role}_zero_point"
-            yield (
-                f"{{{'expected' if role == 'output' else role}, TESTGEN_{tensor.dtype.upper()}, "
-                f"{tensor.data.ndim}, {literals.braces(tensor.shape)}, {scales}}}"
-            )
+        """An initializer of testgen_tensor for each of the call's named fields."""
+        return map(self._tensor, NAMED_FIELDS)
+
+    def named_tensors(self) -> Iterator[str]:
+        """An initializer of testgen::NamedTensor for each entry of the call's lists."""
+        for name, is_constant in chain(*entries(self.case)):
+            yield f'{{"{name}", {str(is_constant).lower()}, {self._tensor(name)}}}'
+
+    def ports_fields(self) -> str:
+        """An initializer of testgen::Ports."""
+        lists = zip(call_lists(type(self.case.operator)), entries(self.case), strict=True)
+        counts = [f"/*{name}=*/{len(each)}" for name, each in lists]
+        return literals.braces(["tensors", *counts, f"/*steps=*/{self.case.steps or 0}"])
+
+    def _tensor(self, name: str) -> str:
+        if (tensor := self.tensors.get(name)) is None:
+            return "{}"
+        scales, shape = "0, nullptr, nullptr", self.case.call_shape(name)
+        if tensor.quantization is not None:
+            scales = f"{tensor.scale.size}, {name}_scale, {name}_zero_point"
+        return (
+            f"{{{self.symbol(name)}, TESTGEN_{tensor.dtype.upper()}, "
+            f"{len(shape)}, {literals.braces(shape)}, {scales}}}"
+        )
+
+    def _param_symbol(self, name: str) -> str:
+        return f"{name}_param" if name in self._taken else name
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        scales = (f"{name}_{what}" for name in self.tensors for what in ("scale", "zero_point"))
+        return {*_OWN_NAMES, *map(self.symbol, self.tensors), *scales}
 
     def _array_params(self) -> Iterator[tuple[str, Array]]:
         for name, kind, _, _ in self.case.operator.params:

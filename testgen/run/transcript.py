@@ -13,6 +13,7 @@ import numpy as np
 
 from testgen.errors import ToolError
 from testgen.model.case import Case
+from testgen.quant.arrays import Array
 from testgen.run.records import read_record
 from testgen.run.results import CaseResult, Status
 
@@ -104,6 +105,7 @@ class Transcript:
         self._said = []
         self._result = CaseResult("", Status.NOT_RUN)
         self._output = bytearray()
+        self._output_step = 0
         self._started = time.monotonic()
 
     def _begin(self, identifier: str) -> None:
@@ -131,13 +133,19 @@ class Transcript:
             self._begin(words)
         elif kind == "note":
             self._said.append(words.replace("\t", "\n").strip())
+        elif kind == "step":
+            result.step = int(words)
+        elif kind == "tensor":  # The one that the next output records hold.
+            name, step = words.split()
+            if not self._output:
+                result.tensor, self._output_step = name, int(step)
         elif kind == "output":
             offset, digits = words.split()
             if int(offset) == len(self._output):
                 self._output += bytes.fromhex(digits)
         elif kind == "withdrawn":  # That run asked more of the kernel than it promises.
             self._output.clear()
-            result.largest_error = None
+            result.largest_error = result.tensor = None
         elif kind == "error":
             result.largest_error = max(result.largest_error or 0, float(words))
         elif kind == "fault":
@@ -181,13 +189,27 @@ class Transcript:
         result.name, result.status = case.name, _STATUSES.get(verdict, Status.FAILED)
         result.seconds = time.monotonic() - self._started
         result.kind, result.message = ("", "") if verdict == "passed" else (verdict, message)
-        expected = case.output.data
-        if len(self._output) == expected.nbytes:
-            little_endian = expected.dtype.newbyteorder("<")
-            result.observed = np.frombuffer(self._output, little_endian).reshape(expected.shape)
+        if self._output:
+            name = result.tensor or case.output_name
+            result.observed = _observed(case, name, self._output_step, self._output)
         self.current = None
         self._reset()
         return result
+
+
+def _observed(case: Case, name: str, step: int, sent: bytearray) -> Array | None:
+    """None if any of it was lost."""
+    steps = case.steps or 1
+    if name not in case.outputs or step >= steps:
+        return None
+    expected = case.tensors[name].data
+    if len(sent) * steps != expected.nbytes:
+        return None
+    # A wrong bool may be any byte.
+    dtype = np.dtype(np.uint8) if expected.dtype == bool else expected.dtype.newbyteorder("<")
+    values = expected.astype(dtype, order="C")
+    values.reshape(steps, -1)[step] = np.frombuffer(sent, dtype)
+    return values
 
 
 def _end_fields(words: str) -> tuple[str, str, str, int, str]:

@@ -2,20 +2,21 @@
 
 import struct
 import zlib
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from testgen.model.case import Case
 from testgen.model.parameters import Parameter
-from testgen.render.call import NAMED_FIELDS
+from testgen.render.call import entries
 from testgen.render.literals import packed
 from testgen.runtimes import Runtime
 
-SIGN_AND_VERSION = b"TGC\x02"
+SIGN_AND_VERSION = b"TGC\x03"
 
 # In the order of their enumerators in kernel.h.
-_DTYPES = (None, "float32", "int4", "int8", "uint8", "int16", "int32", "int64")
+_DTYPES = (None, "float32", "int4", "int8", "uint8", "int16", "int32", "int64", "bool")
 _ROUNDINGS = (None, "double", "single", "reduced")
 
 
@@ -40,12 +41,16 @@ def payload_of(case: Case, runtime: Runtime) -> bytes:
         out.array(one_operator_model(case).data)
     else:
         out.array(b"")
-    for role in NAMED_FIELDS:
-        if (tensor := case.tensors.get(role)) is None:
-            out.integers(0)
+    lists = entries(case)
+    out.integers(*map(len, lists), case.steps or 0)
+    for name, is_constant in chain(*lists):
+        out.text(name)
+        if (tensor := case.tensors.get(name)) is None:
+            out.integers(is_constant, 0)
             continue
-        scaled, shape = tensor.quantization is not None, tensor.shape
-        out.integers(_DTYPES.index(tensor.dtype), len(shape), *shape, scaled and tensor.scale.size)
+        scaled, shape = tensor.quantization is not None, case.call_shape(name)
+        dtype, scales = _DTYPES.index(tensor.dtype), tensor.scale.size if scaled else 0
+        out.integers(is_constant, dtype, len(shape), *shape, scales)
         out.array(tensor.scale.astype("<f4", copy=False).tobytes() if scaled else b"")
         out.array(tensor.zero_point.astype("<i4", copy=False).tobytes() if scaled else b"")
         out.array(packed(tensor).tobytes())
@@ -61,6 +66,9 @@ class _Payload(bytearray):
 
     def floats(self, *values: float) -> None:
         self.extend(struct.pack(f"<{len(values)}f", *values))
+
+    def text(self, name: str) -> None:
+        self.extend(name.encode() + bytes(4 - len(name) % 4))
 
     def array(self, data: bytes) -> None:
         self.extend(len(data).to_bytes(4, "little"))

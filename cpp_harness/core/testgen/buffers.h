@@ -20,7 +20,7 @@ struct Contents {
 class Buffers {
  public:
   static const size_t kGuardBytes = 64;
-  static const int kMostBuffers = platform::kIsTiny ? 12 : 24;
+  static const int kMostBuffers = platform::kIsTiny ? 20 : sizeof(void*) > 4 ? 120 : 32;
 
   // Buffers and their guards start out filled with `fill`.
   void Begin(uint8_t fill);
@@ -56,6 +56,10 @@ class Buffers {
 
   void ReleaseAll();
 
+  int count() const { return count_; }
+  // In the order in which they were added.
+  uint8_t* DataAt(int index) const { return buffers_[index].block + buffers_[index].start; }
+
   bool full() const { return count_ == kMostBuffers; }
   size_t bytes_asked() const { return bytes_asked_; }
   // About the size of the buffer that Add() had no room for.
@@ -76,14 +80,14 @@ class Buffers {
 
   void* Install(const Contents& contents, uint8_t* block, size_t start, size_t block_bytes);
   size_t BlockBytesOf(int index) const;
-  bool IsFenced(int index) const { return (fenced_ >> index & 1) != 0; }
+  bool IsFenced(int index) const { return !platform::kIsTiny && fenced_[index]; }
 
   Buffer buffers_[kMostBuffers];
   int count_;
   size_t bytes_asked_;
   uint8_t fill_;
-  uint8_t count_when_closed_;         // Plus 1, or 0 if open.
-  uint32_t fenced_;                   // A bit for each buffer.
+  uint8_t count_when_closed_;  // Plus 1, or 0 if open.
+  bool fenced_[kMostBuffers];
   size_t block_bytes_[kMostBuffers];  // 0 for those from Add().
 };
 

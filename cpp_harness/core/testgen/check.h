@@ -8,7 +8,7 @@ namespace testgen {
 
 // `name` labels the records. Unless the case passes, `report` says why. `reports_usage` asks for
 // the figures of its scratch and stack too.
-Verdict Check(const char* name, Adapter adapter, const Case& test, Report& report,
+Verdict Check(const char* name, const Kernel& kernel, const Case& test, Report& report,
               bool reports_usage = true);
 
 }  // namespace testgen

@@ -15,8 +15,11 @@ enum class Position : uint8_t {
   kFenceAfter,   // Far apart, each ending at a fence.
 };
 
-// A set of buffers has a bit for each tensor, at its index among the operands.
-const uint32_t kFirstOutput = 1;
+// A set of buffers has a bit for each tensor, at its index. The last bit serves any further ones.
+const int kLastTensorBit = 30;
+inline uint32_t BitOfTensor(int index) {
+  return uint32_t{1} << (index < kLastTensorBit ? index : kLastTensorBit);
+}
 // The buffers that are promised their alignment: scratch, and lists of multipliers and the like.
 const uint32_t kPromisedAligned = uint32_t{1} << 31;
 const uint32_t kAllTensors = ~kPromisedAligned;

@@ -38,6 +38,11 @@ struct Place {
   bool at_least;  // The damage reaches the end of the guard, and may go on.
 };
 
+const int32_t kNoStep = -1;
+
+// Which call of a series is being made, or else kNoStep. Outcomes are of that step from now on.
+void BeginStep(int32_t step);
+
 struct Outcome {
   Verdict verdict;
   bool unaligned;      // The processor refused an unaligned access.
@@ -45,6 +50,7 @@ struct Outcome {
   const char* detail;  // The adapter's reason, or what the kernel changed.
   Place place;
   uint32_t pc, lr;  // Zero if unknown.
+  int32_t step;
 
   void Set(Verdict verdict, const char* cause = nullptr, const char* detail = nullptr);
 
@@ -66,6 +72,8 @@ void WriteAdvice(const Outcome& outcome, Text& text);
 
 // The headline with its addresses, for `testgen run` to find the source line.
 void SendFault(const Outcome& outcome);
+
+void SendStep(const Outcome& outcome);
 
 // What the failure depends on, and the buffer that it concerns. Either may be null.
 void SendBlame(const char* trigger, const Place& place);

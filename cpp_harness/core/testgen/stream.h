@@ -25,6 +25,10 @@ class Reader {
   void Read(T (&fields)[kCount]) {
     for (T& field : fields) Read(field);
   }
+  void Read(const char*& text) {
+    text = reinterpret_cast<const char*>(next_);
+    next_ += strlen(text) / 4 * 4 + 4;
+  }
   template <typename T>
   void Read(const T*& array) {
     array = static_cast<const T*>(Array());
@@ -44,7 +48,7 @@ class Reader {
 using ParamsReader = const void* (*)(Reader& reader);
 
 // Returns at the end of the stream, or at a frame that is damaged.
-void Serve(const char* path, Adapter adapter, ParamsReader read_params);
+void Serve(const char* path, const Kernel& kernel, ParamsReader read_params);
 
 namespace platform {
 
