@@ -168,9 +168,10 @@ class Case:
         With `other`, where they are unlike those. The bounds are about the expected values, so
         wherever `other` departs from them the tolerance alone counts.
         """
-        is_first = name in (None, self.output_name)
-        bounds = self.bounds if is_first else self.bounds._replace(halvings=None)
-        expected = self.tensors[name or self.output_name].data
+        name = name or self.output_name
+        bounds = self.bounds if self.ports[name].kind is PortKind.OUTPUT else Bounds()
+        bounds = bounds if name == self.output_name else bounds._replace(halvings=None)
+        expected = self.tensors[name].data
         other = expected if other is None else other
         if expected.dtype == bool:
             return np.not_equal(output, other)
