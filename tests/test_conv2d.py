@@ -7,7 +7,7 @@ import pytest
 from support import codes
 from testgen import Conv2D, InputError, Quantization, QuantizationType, Tensor, generate
 from testgen.model.window import window_of
-from testgen.ops.shared import convolution
+from testgen.ops.conv import _conv2d
 
 
 def test_a_case_worked_by_hand():
@@ -34,7 +34,7 @@ def test_sums_are_exact_past_float32s_significand(depth):
 
 def test_large_images_are_computed_in_pieces_with_the_same_result(monkeypatch):
     case = generate("conv2d", input="2x9x7x4", filters=6, groups=2, padding="same").cases[0]
-    monkeypatch.setattr(convolution, "_PATCH_ELEMENTS_AT_ONCE", 20)
+    monkeypatch.setattr(_conv2d, "_PATCH_ELEMENTS_AT_ONCE", 20)
     assert np.array_equal(case.operator.compute(case), case.output.data)
 
 

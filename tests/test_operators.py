@@ -19,6 +19,7 @@ from testgen.oracles import verify
 # Conv2D's whole suite has test files of its own.
 OTHERS = [name for name in OPERATORS if name != "conv2d"]
 IN_TFLITE = [name for name in OTHERS if name != "fake-quant"]
+WITH_ONE_FIRST_INPUT = [n for n in OPERATORS if not spec_named(n).operator.ports[0].is_variadic]
 # How many cases it has another algorithm, or no convention, for. It must judge all the others.
 BEYOND_TENSORFLOW = {
     "dequantize": {"int8": 38, "uint8": 40, "int16": 34},
@@ -95,9 +96,9 @@ def test_the_command_and_a_suite_that_reads_back_whole(name):
     assert contents("first") == contents("second")
 
 
-@pytest.mark.parametrize("name", OPERATORS)
+@pytest.mark.parametrize("name", WITH_ONE_FIRST_INPUT)
 def test_the_users_own_input(name):
-    shape = {"fully-connected": (2, 6)}.get(name, (1, 4, 4, 3))
+    shape = {"fully-connected": (2, 6), "svdf": (3, 2, 6)}.get(name, (1, 4, 3, 4))
     np.save("x.npy", np.arange(np.prod(shape)).reshape(shape) - 20.0)
     case = generate(name, input_data="x.npy").cases[0]
     assert case.input.shape == shape

@@ -91,8 +91,12 @@ class Declared:
 
     def __post_init__(self) -> None:
         for parameter in self.parameters:
-            if (value := getattr(self, parameter.name)) is not parameter.default:
-                object.__setattr__(self, parameter.name, parameter.parse(value))
+            value = getattr(self, parameter.name)
+            value = parameter.default if value is None else value
+            # Even a default float may have yet to be rounded to float32.
+            if value is not parameter.default or isinstance(value, float):
+                value = parameter.parse(value)
+            object.__setattr__(self, parameter.name, value)
 
 
 def declared_field(kind: Kind, default: Any, help: str = "", note: Any = None) -> Any:

@@ -54,11 +54,11 @@ SPEC.families.cross({"input": LENGTHS, "alpha": (0.01, 0.3, 1.7, -0.6), "zero_po
 
 @SPEC.family(FaultClass.ROUNDING, FaultClass.CLAMP)
 def both_slopes() -> Iterator[Recipe]:
-    """Every code, with factors that make exact ties, and with results beyond the type."""
-    for index, alpha in enumerate((0.125, 0.375, 0.83, 2.5, 0, -0.5)):
-        every = Recipe(f"ties_{index}", LeakyRelu(alpha), (1, 256), data="every", dyadic=True)
-        yield every.but(factor=3 / 8, level="smoke")
-        yield every.but(name=f"saturate_{index}", dyadic=False, saturate=True)
+    """Factors that make exact ties, and results beyond the type."""
+    for index, alpha in enumerate((0.125, 0.375, 0.83, 2, 0, -0.5)):
+        ties = Recipe(f"ties_{index}", LeakyRelu(alpha), (4, 256), dyadic=True, factor=3 / 8)
+        yield ties.but(level="smoke")
+        yield Recipe(f"saturate_{index}", LeakyRelu(alpha), (1, 256), data="every", saturate=True)
 
 
 SPEC.include(rounding.OF_THE_SHIFT, rounding.NEAR_FACTOR_ONE, outputs.INPUT_ZERO_POINT_IGNORED)

@@ -85,6 +85,7 @@ def every_count() -> Iterator[Joined]:
         sizes = (5, 2, 7, 1, 16, 3, 4, 19, 1, 6)[:count]
         level: Level = "smoke" if count == 10 else "default"
         yield Joined(f"inputs_{count}", Concatenation(), (3, 1), sizes, level=level)
+    yield Joined("two_values", Concatenation(), (1,), (1, 1))
     yield Joined("run_past_255", Concatenation(), (2, 1), (259, 3, 261))
     yield Joined("rows_past_255", Concatenation(), (259, 1), (1, 2))
     yield Joined("run_past_65535", Concatenation(0), (1, 221), (301, 2), level="thorough")
