@@ -1,9 +1,10 @@
 """Conv2D's faults again, each confined to one fast path or to the code for leftovers."""
 
 from collections.abc import Callable
+from functools import partial
 
 from testgen.faults import loops, outputs, rounding, windows
-from testgen.faults.fault import Fault, Faults
+from testgen.faults.fault import Fault, Faults, Tag
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.fault_class import FaultClass
 from testgen.ops.conv import _faults as conv
@@ -26,17 +27,20 @@ def _taken_by(fault: Fault, *having: T, no: tuple[T, ...]) -> None:
     _on(fault.narrowed(fault_class=FaultClass.DISPATCH), *having, no=no)
 
 
-def _in(where: str, region: Callable[[FaultyKernel], Array], fault: Fault) -> Fault:
-    name = f"{fault.name}, {where}"
-    return fault.narrowed(name=name, output=lambda k: k.where(region(k), fault.output(k)))
+def _in(where: str, region: Callable[[FaultyKernel], Array], fault: Fault, tag: Tag) -> Fault:
+    name, tags = f"{fault.name}, {where}", (*fault.tags, tag)
+    return fault.narrowed(
+        name=name, tags=tags, output=lambda k: k.where(region(k), fault.output(k))
+    )
 
 
 def _in_last_pixel(fault: Fault, *having: T) -> None:
-    _on(_in("in the odd last pixel", lambda k: conv.pixel_tail(k, 2), fault), *having)
+    _on(_in("in the odd last pixel", partial(conv.pixel_tail, block=2), fault, Tag.IMAGE), *having)
 
 
 def _in_last_filters(fault: Fault, *having: T) -> None:
-    _on(_in("in filters after blocks of 4", lambda k: conv.filter_tail(k, 4), fault), *having)
+    tail = partial(conv.filter_tail, block=4)
+    _on(_in("in filters after blocks of 4", tail, fault, Tag.CHANNEL_SUM), *having)
 
 
 _taken_by(conv.UNSTRIDED, T.POINTWISE, no=_BUT_STRIDE)
@@ -93,3 +97,6 @@ _in_last_filters(outputs.LOWER_BOUND_LOST, T.POINTWISE)
 _in_last_filters(sums.FIRST_SCALE)
 _in_last_filters(rounding.SHIFT_TIES_UP)
 _in_last_filters(outputs.ZERO_POINT_IGNORED, T.ROW_FILTER)
+
+ON_ANY_PATH = Faults([*conv.FAULTS, *(fault for fault in FAULTS if not fault.path)])
+"""For operators that are convolutions too, and have fast paths of their own."""

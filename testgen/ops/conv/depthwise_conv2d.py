@@ -28,6 +28,7 @@ from testgen.model.window_settings import padding_rule_or_pads, window_dilation,
 from testgen.ops.conv import _families as families
 from testgen.ops.conv import _faults as conv
 from testgen.ops.conv._conv2d import KERNEL_HELP, ConvRecipe, as_conv2d
+from testgen.ops.conv._fast_paths import ON_ANY_PATH
 from testgen.ops.conv._frameworks import check_in_micro, with_a_bias
 from testgen.ops.conv._recipe import VALUE_SPACE, WeightedRecipe, value_options
 from testgen.ops.conv._sum_faults import ABSENT_BIAS_READ
@@ -177,7 +178,7 @@ def _in_memory(change: Callable[[Array], Array], k: FaultyKernel) -> Array:
 
 
 SPEC.catalogue.lowered, SPEC.catalogue.traits = _lowered, [_traits]
-SPEC.include(conv.FAULTS.without(Tag.CHANNEL_SUM, Tag.GROUPS), loops.CHANNELS)
+SPEC.include(ON_ANY_PATH.without(Tag.CHANNEL_SUM, Tag.GROUPS), loops.CHANNELS)
 add = SPEC.faults_of(FaultClass.DILATION_GROUPS)
 add("the depth multiplier is the outer index", conv.groups_by_remainder)
 add("every output reads channel 0", lambda k: conv.with_patches(k, k.walk.patches[..., :1]))

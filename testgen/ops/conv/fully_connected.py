@@ -20,6 +20,7 @@ from testgen.model.ports import Shape
 from testgen.ops.conv import _families as families
 from testgen.ops.conv import _faults as conv
 from testgen.ops.conv._conv2d import FILTERS_HELP, ConvRecipe, as_conv2d
+from testgen.ops.conv._fast_paths import ON_ANY_PATH
 from testgen.ops.conv._frameworks import bias_type, check_in_micro, with_a_bias
 from testgen.ops.conv._recipe import VALUE_SPACE, WeightedRecipe, value_options
 from testgen.ops.conv._traits import OF_PIXELS, traits_of
@@ -157,5 +158,5 @@ def _traits(case: Case) -> Traits:
 
 
 SPEC.catalogue.lowered, SPEC.catalogue.traits = _lowered, [_traits]
-SPEC.include(conv.FAULTS.without(Tag.IMAGE, Tag.GROUPS))
+SPEC.include(ON_ANY_PATH.without(Tag.IMAGE, Tag.GROUPS))
 SPEC.faults_of(FaultClass.AXES)("the filter is read as depth x outputs", conv.READ_AS_HWIO.output)
