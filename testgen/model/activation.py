@@ -42,6 +42,8 @@ class ActivationSetting(Setting):
 class _ClampSetting(Setting):
     """A kernel is told the bounds that the activation or the explicit clamp comes to."""
 
+    stand_in = "without the explicit clamp, which testgen applied afterwards"
+
     def told(self, name: str, operator: Any, tensors: Tensors) -> dict[str, Any]:
         if operator.clamp is None:
             return {name: activation_clamp(operator.activation, tensors["output"])}

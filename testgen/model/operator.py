@@ -212,11 +212,13 @@ class Operator(Declared):
         values = sum(tensor.data.size for tensor in case.outputs.values())
         return values * self.depth(case.shapes)
 
-    def for_oracle(self, case: Case) -> Case:
-        """A case with the same result before its clamp, in the form that frameworks take."""
+    def for_oracle(self, case: Case) -> tuple[Case, list[str]]:
+        """A case with the same result before its clamp that frameworks take, and how it differs."""
+        changes = []
         for way in self.ways.values():
-            case = way.for_oracle(case)
-        return case
+            if (plain := way.for_oracle(case)) is not case:
+                case, changes = plain, [*changes, way.stand_in]
+        return case, changes
 
     def tflite(self, case: Case) -> TfliteOperator:
         """Raises UnsupportedError, with the reason, if no .tflite model means this case."""

@@ -5,7 +5,7 @@ Its option, plan key, manifest entry, C field and place in a .tflite file all fo
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from testgen.model.parameters import Kind, Parameter, declared_field
 
@@ -28,6 +28,8 @@ class Setting:
     """Its field in the options table of a .tflite file, or one for each of its numbers."""
     parts: Callable[[int], str] | None = None
     """What to call each of its numbers, when a failure depends on it."""
+    stand_in: ClassVar[str] = ""
+    """What `for_oracle` changes. It reads after "judged"."""
 
     def check(self, operator: Any) -> None:
         """Refuses a value that does not go with the operator's other settings."""

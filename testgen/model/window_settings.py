@@ -39,6 +39,8 @@ _RULE_OR_PADS = Kind(
 class _PaddingSetting(Setting):
     """A kernel is told the rule, and the pads that it comes to."""
 
+    stand_in = "with the explicit pads moved into the input"
+
     def told(self, name: str, operator: Any, tensors: Tensors) -> dict[str, Any]:
         rule = operator.padding if isinstance(operator.padding, str) else "explicit"
         return {"padding": rule, "pads": operator.window(shapes_of(tensors)).pads}
@@ -53,7 +55,6 @@ class _PaddingSetting(Setting):
         return named_padding(case)
 
     def for_oracle(self, case: Case) -> Case:
-        """Explicit pads move into the input."""
         if case.params["padding"] != "explicit":
             return case
         operator: Any = case.operator

@@ -9,18 +9,12 @@ import numpy as np
 
 from testgen.errors import InputError, ToolError, UnsupportedError
 from testgen.extras import install_advice
+from testgen.model.builtin import Answer
 from testgen.model.case import Case, Skipped
 from testgen.quant.arrays import Array
 
 _EXTRAS = {"tensorflow": "tensorflow", "tflite-micro": "tflm"}
 ORACLES = tuple(_EXTRAS)
-
-
-class Answer(NamedTuple):
-    """An oracle's output, and how what it computed departs from the case that it was given."""
-
-    output: Array
-    stand_ins: tuple[str, ...] = ()
 
 
 class _Verdicts(NamedTuple):
@@ -49,7 +43,7 @@ def verify(cases: Iterable[Case], oracle: str) -> Verification:
     for case in cases:
         try:
             _check_rounding(case)
-            result, stand_ins = _answer(case, compute)
+            results, stand_ins = _answer(case, compute)
         except UnsupportedError as reason:
             verification.unjudged.append(Skipped(case.name, f"{oracle} has {reason}"))
             continue
@@ -58,7 +52,8 @@ def verify(cases: Iterable[Case], oracle: str) -> Verification:
             continue
         for how in stand_ins:
             verification.stand_ins.setdefault(how, []).append(case.name)
-        if difference := _difference(case, result):
+        differences = (_difference(case, name, results[name]) for name in case.outputs)
+        if difference := next(filter(None, differences), None):
             verification.disagreed[case.name] = difference
         else:
             verification.agreed.append(case.name)
@@ -66,14 +61,14 @@ def verify(cases: Iterable[Case], oracle: str) -> Verification:
 
 
 def _answer(case: Case, compute: Callable[[Case], Answer]) -> Answer:
-    plain = case.operator.for_oracle(case)
-    result, stand_ins = compute(plain)
-    if plain.params.get("padding") != case.params.get("padding"):
-        stand_ins += ("with the explicit pads moved into the input",)
-    if getattr(case.operator, "clamp", None) is not None:
-        result = np.clip(result, *case.params["clamp"])
-        stand_ins += ("without the explicit clamp, which testgen applied afterwards",)
-    return Answer(result, stand_ins)
+    plain, changes = case.operator.for_oracle(case)
+    results, stand_ins = compute(plain)
+    clamped = {
+        name: np.clip(values, *case.limits(name))
+        for name, values in results.items()
+        if plain.limits(name) != case.limits(name)
+    }
+    return Answer({**results, **clamped}, (*stand_ins, *changes))
 
 
 def _load(oracle: str) -> Callable[[Case], Answer]:
@@ -95,16 +90,20 @@ def _check_rounding(case: Case) -> None:
         raise UnsupportedError(f"no {case.rounding} rounding here, only {usual}")
 
 
-def _difference(case: Case, result: Array) -> str | None:
-    expected, result = case.output.data, np.atleast_1d(result)
+def _difference(case: Case, name: str, result: Array) -> str | None:
+    tensor = case.tensors[name]
+    expected = tensor.data
+    result = np.atleast_1d(result) if expected.ndim else result
     if result.shape != expected.shape:
-        return f"the oracle's output is {result.shape}, and the suite's is {expected.shape}"
+        return f"the oracle's {name} is {result.shape}, and the suite's is {expected.shape}"
     # An integer tolerance is for a runtime's sake. The expected codes themselves are exact.
-    wrong = case.wrong_outputs(result) if case.output.quantization is None else result != expected
+    is_float = tensor.dtype == "float32"
+    wrong = np.asarray(case.wrong_outputs(result, name=name) if is_float else result != expected)
     if not wrong.any():
         return None
     first = tuple(np.argwhere(wrong)[0].tolist())
+    which = f" of {name}" * (len(case.outputs) > 1)
     return (
-        f"{wrong.sum()} of {wrong.size} values differ; at {list(first)} the suite has "
+        f"{wrong.sum()} of {wrong.size} values{which} differ; at {list(first)} the suite has "
         f"{expected[first]} and the oracle {result[first]}"
     )

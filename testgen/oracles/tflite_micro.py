@@ -3,19 +3,25 @@
 import numpy as np
 from tflite_micro.python.tflite_micro import runtime
 
+from testgen.model.builtin import Answer
 from testgen.model.case import Case
-from testgen.oracles import Answer
+from testgen.oracles.interpreter import interpreted
+from testgen.quant.arrays import Array
 from testgen.render.tflite import one_operator_model
 from testgen.runtimes.tflm import RUNTIME
 
 
 def compute(case: Case) -> Answer:
     RUNTIME.check_dtype(case.operator.name, case.dtype)
-    RUNTIME.check_kernels(case)
+    case.operator.builtin.check_in_micro(case)
     arena_size = RUNTIME.ram_needed(case) + 4 * case.nbytes + (1 << 16)
-    model = one_operator_model(case).data
-    interpreter = runtime.Interpreter.from_bytes(model, arena_size=arena_size)
-    for index, role in enumerate(role for role in ("input", "input2") if role in case.tensors):
-        interpreter.set_input(np.array(case.tensors[role].data), index)
-    interpreter.invoke()
-    return Answer(np.array(interpreter.get_output(0)))
+    model = one_operator_model(case)
+    interpreter = runtime.Interpreter.from_bytes(model.data, arena_size=arena_size)
+
+    def invoke(inputs: list[Array]) -> list[Array]:
+        for index, values in enumerate(inputs):
+            interpreter.set_input(values, index)
+        interpreter.invoke()
+        return [np.array(interpreter.get_output(index)) for index in range(len(model.outputs))]
+
+    return Answer(interpreted(case, model, invoke))

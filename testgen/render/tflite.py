@@ -1,6 +1,7 @@
 """Writes a case as a .tflite model of one operator.
 
-Fields are addressed by their slot in TensorFlow Lite's schema, which never renumbers them.
+The model is that of one call. State is a variable tensor, and also follows the graph's outputs, so
+that any interpreter can show it.
 """
 
 from collections.abc import Sequence
@@ -9,70 +10,84 @@ from typing import Any, NamedTuple
 import flatbuffers
 import numpy as np
 
+from testgen.model.builtin import ABSENT, schema
 from testgen.model.case import Case
+from testgen.model.ports import PortKind, Shape
 from testgen.model.tensor import Tensor
 from testgen.render import MARKER
 from testgen.render.literals import packed
 
-TENSOR_TYPES = {
-    "float32": 0,
-    "int32": 2,
-    "uint8": 3,
-    "int64": 4,
-    "int16": 7,
-    "int8": 9,
-    "int4": 17,
-}
-_CONSTANT_ROLES = ("filter", "bias")
-_OFFSET = "UOffsetTRelative"
+_SCHEMA_VERSION = 3
 
 
 class Model(NamedTuple):
     data: bytes
     offsets: dict[str, int]
     """Where each constant tensor starts in `data`."""
+    inputs: tuple[str, ...]
+    """The names of the graph's inputs, in order."""
+    outputs: tuple[str, ...]
 
 
 def one_operator_model(case: Case) -> Model:
     operator = case.operator.tflite(case)
-    roles = [*operator.inputs, "output"]
-    extra = {name: Tensor(values.astype(np.int32)) for name, values in operator.constants.items()}
-    by_role = {**case.tensors, **extra}
-    constants = [role for role in roles if role in _CONSTANT_ROLES or role in extra]
+    kinds = {name: port.kind for name, port in case.ports.items()}
+    kinds |= dict.fromkeys(operator.constants, PortKind.CONSTANT)
+    tensors = {**case.tensors, **{name: Tensor(each) for name, each in operator.constants.items()}}
+    results = [name for name in case.outputs if kinds[name] is PortKind.OUTPUT]
+    names = [*(name for name in operator.inputs if name != ABSENT), *results]
+    fed, constants, states = (
+        [name for name in names if kinds[name] is kind]
+        for kind in (PortKind.INPUT, PortKind.CONSTANT, PortKind.STATE)
+    )
     writer = _Writer()
 
-    vectors = {role: writer.aligned_bytes(packed(by_role[role])) for role in constants}
-    buffers = [writer.table(), *(writer.table((0, _OFFSET, vector)) for vector in vectors.values())]
-    tensors = [
-        writer.tensor(role, by_role[role], constants.index(role) + 1 if role in vectors else 0)
-        for role in roles
+    def indices(some: Sequence[str]) -> int:
+        return writer.numbers([-1 if name == ABSENT else names.index(name) for name in some])
+
+    vectors = {name: writer.aligned_bytes(packed(tensors[name])) for name in constants}
+    buffers = [writer.table("Buffer"), *(writer.table("Buffer", data=v) for v in vectors.values())]
+    entries = [
+        writer.tensor(
+            name,
+            tensors[name],
+            case.call_shape(name) if name in case.tensors else tensors[name].shape,
+            buffer=constants.index(name) + 1 if name in vectors else 0,
+            is_variable=name in states,
+        )
+        for name in names
     ]
-    outputs = writer.numbers([len(roles) - 1])
+    outputs = indices(results)
     node = writer.table(
-        (1, _OFFSET, writer.numbers(range(len(operator.inputs)))),
-        (2, _OFFSET, outputs),
-        (3, "Uint8", operator.options_type),
-        *([(4, _OFFSET, writer.table(*operator.options))] if operator.options_type else []),
+        "Operator",
+        inputs=indices(operator.inputs),
+        outputs=outputs,
+        builtin_options_type=operator.options_type,
+        builtin_options=writer.slots(operator.options) if operator.options_type else None,
     )
-    fed = [index for index, role in enumerate(operator.inputs) if role not in vectors]
     graph = writer.table(
-        (0, _OFFSET, writer.tables(tensors)),
-        (1, _OFFSET, writer.numbers(fed)),
-        (2, _OFFSET, outputs),
-        (3, _OFFSET, writer.tables([node])),
+        "SubGraph",
+        tensors=writer.tables(entries),
+        inputs=indices(fed),
+        outputs=indices(results + states) if states else outputs,
+        operators=writer.tables([node]),
     )
-    code = writer.table((0, "Int8", min(operator.code, 127)), (3, "Int32", operator.code))
+    code = writer.table(
+        "OperatorCode", deprecated_builtin_code=min(operator.code, 127), builtin_code=operator.code
+    )
     model = writer.table(
-        (0, "Uint32", 3),
-        (1, _OFFSET, writer.tables([code])),
-        (2, _OFFSET, writer.tables([graph])),
-        (4, _OFFSET, writer.tables(buffers)),
-        (3, _OFFSET, writer.builder.CreateString(MARKER)),
+        "Model",
+        version=_SCHEMA_VERSION,
+        operator_codes=writer.tables([code]),
+        subgraphs=writer.tables([graph]),
+        buffers=writer.tables(buffers),
+        description=writer.builder.CreateString(MARKER),
     )
     writer.builder.Finish(model, b"TFL3")
     data = bytes(writer.builder.Output())
     # The builder counts from the end, and a vector starts with its length.
-    return Model(data, {role: len(data) - vector + 4 for role, vector in vectors.items()})
+    offsets = {name: len(data) - vector + 4 for name, vector in vectors.items()}
+    return Model(data, offsets, tuple(fed), (*results, *states))
 
 
 class _Writer:
@@ -80,7 +95,13 @@ class _Writer:
         self.builder = flatbuffers.Builder(1024)
         self.builder.ForceDefaults(True)
 
-    def table(self, *fields: tuple[int, str, float]) -> int:
+    def table(self, table: str, /, **values: int | None) -> int:
+        """One of the schema's, without the fields that are None."""
+        fields = schema()["tables"][table]
+        return self.slots([(*fields[n][:2], v) for n, v in values.items() if v is not None])
+
+    def slots(self, fields: Sequence[tuple[Any, ...]]) -> int:
+        """A table from the slot, type and value of each field."""
         self.builder.StartObject(max((slot + 1 for slot, _, _ in fields), default=0))
         for slot, kind, value in fields:
             getattr(self.builder, f"Prepend{kind}Slot")(slot, value, 0)
@@ -99,18 +120,23 @@ class _Writer:
         self.builder.Prep(16, values.nbytes)
         return int(self.builder.CreateByteVector(values.tobytes()))
 
-    def tensor(self, name: str, tensor: Tensor, buffer: int) -> int:
-        fields = [
-            (0, _OFFSET, self.numbers(tensor.shape)),
-            (1, "Int8", TENSOR_TYPES[tensor.dtype]),
-            (2, "Uint32", buffer),
-            (3, _OFFSET, self.builder.CreateString(name)),
-        ]
-        if tensor.quantization is not None:
-            quantization = self.table(
-                (2, _OFFSET, self.numbers(tensor.scale, "<f4")),
-                (3, _OFFSET, self.numbers(tensor.zero_point, "<i8")),
-                (6, "Int32", tensor.quantization.axis or 0),
-            )
-            fields.append((4, _OFFSET, quantization))
-        return self.table(*fields)
+    def tensor(self, name: str, like: Tensor, shape: Shape, buffer: int, is_variable: bool) -> int:
+        return self.table(
+            "Tensor",
+            shape=self.numbers(shape),
+            type=schema()["types"][like.dtype],
+            buffer=buffer,
+            name=self.builder.CreateString(name),
+            quantization=self.quantization(like),
+            is_variable=is_variable or None,
+        )
+
+    def quantization(self, tensor: Tensor) -> int | None:
+        if tensor.quantization is None:
+            return None
+        return self.table(
+            "QuantizationParameters",
+            scale=self.numbers(tensor.scale, "<f4"),
+            zero_point=self.numbers(tensor.zero_point, "<i8"),
+            quantized_dimension=tensor.quantization.axis or 0,
+        )
