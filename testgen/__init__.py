@@ -22,6 +22,7 @@ _HOMES = {
     "Logistic": "ops.activation.logistic",
     "MaxPool2D": "ops.pool.max_pool2d",
     "Mean": "ops.reduce.mean",
+    "ModelWarning": "sources.provenance",
     "Mul": "ops.elementwise.mul",
     "Operator": "model.operator",
     "Pad": "ops.movement.pad",
@@ -112,6 +113,7 @@ if TYPE_CHECKING:
     from testgen.quant.small_floats import SmallFloat as SmallFloat
     from testgen.quant.small_floats import pack_nibbles as pack_nibbles
     from testgen.quant.small_floats import unpack_nibbles as unpack_nibbles
+    from testgen.sources.provenance import ModelWarning as ModelWarning
     from testgen.suite.read import read_suite as read_suite
 
 

@@ -11,11 +11,12 @@ from testgen.api.generate import write_suite
 from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError
 from testgen.model.case import Case, Skipped
-from testgen.model.parameters import DATA, Parameter, choice
+from testgen.model.parameters import DATA, Parameter, choice, given_path
 from testgen.runtimes import runtime_named
 from testgen.sources import keras_model
 from testgen.sources.crop import fitted
-from testgen.sources.model import Walk, builtins
+from testgen.sources.layer import builtins
+from testgen.sources.model import Walk
 from testgen.sources.names import folder_name
 from testgen.sources.npy import user_array
 from testgen.sources.provenance import ModelWarning
@@ -44,7 +45,9 @@ def from_model(
 
     What that command warns of, such as random data in place of real, is issued as a ModelWarning.
     """
-    path, chosen = Path(model), runtime_named(runtime)
+    path, chosen = given_path("The model's path", model), runtime_named(runtime)
+    if fit is not None:
+        given_path("--fit", fit)
     fits_host = str(fit).lower() == "host"
     target = (
         None

@@ -11,8 +11,9 @@ import click
 
 from testgen.api.plan import Planned, planned_folders, planned_suites
 from testgen.cli.options import PATH, run_options, taken_for_run
-from testgen.cli.output import say, say_by_reason, some
+from testgen.cli.output import say, say_by_reason, some, warnings_said
 from testgen.errors import InputError
+from testgen.sources.provenance import ModelWarning
 
 # Each of these names the cases or the files of a single suite.
 _FOR_ONE_SUITE = (
@@ -43,7 +44,7 @@ def plan_command(
     # Each suite's reports give the reason if the plan ends before that suite has run.
     unrun = {folder: ExitStack() for folder in files}
     statuses = []
-    with ExitStack() as all_unrun:
+    with warnings_said(ModelWarning), ExitStack() as all_unrun:
         for folder, stack in unrun.items():
             all_unrun.enter_context(stack).enter_context(_explaining(folder, files[folder]))
         for suite in planned_suites(plan, check, shard):

@@ -13,12 +13,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from testgen.errors import UnsupportedError
+from testgen.errors import InputError, UnsupportedError
 from testgen.model.assembly import arguments, prepared_params
 from testgen.model.case import Case
+from testgen.model.output_scale import AS_INPUT
 from testgen.model.ports import PortKind, each_named
 from testgen.model.tensor import Tensor
 from testgen.quant.arrays import Array
+from testgen.quant.scheme import Quantization
 
 if TYPE_CHECKING:
     from testgen.model.operator import Operator
@@ -178,11 +180,30 @@ class ModelLayer(NamedTuple):
     def case(self) -> Case:
         operator = self.operator
         ports = each_named(operator.written_ports, self.outputs)
-        scales = {port.name: self.outputs[name].quantization for name, port in ports}
+        scales = {port.name: self.quantization(name) for name, port in ports}
+        if operator.output_scale is AS_INPUT:
+            self._check_one_scale()
+            scales = {}
         case: Case = operator.case(
             self.name, *arguments(operator.read_ports, self.inputs), **scales
         )
         return case
+
+    def quantization(self, name: str) -> Quantization | None:
+        """Of a written tensor. Making a case would choose one, where a model must have its own."""
+        tensor = self.outputs[name]
+        if tensor.quantization is None and tensor.dtype in ("int8", "uint8", "int16"):
+            raise InputError(f"its {name} is {tensor.dtype} with no scale")
+        return tensor.quantization
+
+    def _check_one_scale(self) -> None:
+        tensors = {**self.inputs, **self.outputs}
+        if all(tensor.quantization is not None for tensor in tensors.values()):
+            try:
+                AS_INPUT.check(self.operator, tensors)
+            except InputError:
+                what = f"{self.operator.name} that changes the quantization"
+                raise UnsupportedError(f"testgen has no {what}") from None
 
 
 def has_another_algorithm(*dtypes: str) -> Callable[[Case, TensorFlow], Answer]:

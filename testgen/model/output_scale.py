@@ -85,8 +85,8 @@ class _AsInput(OutputScale):
     def check(self, operator: "Operator", tensors: Tensors) -> None:
         first, *others = tensors.values()
         for tensor in others:
-            apart = abs(tensor.scale[0] - first.scale[0]) > 1e-6  # TFLite Micro allows as much.
-            if apart or tensor.zero_point[0] != first.zero_point[0]:
+            apart = abs(tensor.scale - first.scale[0]) > 1e-6  # TFLite Micro allows as much.
+            if apart.any() or (tensor.zero_point != first.zero_point[0]).any():
                 raise self._refusal(operator)
 
     def _refusal(self, operator: "Operator") -> InputError:

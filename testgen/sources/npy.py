@@ -20,7 +20,7 @@ _LONGEST_HEADER = 10_000
 
 
 def user_array(source: Any, flag: str) -> Array:
-    """The finite numbers in a .npy file or an array. Errors name the option and the file."""
+    """The bools or finite numbers in a .npy file or an array. Errors name the option and the file."""
     where = f"{flag} {source}" if isinstance(source, Path) else flag
     try:
         if isinstance(source, Path):
@@ -52,7 +52,7 @@ def read_npy(file: IO[bytes], size: int) -> Array:
             shape, fortran_order, dtype = read_header(io.BytesIO(header))
     except (ValueError, SyntaxError, TypeError, TokenError, IndexError, RecursionError):
         raise InputError(f"The .npy header is damaged. {_REMEDY}") from None
-    if dtype.kind not in "fiu":
+    if dtype.kind not in "fiub":
         raise InputError(f"It holds {dtype}, not real numbers. Convert it to float32.")
     if min(shape, default=1) < 1:
         raise InputError(f"The array is empty: its shape is {shape}.")
@@ -63,4 +63,6 @@ def read_npy(file: IO[bytes], size: int) -> Array:
     if size - file.tell() < length:
         raise InputError(f"The file is cut short: its header promises {length:,} bytes. {_REMEDY}")
     values = np.frombuffer(file.read(length), dtype)
+    if dtype.kind == "b":  # A kernel is promised 0 or 1, and a file may hold any byte.
+        values = values.view(np.uint8) != 0
     return values.reshape(shape, order="F" if fortran_order else "C")

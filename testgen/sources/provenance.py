@@ -27,9 +27,11 @@ class Provenance:
     def add_root(self, index: int) -> None:
         self._roots[index] = frozenset([index])
 
-    def add_case(self, name: str, inputs: Iterable[int], output: int) -> None:
-        roots = frozenset[int]().union(*map(self.roots_of, inputs))
-        self._roots[output] = self._case_roots[name] = roots
+    def add_case(self, name: str, inputs: Iterable[int], outputs: Iterable[int]) -> frozenset[int]:
+        """Returns its roots."""
+        roots = self._case_roots[name] = frozenset[int]().union(*map(self.roots_of, inputs))
+        self._roots |= dict.fromkeys(outputs, roots)
+        return roots
 
     def roots_of(self, index: int) -> frozenset[int]:
         return self._roots.get(index, frozenset())

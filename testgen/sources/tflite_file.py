@@ -9,7 +9,7 @@ import tflite
 
 from testgen.errors import InputError
 from testgen.limits import MAX_LAYERS, MAX_MODEL_BYTES, LimitError, check_bytes
-from testgen.model.builtin import Builtin
+from testgen.model.builtin import Builtin, schema
 from testgen.sources.tflite_tensors import (
     ModelTensor,
     has_slots_after,
@@ -18,12 +18,7 @@ from testgen.sources.tflite_tensors import (
     slot_value,
 )
 
-_BUILTIN_CODE_SLOT = 3
-# These options end in a slot that testgen does not read: the bias's type, which its tensor has too.
-_LAST_OPTION_SLOTS = {
-    tflite.BuiltinOptions.Conv2DOptions: 6,
-    tflite.BuiltinOptions.TransposeConvOptions: 4,
-}
+_OPCODE_NAMES = {code: name for name, code in schema()["codes"].items()}
 _DAMAGE = (struct.error, IndexError, ValueError, TypeError, AttributeError, OverflowError)
 _NPUS = {"ethos-u": "an Ethos-U NPU", "edgetpu": "the Edge TPU", "neutron": "a Neutron NPU"}
 _CONVERT = "Convert it to .tflite first"
@@ -45,8 +40,8 @@ class Node(NamedTuple):
     inputs: tuple[int, ...]
     """-1 for one that is absent."""
     outputs: tuple[int, ...]
-    options: Mapping[tuple[str, int | None], Any]
-    """By setting and half of a pair, for an operator that testgen has."""
+    options: Mapping[str, Any]
+    """By the schema's names, for an operator that testgen has."""
     obstacle: str
     """Why its options cannot be read. Empty if they can."""
 
@@ -132,23 +127,21 @@ def _node(model: Any, operator: Any, builtins: Mapping[int, Builtin]) -> Node:
         raise ValueError
     entry = model.OperatorCodes(operator.OpcodeIndex())
     # The package's BuiltinCode() gives the deprecated field for any small code.
-    code = max(slot_value(entry._tab, _BUILTIN_CODE_SLOT, "Int32"), entry.DeprecatedBuiltinCode())
-    name = tflite.BUILTIN_OPCODE2NAME.get(code, f"operator {code}")
+    field = schema()["tables"]["OperatorCode"]["builtin_code"]
+    code = max(slot_value(entry._tab, *field), entry.DeprecatedBuiltinCode())
+    name = _OPCODE_NAMES.get(code, f"operator {code}")
     if name == "CUSTOM":
         name = (entry.CustomCode() or b"custom").decode(errors="replace")[:80]
-    table, options, obstacle = operator.BuiltinOptions(), {}, ""
-    fields = builtins[code].fields if code in builtins else ()
+    table, obstacle = operator.BuiltinOptions(), ""
+    options_type, fields = builtins[code].table if code in builtins else (0, {})
     if fields and table is not None:
-        kind = operator.BuiltinOptionsType()
-        if kind != builtins[code].options_type:
+        if operator.BuiltinOptionsType() != options_type:
             table, obstacle = None, f"its options are not those of {name}"
-        elif has_slots_after(table, _LAST_OPTION_SLOTS.get(kind, max(f.slot for f in fields))):
+        elif has_slots_after(table, max(each.slot for each in fields.values())):
             obstacle = "it has an option that is newer than this testgen"
-    for field in fields:
-        options[field.setting, field.half] = (
-            field.default
-            if table is None
-            else slot_value(table, field.slot, field.type, field.default)
-        )
+    options = {
+        key: each.default if table is None else slot_value(table, *each)
+        for key, each in fields.items()
+    }
     inputs, outputs = numbers(operator.InputsAsNumpy()), numbers(operator.OutputsAsNumpy())
     return Node(code, name, inputs, outputs or (-1,), options, obstacle)

@@ -14,18 +14,17 @@ from flatbuffers import number_types
 from flatbuffers.table import Table
 
 from testgen.limits import shape_text
+from testgen.model.builtin import schema
 from testgen.quant.arrays import Array
-from testgen.render.tflite import TENSOR_TYPES
 
-# In the order of the schema's TensorType.
-_DTYPES = (
-    *("float32", "float16", "int32", "uint8", "int64", "string", "bool", "int16", "complex64"),
-    *("int8", "float64", "complex128", "uint64", "resource", "variant", "uint32", "uint16", "int4"),
-    *("bfloat16", "int2", "uint4", "float8_e4m3fn", "float8_e5m2"),
-)
+USABLE_DTYPES = ("float32", "bool", "int4", "int8", "uint8", "int16", "int32", "int64")
+_NEWER_DTYPES = {19: "int2", 20: "uint4", 21: "float8_e4m3fn", 22: "float8_e5m2"}
+_DTYPES = _NEWER_DTYPES | {number: name for name, number in schema()["types"].items()}
 _QUANTIZATION_DETAILS = {1: "custom", 2: "blockwise", 3: "multi-axis"}
 _EXTERNAL_BUFFER_SLOT = _LAST_TENSOR_SLOT = 10
-_LAST_QUANTIZATION_SLOT = 6
+_LAST_QUANTIZATION_SLOT = max(
+    each[0] for each in schema()["tables"]["QuantizationParameters"].values()
+)
 _COMPRESSED = "is compressed into look-up table indices"
 
 
@@ -106,8 +105,7 @@ def _buffer(data: bytes, model: Any, index: int) -> Array | None:
 def _tensor(data: bytes, model: Any, tensor: Any, may_be_compressed: bool) -> ModelTensor:
     sizes, signature = numbers(tensor.ShapeAsNumpy()), numbers(tensor.ShapeSignatureAsNumpy())
     shape = tuple(1 if size < 0 else size for size in sizes[:16])
-    known = 0 <= tensor.Type() < len(_DTYPES)
-    dtype = _DTYPES[tensor.Type()] if known else f"type {tensor.Type()}"
+    dtype = _DTYPES.get(tensor.Type(), f"type {tensor.Type()}")
     scale, zero_point, axis = np.zeros(0, np.float32), np.zeros(0, np.int64), 0
     if (found := tensor.Quantization()) is not None and found.ScaleLength():
         scale, axis = found.ScaleAsNumpy(), found.QuantizedDimension()
@@ -116,7 +114,7 @@ def _tensor(data: bytes, model: Any, tensor: Any, may_be_compressed: bool) -> Mo
     raw, values = _buffer(data, model, tensor.Buffer()), None
     external = bool(slot_value(tensor._tab, _EXTERNAL_BUFFER_SLOT, "Uint32"))
     obstacle = _obstacle(tensor, external)
-    if raw is not None and not obstacle and dtype in (*TENSOR_TYPES, "float16"):
+    if raw is not None and not obstacle and dtype in (*USABLE_DTYPES, "float16"):
         bits = 4 if dtype == "int4" else 8 * np.dtype(dtype).itemsize
         needed = -(-math.prod(shape) * bits // 8)
         if raw.size == needed:
@@ -157,6 +155,8 @@ def _obstacle(tensor: Any, external: bool) -> str:
 
 def _values(raw: Array, dtype: str, shape: tuple[int, ...]) -> Array:
     count = math.prod(shape)
+    if dtype == "bool":
+        return raw.astype(bool).reshape(shape)
     if dtype != "int4":
         return np.frombuffer(raw, np.dtype(dtype).newbyteorder("<"), count).reshape(shape)
     pairs = raw.view(np.int8)

@@ -26,8 +26,8 @@ def _check(case: Case) -> None:
 
 
 def _imported(layer: ModelLayer) -> Case:
-    y = layer.outputs["output"]
-    quantization = y.quantization and replace(y.quantization, bits=y.bits)
+    y, quantization = layer.outputs["output"], layer.quantization("output")
+    quantization = quantization and replace(quantization, bits=y.bits)
     return Quantize().case(layer.name, layer.inputs["input"], quantization, y.dtype != "uint8")
 
 
