@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from testgen import tensor as core
+from testgen.model import tensor as core
 from testgen.compat.quantization_util import parameters, quantize
 from testgen.compat.templates import utensor
 from testgen.errors import InputError
