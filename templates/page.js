@@ -58,7 +58,7 @@ function addFinding(finding, index) {
   const article = add(byId("findings"), "article");
   add(article, "h3", `Finding ${index + 1}: ${finding.cases.length} failing case(s)`);
   finding.lines.forEach((line) => add(article, "p", line));
-  add(article, "p", `The smallest is ${finding.cases[0]}.`);
+  add(article, "p", `A typical one is ${finding.cases[0]}.`);
   addDetail(article, byName.get(finding.cases[0]));
   add(byId("finding"), "option", `finding ${index + 1}`).value = index;
 }

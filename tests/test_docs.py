@@ -83,3 +83,13 @@ def test_the_cases_named_for_known_defects_are_in_the_default_suites():
         number_format = Format(dtype, 64 if dtype == "int16" else 32)
         cases = spec_named(operator).families.cases([number_format], "default", 0)
         assert names - {case.name for case in cases} == set(), operator
+
+
+def test_the_worked_example_is_the_whole_module_and_its_kernel():
+    quoted = blocks(ROOT / "docs/adding-an-operator.md")
+    for language, source in (
+        ("py", "testgen/ops/activation/leaky_relu.py"),
+        ("cpp", "cpp_harness/runtimes/reference/leaky_relu.cpp"),
+    ):
+        joined = "".join(text for each, text, _ in quoted if each == language)
+        assert joined.split() == (ROOT / source).read_text().split()

@@ -16,6 +16,7 @@ from testgen.errors import InputError, TestgenError
 from testgen.model.case import Case
 from testgen.model.parameters import given_path
 from testgen.run import children
+from testgen.run.alone import mark_those_that_pass_alone
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
 from testgen.run.build import Build
@@ -234,6 +235,7 @@ def _run(
             platform.configure()
             known = known_names(trial.reports.known, suite.names)
             run = Session(platform, suite.standalone, progress, known).run(cases)
+            mark_those_that_pass_alone(run, platform, suite.standalone, cases)
             run.notes += unused_libraries(suite, platform.build)
     run.tolerance = None if suite.standalone else platform.settings.tolerance
     run.results += [

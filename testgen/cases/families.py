@@ -63,7 +63,8 @@ class Families:
         self.vary(space, arrange)
 
         def crossed(level: Level, strength: int) -> Iterator[BaseRecipe]:
-            for row in covering(space, strength):
+            # A factor that lists a value twice, to have it more often, can repeat a whole row.
+            for row in {repr(row): row for row in covering(space, strength)}.values():
                 # The name follows from the row alone, so that it outlives changes to others.
                 name = f"crossed_{zlib.crc32(repr((level, row)).encode()):08x}"
                 yield self.recipe.from_options(

@@ -37,7 +37,7 @@ def report(run: RunResult, verbose: bool) -> None:
 
 
 def _report_failures(run: RunResult, verbose: bool) -> None:
-    """Each finding once, with its smallest case."""
+    """Each finding once, with a typical case."""
     failures = {result.name: result for result in run.failures}
     for number, finding in enumerate(run.findings, 1):
         say(f"Finding {number} of {len(run.findings)}: {len(finding.cases)} failing case(s)", "red")
