@@ -32,8 +32,10 @@ static size_t FilledFromStart(const uint8_t* first, size_t bytes, uint8_t fill) 
   while (next != end && !StartsWord(next) && *next == fill) ++next;
   if (StartsWord(next)) {
     const uintptr_t word = Repeated(fill);
-    const uint8_t* last_word = next + static_cast<size_t>(end - next) / sizeof(Word) * sizeof(Word);
-    while (next != last_word && *reinterpret_cast<const Word*>(next) == word) next += sizeof(Word);
+    for (; end - next >= 4 * static_cast<ptrdiff_t>(sizeof(Word)); next += 4 * sizeof(Word)) {
+      const Word* four = reinterpret_cast<const Word*>(next);
+      if (((four[0] ^ word) | (four[1] ^ word) | (four[2] ^ word) | (four[3] ^ word)) != 0) break;
+    }
   }
   while (next != end && *next == fill) ++next;
   return static_cast<size_t>(next - first);

@@ -112,12 +112,16 @@ __attribute__((noinline)) static bool CallKeepsRegisters(Adapter adapter, const 
 
 const uintptr_t kStackPaint = UINTPTR_MAX / 0xFF * 0xC7;
 
+// An emulator is slow at branches, so both loops take many words a turn.
+const size_t kWordsATurn = platform::kIsTiny ? 1 : 16;
+
 // Returns the lowest word that it painted.
 __attribute__((noinline)) static uintptr_t PaintStack(size_t bytes) {
-  const size_t count = bytes / sizeof(uintptr_t) / 4 * 4;
+  const size_t count = bytes / sizeof(uintptr_t) / kWordsATurn * kWordsATurn;
   volatile uintptr_t* words = static_cast<uintptr_t*>(__builtin_alloca(count * sizeof(uintptr_t)));
-  for (volatile uintptr_t *word = words, *end = words + count; word != end; word += 4) {
-    word[0] = kStackPaint, word[1] = kStackPaint, word[2] = kStackPaint, word[3] = kStackPaint;
+  for (volatile uintptr_t *word = words, *end = words + count; word != end; word += kWordsATurn) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kWordsATurn; ++i) word[i] = kStackPaint;
   }
   uintptr_t lowest;  // By way of assembly, or the compiler takes it for a dangling pointer.
   __asm volatile("" : "=r"(lowest) : "0"(words));
@@ -126,9 +130,11 @@ __attribute__((noinline)) static uintptr_t PaintStack(size_t bytes) {
 
 TESTGEN_INLINE static size_t StackUsed(uintptr_t lowest) {
   const volatile uintptr_t* word = reinterpret_cast<const uintptr_t*>(lowest);
-  while (word[0] == kStackPaint && word[1] == kStackPaint && word[2] == kStackPaint &&
-         word[3] == kStackPaint) {
-    word += 4;
+  for (;; word += kWordsATurn) {
+    uintptr_t changes = 0;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kWordsATurn; ++i) changes |= word[i] ^ kStackPaint;
+    if (changes != 0) break;
   }
   while (*word == kStackPaint) ++word;
   const uintptr_t deepest = reinterpret_cast<uintptr_t>(word);

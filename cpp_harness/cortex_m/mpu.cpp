@@ -41,6 +41,8 @@ static void ProtectFlashAndStack() {
             ((TESTGEN_FLASH_START + TESTGEN_FLASH_SIZE - 1) & ~31u) | 1);
 }
 
+static void PrepareFences() {}
+
 // No setting denies a privileged read, but two regions over one address do.
 static void ProgramFences() {
   uint32_t number = 1;
@@ -90,7 +92,14 @@ static void ProgramFences() {
     const uint8_t raised = static_cast<uint8_t>(fences.raised >> 8 * i);
     if (raised == static_cast<uint8_t>(fences.applied >> 8 * i)) continue;
     const uint32_t attributes = kNoAccess | (raised ^ 0xFFu) << 8 | SizeField(region_size);
-    SetRegion(kFirstFenceRegion + i, fences.origin + i * region_size, raised != 0 ? attributes : 0);
+    Register(kNumber) = kFirstFenceRegion + i;
+    Register(kAttributes) = raised != 0 ? attributes : 0;
+  }
+}
+
+static void PrepareFences() {
+  for (uint32_t i = 0; i < kMostGranules / 8; ++i) {
+    SetRegion(kFirstFenceRegion + i, fences.origin + i * 8 * fences.granule, 0);
   }
 }
 
@@ -112,7 +121,7 @@ static void ChooseGranule() {
   const uintptr_t end = PoolTop(), start = end - platform::Available();
   for (fences.granule = kLeastGranule;; fences.granule *= 2) {
     fences.origin = start & ~(8 * fences.granule - 1);
-    if ((end - fences.origin - 1) / fences.granule < kMostGranules) return;
+    if ((end - fences.origin - 1) / fences.granule < kMostGranules) return PrepareFences();
   }
 }
 

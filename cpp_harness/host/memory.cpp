@@ -112,8 +112,9 @@ void ReleaseFenced() {
   for (Slot& slot : slots) slot.in_use = slot.in_use && !slot.fenced;
 }
 
-// A main thread has 8 MB. AddressSanitizer moves variables off the stack, and pads the rest.
-size_t StackBelow(uintptr_t) { return IsSanitized() ? 0 : 1 << 20; }
+// More than a microcontroller has. AddressSanitizer moves variables off the stack, and pads the
+// rest.
+size_t StackBelow(uintptr_t) { return IsSanitized() ? 0 : 256 << 10; }
 
 }  // namespace platform
 
