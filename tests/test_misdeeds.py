@@ -61,6 +61,7 @@ def results(tmp_path_factory):
             "WRITES_FILL_A_ROW_AFTER": (0xA5 - 256, 0x5A),
             "WRITES_PAST_SCRATCH": (1, 100),
             "CLEARS_PAST_OUTPUT": (40,),
+            "CHECKS_THE_LIMIT": (0,),
             **dict.fromkeys(["WRITES_BACK_PAST_OUTPUT", "READS_A_PLANE_PAST_INPUT"], (0,)),
             **dict.fromkeys(["CHANGES_INPUT", "CHANGES_INPUT_AND_BACK"], (0,)),
             **dict.fromkeys(["READS_PAST", "READS_BEFORE"], range(len(BUFFERS))),
@@ -123,6 +124,10 @@ def test_a_fence_gives_the_line_of_a_write(results, target):
     assert "up to 40 byte(s) past" in cleared
     assert line_of("clear") in cleared
     assert results(target)["WRITES_BACK_PAST_OUTPUT", 0].status == "failed"
+
+
+def test_fences_leave_a_kernel_the_scratch_that_it_needs(results):
+    assert results("netduinoplus2")["CHECKS_THE_LIMIT", 0].status == "passed"
 
 
 def test_the_host_sees_an_input_changed_and_changed_back(results):

@@ -70,7 +70,10 @@ void Trials::RunSpaced(const Layout& layout, Spacing spacing, bool copy_inputs, 
   const size_t kGenerous = 4 << 20;
   const Watching watching = {test_.operations, &placer, kGenerous + 4 * FairScratch(), is_first,
                              is_first && measures_stack_};
-  const bool fits = placer.PlaceOperands(arguments, copy_inputs);
+  // Spacing must not take the RAM of an adapter that looks at testgen_scratch_limit() first.
+  const bool fits = placer.PlaceOperands(arguments, copy_inputs) &&
+                    (spacing == Spacing::kShortGuards || needs_.scratch_asked == 0 ||
+                     testgen_scratch_limit() >= needs_.scratch_asked);
   Outcome& outcome = TheOutcome();
   fits ? CallWatched(adapter_, arguments, watching) : outcome.Set(Verdict::kNoMemory);
   buffers.Unpoison();

@@ -26,6 +26,7 @@ enum {
   ASKS_FOR_MEGABYTES,
   USES_SCRATCH_AND_STACK,
   REALIGNS_SCRATCH,
+  CHECKS_THE_LIMIT,
   INSISTS_ON_ALIGNED_SCRATCH,
   INSISTS_ON_ALIGNED_TENSORS,
   CLOBBERS_REGISTER,
@@ -183,6 +184,10 @@ __attribute__((noinline)) static testgen_status misbehave(const testgen_call* ca
       memset(testgen_scratch(7), 0, 7);
       use_stack();
       out[0] ^= (int8_t)n;
+      break;
+    case CHECKS_THE_LIMIT:
+      if (testgen_scratch_limit() < 98000) return TESTGEN_REFUSED;
+      testgen_scratch(98000);
       break;
     case REALIGNS_SCRATCH:
       out = (int8_t*)(((uintptr_t)testgen_scratch(13) + 15) & ~(uintptr_t)15);
