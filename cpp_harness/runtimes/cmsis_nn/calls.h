@@ -48,7 +48,7 @@ cmsis_nn_per_channel_quant_params PerChannel(const Params& params) {
 
 // Exactly as much as it asked for.
 inline cmsis_nn_context Scratch(int32_t bytes) {
-  return {testgen_scratch(static_cast<size_t>(bytes)), bytes};
+  return {testgen_scratch(static_cast<size_t>(bytes < 0 ? 0 : bytes)), bytes};
 }
 
 // Only the kernel counts toward the cost.
@@ -73,6 +73,7 @@ testgen_status Convolve(BufferSize buffer_size, Kernel kernel, const testgen_cal
   const cmsis_nn_dims input = Dimensions(call.input), filter = Dimensions(call.filter);
   const cmsis_nn_dims output = Dimensions(call.output), biases = {1, 1, 1, output.c};
   const cmsis_nn_context scratch = Scratch(buffer_size(&theirs, &input, &filter, &output));
+  if (scratch.size < 0) return testgen_because(TESTGEN_REFUSED, "a negative buffer size");
   return Run([&] {
     return kernel(&scratch, &theirs, &quantization, &input, Data<T>(call.input), &filter,
                   Data<int8_t>(call.filter), &biases, bias, &output, static_cast<T*>(call.result));
