@@ -16,7 +16,7 @@ _WIDEST_RANGE = 1 << 16
 
 def failed_tensor(case: Case, result: CaseResult) -> str:
     """The name of the tensor that the result's observed values are of."""
-    return getattr(result, "tensor", None) or case.output_name
+    return result.tensor or case.output_name
 
 
 def largest_error(case: Case, result: CaseResult) -> float:

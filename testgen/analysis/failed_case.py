@@ -70,25 +70,30 @@ class FailedCase:
             output = faulty_output(fault, self.kernel, self.expected)
             overlap = self._differs(output)[self.wrong].mean()
             apart = self._differs(observed, output)
+            if self.result.step is not None:  # The series ended there.
+                apart[self.result.step + 1 :] = False
             if apart.any() and (self.wrong & ~apart).sum() >= _FEWEST_BESIDE_STRAY_READS:
                 apart &= ~self._reads_stray_memory(fault)
             # Within a tolerance, values can be near those of a fault that does no harm here.
             same = not apart.any() and (self._is_exact or overlap >= 0.5)
             alike = overlap >= 0.8
-            if (same or alike) and self._spoils_an_earlier_tensor(fault):
+            if (same or alike) and self._spoils_what_was_right(fault):
                 same = alike = False
             self._comparisons[fault.output] = same, alike
         return self._comparisons[fault.output]
 
-    def _spoils_an_earlier_tensor(self, fault: Fault) -> bool:
-        """A port's tensors are checked in order, so those before the wrong one were right."""
+    def _spoils_what_was_right(self, fault: Fault) -> bool:
+        """After each call the harness checks states and then outputs, and sends the first wrong."""
         case = self.case
-        names = case.ports[self.written].names_in(case.tensors)
-        for name in names[: names.index(self.written)]:
-            kernel = self.catalogue.kernel_for(case, name, self._fill)
-            output = faulty_output(fault, kernel, case.tensors[name].data)
-            if self._differs(output, name=name).any():
-                return True
+        names = sorted(case.outputs, key=lambda name: case.ports[name].kind is PortKind.OUTPUT)
+        for turn, name in enumerate(names):
+            right_steps = (self.result.step or 0) + (turn < names.index(self.written))
+            if right_steps and name != self.written:
+                kernel = self.catalogue.kernel_for(case, name, self._fill)
+                output = faulty_output(fault, kernel, case.tensors[name].data)
+                wrong = self._differs(output, name=name)
+                if (wrong[:right_steps] if case.steps else wrong).any():
+                    return True
         return False
 
     def _reads_stray_memory(self, fault: Fault) -> Array:
@@ -107,10 +112,11 @@ class FailedCase:
         if observed is None or not self.wrong.any():
             return []
         lines = [self._first_place()]
-        if self.wrong.ndim:
+        if axes := axes_of(case, self.written):
             regions = self.catalogue.regions(case) if self.written == case.output_name else {}
-            places = describe_places(self.wrong, regions, axes_of(case, self.written))
-            lines.append(f"Where: {places}.")
+            call = ... if self.result.step is None else self.result.step
+            regions = {n: np.broadcast_to(r, self.wrong.shape)[call] for n, r in regions.items()}
+            lines.append(f"Where: {describe_places(self.wrong[call], regions, axes)}.")
         fill = np.full(observed.itemsize, self._fill, np.uint8).view(observed.dtype)
         is_filled = case.ports[self.written].kind is PortKind.OUTPUT
         if is_filled and self.wrong.sum() > 1 and (observed[self.wrong] == fill).all():
@@ -127,5 +133,5 @@ class FailedCase:
         place = index[1:] if case.steps else index
         words = [f"At {list(place)}" if place else "In the one value"]
         words += [f"of the {self.written}"] * (len(case.outputs) > 1)
-        words += [f"after step {index[0]}"] if case.steps else []
+        words += [f"in step {self.result.step}"] if case.steps else []
         return f"{' '.join(words)}: {why}."

@@ -80,6 +80,8 @@ def _heat(case: Case, name: str, observed: Array, tolerance: float | None) -> di
     errors = np.where(wrong, distance(observed, case.tensors[name].data), 0)
     largest = float(errors[np.isfinite(errors)].max(initial=0))
     shades = np.ceil(np.nan_to_num(errors / (largest or 1), nan=1, posinf=1) * _SHADES).astype(int)
+    if case.steps:  # Only one step is wrong, since the series ends there.
+        shades = shades.max(axis=0)
     if len(axes := axes_of(case, name)) > 1 and case.ports[name].axes:
         # An axis of size 1 would only add maps that repeat the others.
         names = [axis for axis, size in axes.items() if size > 1]

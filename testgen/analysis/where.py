@@ -13,10 +13,13 @@ _FEWEST_FOR_A_REGION = 4
 
 
 def axes_of(case: Case, name: str) -> dict[str, int]:
-    """A tensor's sizes, by what one position along each is called. Products are taken apart."""
-    shape, factors = case.tensors[name].shape, case.ports[name].factors
+    """A written tensor's sizes in one call, by what a position along each is called.
+
+    An axis that is a product is taken apart.
+    """
+    factors = case.ports[name].factors[case.operator.has_state :]
     if not factors:
-        return _usual_axes(shape)
+        return _usual_axes(case.call_shape(name))
     sizes = case.operator.sizes(case.shapes)
     return {_position_in(factor): sizes[factor] for axis in factors for factor in axis}
 

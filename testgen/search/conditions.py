@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from testgen.errors import InputError
 from testgen.model.activation import ACTIVATION_FIELD, ACTIVATIONS
 from testgen.model.case import Case
+from testgen.model.ports import STEPS
 from testgen.search import edits
 from testgen.search.judge import Candidate, Judge, Verdict
 from testgen.search.properties import Property, properties_of
@@ -199,6 +200,10 @@ class _Surveyor:
             return None
         candidates: list[Candidate] = [changed, *self._judge.with_other_numbers(changed, _TRIES)]
         candidates += self._judge.with_small_numbers(changed, 0)  # All positive: none cancel.
+        if case.steps and STEPS not in changes:
+            # A longer memory, say, takes more calls to fill.
+            longer = cache(partial(_with_more_steps, case))
+            candidates += [longer, *self._judge.with_other_numbers(longer)]
         if case.params.get(ACTIVATION_FIELD.name) in ACTIVATIONS[1:]:
             # At scale 1 it leaves so few codes that it would hide any fault.
             candidates += [partial(_with_finer_steps, each) for each in candidates]
@@ -215,6 +220,11 @@ class _Surveyor:
 
 def _with_finer_steps(candidate: Candidate) -> Case:
     return edits.with_finer_steps(candidate())
+
+
+def _with_more_steps(case: Case) -> Case:
+    sizes = case.operator.sizes(case.shapes)
+    return _changed(case, {STEPS: sizes[STEPS] + max(sizes.values())})
 
 
 def _changed(case: Case, changes: Changes) -> Case:

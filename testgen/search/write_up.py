@@ -39,7 +39,10 @@ def write_up(
             tensor.data.view("u1") if tensor.dtype == "bool" else tensor.data
         )
         if result.observed is not None and name == failed_tensor(case, result):
-            arrays[f"observed{which}"] = result.observed
+            if result.step is None:
+                arrays[f"observed{which}"] = result.observed
+            else:
+                arrays[f"observed{which} in step {result.step}"] = result.observed[result.step]
     report = render(
         "bug_report.md.j2",
         bug=bug,
