@@ -5,7 +5,7 @@ Opcodes and the slots of options come from tflite_schema.json, which scripts/reg
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -81,8 +81,8 @@ class Builtin:
     """Raises UnsupportedError for what TFLite Micro's kernel lacks or gets wrong."""
     micro_asserts: Callable[[Case], None] = lambda case: None
     """The same for what only a build with assertions refuses."""
-    micro_arena: Callable[[Case], int] = lambda case: 0
-    """Bytes that its kernel takes from the arena for sums and tables."""
+    micro_arena: Callable[[Case], int] | None = None
+    """Bytes that its kernel takes from the arena for sums: at most 8 for each that it writes."""
     in_tensorflow: Callable[[Case, "TensorFlow"], "Answer"] | None = None
     """If TensorFlow cannot simply run the model. Raises UnsupportedError where it is no oracle."""
 
@@ -207,7 +207,7 @@ class ModelLayer(NamedTuple):
 
 
 def has_another_algorithm(*dtypes: str) -> Callable[[Case, TensorFlow], Answer]:
-    """For TensorFlow's tables, which differ from TFLite Micro's arithmetic now and then."""
+    """For a kernel of TensorFlow's that computes otherwise, such as by a table."""
 
     def answer(case: Case, tensorflow: TensorFlow) -> Answer:
         if case.dtype in dtypes:
@@ -222,6 +222,22 @@ def like_micro(case: Case, tensorflow: TensorFlow) -> Answer:
     case.operator.builtin.check_in_micro(case)
     check_symmetric(case)
     return tensorflow.reference_kernel(case)
+
+
+class _ScalesInFloat64(Tensor):
+    @property
+    def scale(self) -> Array:
+        return super().scale.astype(np.float64)
+
+
+def in_either_precision(case: Case) -> None:
+    """For a kernel whose releases work out the multipliers in float32, or else in float64."""
+    check_symmetric(case)
+    wide = {name: _ScalesInFloat64(t.data, t.quantization) for name, t in case.tensors.items()}
+    other = replace(case, params={**case.params, **prepared_params(case.operator, wide)})
+    results = {} if other.params == case.params else case.operator.results(other)
+    if any((values != case.tensors[name].data).any() for name, values in results.items()):
+        raise UnsupportedError("releases that differ here, in the precision of their multipliers")
 
 
 def check_symmetric(case: Case) -> None:

@@ -49,6 +49,7 @@ class Runtime:
             self.check(case)
             if single_rounding and case.rounding is Rounding.DOUBLE:
                 case = case.with_rounding(Rounding.SINGLE)
+                self.check(case)  # What it lacks may depend on the results.
             rules = self.roundings(case)
             if case.rounding is not None and case.rounding not in rules:
                 raise UnsupportedError(f"no {case.rounding} rounding here; use {rules[0]}")

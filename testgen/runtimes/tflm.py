@@ -37,8 +37,8 @@ class Tflm(Runtime):
         """The arena holds the inputs and the outputs again, and the kernel's tables and sums."""
         channels = (case.output.shape or (1,))[-1]
         own = _INTERPRETER_BYTES + _BYTES_PER_TENSOR * max(len(case.tensors) - 5, 0)
-        kernels = case.operator.builtin.micro_arena(case) + 32 * channels
-        return 2 * super().ram_needed(case) + kernels + own
+        sums = case.operator.builtin.micro_arena
+        return 2 * super().ram_needed(case) + (sums(case) if sums else 0) + 32 * channels + own
 
 
 RUNTIME = Tflm()

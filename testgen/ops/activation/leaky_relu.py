@@ -10,7 +10,7 @@ from testgen.cases.covering import LENGTHS
 from testgen.cases.families import add_length_families
 from testgen.cases.recipe import ZERO_POINTS, Recipe
 from testgen.faults import loops, outputs, rounding
-from testgen.model.builtin import Builtin
+from testgen.model.builtin import Builtin, in_either_precision
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
 from testgen.model.parameters import NUMBER
@@ -25,7 +25,7 @@ from testgen.quant.rounding import Rounding
 @dataclass(frozen=True)
 class LeakyRelu(Operator):
     name = "leaky-relu"
-    builtins = (Builtin("LEAKY_RELU"),)
+    builtins = (Builtin("LEAKY_RELU", micro_check=in_either_precision),)
 
     alpha: float = setting(NUMBER, 0.2, "The slope below zero.")
 
@@ -37,7 +37,7 @@ class LeakyRelu(Operator):
         return np.where(x >= 0, x, np.float32(self.alpha) * x)
 
     def prepare(self, x: Tensor, y: Tensor) -> Params:
-        """In float32, as TFLite Micro does. A multiplier has no sign, so alpha's is left out."""
+        """In float32, as TensorFlow does. A multiplier has no sign, so alpha's is left out."""
         below = x.scale * np.float32(abs(self.alpha)) / y.scale
         return self.Params(Multiplier.of(x.scale / y.scale), Multiplier.of(below))
 
@@ -56,7 +56,7 @@ SPEC.families.cross({"input": LENGTHS, "alpha": (0.01, 0.3, 1.7, -0.6), "zero_po
 def both_slopes() -> Iterator[Recipe]:
     """Factors that make exact ties, and results beyond the type."""
     for index, alpha in enumerate((0.125, 0.375, 0.83, 2, 0, -0.5)):
-        ties = Recipe(f"ties_{index}", LeakyRelu(alpha), (4, 256), dyadic=True, factor=3 / 8)
+        ties = Recipe(f"ties_{index}", LeakyRelu(alpha), (4, 256), dyadic=True, factor=1 / 4)
         yield ties.but(level="smoke")
         yield Recipe(f"saturate_{index}", LeakyRelu(alpha), (1, 256), data="every", saturate=True)
 

@@ -13,7 +13,7 @@ from testgen.errors import UnsupportedError
 from testgen.faults import loops
 from testgen.faults.fault import dtypes, scaled
 from testgen.faults.kernel import FaultyKernel
-from testgen.model.builtin import Builtin
+from testgen.model.builtin import Builtin, has_another_algorithm
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
@@ -45,9 +45,14 @@ class Greater(Operator):
         Port("input2", scalar=True),
         Port("output", PortKind.OUTPUT, dtypes=("bool",), scalar=True),
     )
-    # TFLite Micro takes int16 too, but never sets its multipliers.
+    # Both take int16: TFLite Micro never sets its multipliers, and TensorFlow compares the codes.
     builtins = (
-        Builtin("GREATER", check=_check, micro_dtypes=("int8", "float32", "int32", "int64")),
+        Builtin(
+            "GREATER",
+            check=_check,
+            micro_dtypes=("int8", "float32", "int32", "int64"),
+            in_tensorflow=has_another_algorithm("int16"),
+        ),
     )
 
     class Params(NamedTuple):

@@ -18,7 +18,7 @@ from testgen.faults.fault import Output, dtypes, in_tail, scaled, wrapped
 from testgen.faults.kernel import FaultyKernel
 from testgen.model import checks
 from testgen.model.activation import ACTIVATION, ACTIVATIONS, activation_alone
-from testgen.model.builtin import Answer, Builtin, TensorFlow, check_symmetric
+from testgen.model.builtin import Answer, Builtin, TensorFlow, check_symmetric, in_either_precision
 from testgen.model.calibration import bias_quantization, quantized_bias
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
@@ -41,17 +41,17 @@ _BIAS_TYPES = {"int8": ("int32",), "float32": ("float32",)}
 
 
 def _check_in_micro(case: Case) -> None:
-    check_symmetric(case)
-    if case.dtype == "int8" and case.bias is None:
-        raise UnsupportedError("no int8 svdf without a bias, on which it crashes; give one")
+    in_either_precision(case)
+    if case.bias is None:
+        raise UnsupportedError("no svdf without a bias, on which it crashes; give one")
 
 
 def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
     if case.dtype == "float32":
         return tensorflow.reference_kernel(case)
     check_symmetric(case)
-    if case.tensors["state"].dtype != "int16" or case.bias is None:
-        raise UnsupportedError("no int8 svdf but with a bias and an int16 state")
+    if case.tensors["state"].dtype != "int16":
+        raise UnsupportedError("no int8 state, which it would read as int16")
     with_relu = replace(case, params={**case.params, "activation": "relu"})
     return tensorflow.reference_kernel(with_relu, "with ReLU, which it demands and then ignores")
 
@@ -133,7 +133,7 @@ class Svdf(Operator):
         return Inexact((state, output.values), tolerance and exact.rounded_up(tolerance))
 
     def prepare(self, x: Tensor, feature: Tensor, time: Tensor, _: Any, *written: Tensor) -> Params:
-        """In float32, as TFLite Micro does."""
+        """In float32, as TensorFlow does."""
         state, y = written
         to_state = x.scale * feature.scale / state.scale
         to_output = state.scale * time.scale / y.scale
