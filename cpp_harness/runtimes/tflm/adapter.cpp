@@ -1,4 +1,6 @@
 // Runs a case's one-operator model through MicroInterpreter. Every TFLite Micro name is here.
+#include <initializer_list>
+
 #include "tensorflow/lite/micro/kernels/kernel_util.h"
 #include "tensorflow/lite/micro/micro_interpreter.h"
 #include "tensorflow/lite/micro/micro_mutable_op_resolver.h"
@@ -16,19 +18,40 @@ using Stage = TfLiteStatus (*)(TfLiteContext*, TfLiteNode*);
 
 const int kMostScratchBuffers = 12;  // For one operator, as TFLite Micro has it.
 
+// Where the call has an input of the model's operator.
+struct Operand {
+  enum Source { kInput, kVariadicInput, kConstant, kState, kModelOnly } source;
+  int index;  // In `inputs` or `states`. After a variadic input, it counts from the end.
+};
+
+struct Builtin {
+  BuiltinOperator code;
+  bool keeps_sums;  // Whether its kernel asks for up to 8 bytes for each one that it writes.
+  std::initializer_list<Operand> operands;
+};
+
 struct {
   const testgen_call* call;
-  bool transposed;
+  const Builtin* builtin;
   void* (*init)(TfLiteContext*, const char*, size_t);
   Stage prepare;
   Stage invoke;
   bool refused;
-  size_t arena_bytes;
+  size_t arena_bytes, ample_bytes;
   int scratch_count, persistent_count;
   ScratchBufferHandle scratch[kMostScratchBuffers];  // Null where the arena holds it.
 } kernel;
 
+// If the target's RAM made the arena smaller than is ample, this skips the case and does not return.
+void SkipIfArenaIsCutShort() {
+  if (kernel.arena_bytes < kernel.ample_bytes) {
+    testgen_memory("arena", kernel.ample_bytes - kernel.arena_bytes + 32);
+  }
+}
+
 #ifdef TENSORFLOW_LITE_MICRO_MICRO_INTERPRETER_CONTEXT_H_
+
+const size_t kUnwatchedBytes = 0;
 
 // Stands in for the interpreter's context while the kernel asks for memory, and gives it guarded
 // buffers. What does not fit beside the arena stays in the arena.
@@ -52,10 +75,14 @@ class GuardingContext : public MicroInterpreterContext {
   void* AllocatePersistentBuffer(size_t bytes) override {
     const int kMostGuarded = 6;
     if (bytes > testgen_scratch_limit() || kernel.persistent_count == kMostGuarded) {
-      return real_->AllocatePersistentBuffer(bytes);
+      return FromArena(real_->AllocatePersistentBuffer(bytes));
     }
     ++kernel.persistent_count;
     return testgen_memory("persistent buffer", bytes);
+  }
+
+  TfLiteTensor* AllocateTempTfLiteTensor(int index) override {
+    return FromArena(real_->AllocateTempTfLiteTensor(index));
   }
 
   TfLiteStatus RequestScratchBufferInArena(size_t bytes, int* index) override {
@@ -73,6 +100,13 @@ class GuardingContext : public MicroInterpreterContext {
     return static_cast<MicroInterpreterContext*>(GetMicroContext(context));
   }
 
+  // A kernel that is given null would crash or refuse, through no fault of its own.
+  template <typename T>
+  static T* FromArena(T* memory) {
+    if (memory == nullptr) SkipIfArenaIsCutShort();
+    return memory;
+  }
+
   TfLiteContext* context_;
   MicroInterpreterContext* real_;
 
@@ -81,7 +115,10 @@ class GuardingContext : public MicroInterpreterContext {
 
 #else
 
-// An older release has no context to derive from, so its scratch stays in the arena.
+// An older release has no context to derive from, so its scratch stays in the arena, and we cannot
+// see the arena run out while a kernel makes its tables.
+const size_t kUnwatchedBytes = 2100;
+
 struct GuardingContext {
   explicit GuardingContext(TfLiteContext*) {}
   static void HandOutScratch(TfLiteContext*) {}
@@ -101,20 +138,41 @@ TfLiteStatus Prepare(TfLiteContext* context, TfLiteNode* node) {
   return status;
 }
 
-void PointInputAt(const testgen_tensor& tensor, TfLiteContext* context, TfLiteNode* node,
-                  int index) {
-  if (tensor.data == nullptr) return;
-  GetMutableEvalInput(context, node, index)->data.data = const_cast<void*>(tensor.data);
+// How many tensors the call has for this operand.
+int TensorCount(const Operand& operand) {
+  if (operand.source != Operand::kVariadicInput) return 1;
+  int count = kernel.call->input_count;
+  for (const Operand& other : kernel.builtin->operands) {
+    count -= other.source == Operand::kInput || other.source == Operand::kConstant;
+  }
+  return count;
+}
+
+const testgen_tensor& InputOf(const Operand& operand, int offset = 0) {
+  const testgen_call& call = *kernel.call;
+  return call.inputs[(operand.index < 0 ? call.input_count : 0) + operand.index + offset];
+}
+
+// Null for an absent tensor, and for one that only the model has.
+void* DataOf(const Operand& operand, int offset) {
+  if (operand.source == Operand::kModelOnly) return nullptr;
+  if (operand.source == Operand::kState) return kernel.call->state_buffers[operand.index];
+  return const_cast<void*>(InputOf(operand, offset).data);
 }
 
 // Points the kernel at the harness's guarded buffers: within the arena, a stray write would hide.
+// The variable tensor of a state is then that state's buffer, and so needs no copying.
 TfLiteStatus Invoke(TfLiteContext* context, TfLiteNode* node) {
-  const testgen_call& call = *kernel.call;
-  PointInputAt(call.input, context, node, kernel.transposed ? 2 : 0);
-  PointInputAt(call.input2, context, node, 1);
-  PointInputAt(call.filter, context, node, 1);
-  PointInputAt(call.bias, context, node, kernel.transposed ? 3 : 2);
-  GetEvalOutput(context, node, 0)->data.data = call.result;
+  int place = 0;
+  for (const Operand& operand : kernel.builtin->operands) {
+    for (int n = 0; n < TensorCount(operand); ++n, ++place) {
+      void* data = DataOf(operand, n);
+      if (data != nullptr) GetMutableEvalInput(context, node, place)->data.data = data;
+    }
+  }
+  for (int n = 0; n < kernel.call->output_count; ++n) {
+    GetEvalOutput(context, node, n)->data.data = kernel.call->results[n];
+  }
   GuardingContext::HandOutScratch(context);
   testgen_cost_begin();
   const TfLiteStatus status = kernel.invoke(context, node);
@@ -123,11 +181,11 @@ TfLiteStatus Invoke(TfLiteContext* context, TfLiteNode* node) {
 }
 
 template <typename Registration>
-void Intercept(const Registration* found, const testgen_call& call, bool transposed) {
+void Intercept(const Registration* found, const testgen_call& call, const Builtin& builtin) {
   Registration& registration = const_cast<Registration&>(*found);
   kernel = {};
   kernel.call = &call;
-  kernel.transposed = transposed;
+  kernel.builtin = &builtin;
   kernel.init = registration.init;
   kernel.prepare = registration.prepare;
   kernel.invoke = registration.invoke;
@@ -150,32 +208,52 @@ const char kLayoutMismatch[] =
     "Add --define TF_LITE_STATIC_MEMORY";
 #endif
 
-testgen_status Interpret(const testgen_call& call, Resolver& resolver, BuiltinOperator code) {
+size_t BytesOf(const testgen_tensor* tensors, int count) {
+  size_t bytes = 0;
+  for (int n = 0; n < count; ++n) bytes += testgen_bytes(&tensors[n]);
+  return bytes;
+}
+
+// The least is what a reference kernel needs to start. Optimized ones want scratch space as well.
+void SizeArena(const testgen_call& call, const Builtin& builtin) {
+  const size_t kBytesPerTensor = 160;
+  const int tensors = call.input_count + call.output_count + call.state_count;
+  const size_t written =
+      BytesOf(call.outputs, call.output_count) + BytesOf(call.states, call.state_count);
+  size_t least = 2048 + kUnwatchedBytes + BytesOf(call.inputs, call.input_count) + written;
+  if (tensors > 5) least += kBytesPerTensor * (tensors - 5);
+  size_t weights = 0;
+  for (const Operand& operand : builtin.operands) {
+    if (operand.source != Operand::kConstant) continue;
+    const testgen_tensor& constant = InputOf(operand);
+    weights += testgen_elements(&constant);
+    least -= testgen_bytes(&constant);  // It stays in the model, unless it has to be unpacked.
+    if (constant.dtype == TESTGEN_INT4) least += testgen_elements(&constant);
+  }
+  if (weights != 0 && call.output.rank != 0) least += 32 * call.output.shape[call.output.rank - 1];
+  const size_t sums = builtin.keeps_sums ? 8 * written : 0;
+  const size_t ample = (2 * least + sums + 16 * weights + 8192) / 16 * 16;
+  const size_t limit = testgen_scratch_limit();
+  // Whole units of 16, so that it stays aligned even where it ends at a fence.
+  kernel.arena_bytes = (limit < least ? least + 15 : limit < ample ? limit : ample) / 16 * 16;
+  kernel.ample_bytes = ample;
+}
+
+[[maybe_unused]] bool ModelIs(const testgen_call& call, BuiltinOperator code) {
+  return GetModel(call.model)->operator_codes()->Get(0)->builtin_code() == code;
+}
+
+testgen_status Interpret(const testgen_call& call, Resolver& resolver, const Builtin& builtin) {
   if (reinterpret_cast<uintptr_t>(call.result) % 16 != 0) {
     return testgen_because(TESTGEN_UNSUPPORTED, "TFLite Micro aligns every tensor");
   }
-  const bool transposed = code == BuiltinOperator_TRANSPOSE_CONV;
-  Intercept(resolver.FindOp(code), call, transposed);
+  Intercept(resolver.FindOp(builtin.code), call, builtin);
+  SizeArena(call, builtin);
+  uint8_t* arena = static_cast<uint8_t*>(testgen_memory("arena", kernel.arena_bytes));
 
-  // The least is what the reference kernels need. Optimized ones want scratch space as well.
-  const size_t weights = testgen_elements(&call.filter);
-  const size_t sums =
-      transposed || code == BuiltinOperator_MEAN ? 4 * testgen_bytes(&call.output) : 0;
-  const size_t tables = code == BuiltinOperator_SOFTMAX ? 2100 : 0;
-  const size_t channels = weights != 0 ? call.output.shape[call.output.rank - 1] : 0;
-  const size_t least = 2048 + testgen_bytes(&call.input) + testgen_bytes(&call.input2) +
-                       testgen_bytes(&call.output) + sums + tables +
-                       (call.filter.dtype == TESTGEN_INT4 ? weights : 0) + 32 * channels;
-  const size_t ample = 2 * least + 16 * weights + 8192;
-  const size_t limit = testgen_scratch_limit();
-  // Whole units of 16, so that it stays aligned even where it ends at a fence.
-  const size_t arena_bytes = (limit < least ? least + 15 : limit < ample ? limit : ample) / 16 * 16;
-  uint8_t* arena = static_cast<uint8_t*>(testgen_memory("arena", arena_bytes));
-  kernel.arena_bytes = arena_bytes;
-
-  MicroInterpreter interpreter(GetModel(call.model), resolver, arena, arena_bytes);
+  MicroInterpreter interpreter(GetModel(call.model), resolver, arena, kernel.arena_bytes);
   if (interpreter.AllocateTensors() != kTfLiteOk) {
-    if (!kernel.refused && limit < ample) testgen_memory("arena", ample - arena_bytes + 32);
+    if (!kernel.refused) SkipIfArenaIsCutShort();
     return testgen_because(TESTGEN_REFUSED, "AllocateTensors() failed");
   }
   if (!LayoutMatches(interpreter.input(0), call)) {
@@ -187,75 +265,4 @@ testgen_status Interpret(const testgen_call& call, Resolver& resolver, BuiltinOp
 
 }  // namespace
 
-#define TESTGEN_ADAPTER(op, Add, CODE)                                    \
-  TESTGEN_API testgen_status testgen_##op(const testgen_call* call,       \
-                                          const testgen_##op##_params*) { \
-    Resolver resolver;                                                    \
-    resolver.Add();                                                       \
-    return Interpret(*call, resolver, BuiltinOperator_##CODE);            \
-  }
-
-// Only the suite's own operators are linked, so the library need not have the others.
-#ifdef TESTGEN_USES_CONV2D
-TESTGEN_ADAPTER(conv2d, AddConv2D, CONV_2D)
-#endif
-#ifdef TESTGEN_USES_DEPTHWISE_CONV2D
-TESTGEN_ADAPTER(depthwise_conv2d, AddDepthwiseConv2D, DEPTHWISE_CONV_2D)
-#endif
-#ifdef TESTGEN_USES_FULLY_CONNECTED
-TESTGEN_ADAPTER(fully_connected, AddFullyConnected, FULLY_CONNECTED)
-#endif
-#ifdef TESTGEN_USES_TRANSPOSE_CONV2D
-TESTGEN_ADAPTER(transpose_conv2d, AddTransposeConv, TRANSPOSE_CONV)
-#endif
-#ifdef TESTGEN_USES_MAX_POOL2D
-TESTGEN_ADAPTER(max_pool2d, AddMaxPool2D, MAX_POOL_2D)
-#endif
-#ifdef TESTGEN_USES_AVERAGE_POOL2D
-TESTGEN_ADAPTER(average_pool2d, AddAveragePool2D, AVERAGE_POOL_2D)
-#endif
-#ifdef TESTGEN_USES_ADD
-TESTGEN_ADAPTER(add, AddAdd, ADD)
-#endif
-#ifdef TESTGEN_USES_SUB
-TESTGEN_ADAPTER(sub, AddSub, SUB)
-#endif
-#ifdef TESTGEN_USES_MUL
-TESTGEN_ADAPTER(mul, AddMul, MUL)
-#endif
-#ifdef TESTGEN_USES_MEAN
-TESTGEN_ADAPTER(mean, AddMean, MEAN)
-#endif
-#ifdef TESTGEN_USES_SOFTMAX
-TESTGEN_ADAPTER(softmax, AddSoftmax, SOFTMAX)
-#endif
-#ifdef TESTGEN_USES_LOGISTIC
-TESTGEN_ADAPTER(logistic, AddLogistic, LOGISTIC)
-#endif
-#ifdef TESTGEN_USES_TANH
-TESTGEN_ADAPTER(tanh, AddTanh, TANH)
-#endif
-#ifdef TESTGEN_USES_PAD
-TESTGEN_ADAPTER(pad, AddPad, PAD)
-#endif
-#ifdef TESTGEN_USES_RESHAPE
-TESTGEN_ADAPTER(reshape, AddReshape, RESHAPE)
-#endif
-#ifdef TESTGEN_USES_QUANTIZE
-TESTGEN_ADAPTER(quantize, AddQuantize, QUANTIZE)
-#endif
-#ifdef TESTGEN_USES_REQUANTIZE
-TESTGEN_ADAPTER(requantize, AddQuantize, QUANTIZE)
-#endif
-#ifdef TESTGEN_USES_DEQUANTIZE
-TESTGEN_ADAPTER(dequantize, AddDequantize, DEQUANTIZE)
-#endif
-#ifdef TESTGEN_USES_RELU
-TESTGEN_API testgen_status testgen_relu(const testgen_call* call,
-                                        const testgen_relu_params* params) {
-  const bool six = params->activation == TESTGEN_ACTIVATION_RELU6;
-  Resolver resolver;
-  six ? resolver.AddRelu6() : resolver.AddRelu();
-  return Interpret(*call, resolver, six ? BuiltinOperator_RELU6 : BuiltinOperator_RELU);
-}
-#endif
+#include "entry_points.inc"
