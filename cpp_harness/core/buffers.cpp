@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "testgen/compact.h"
+
 // Poisoned guards let AddressSanitizer stop at a stray read too.
 #ifdef TESTGEN_SANITIZE
 extern "C" void __asan_poison_memory_region(void const volatile*, size_t);
@@ -142,8 +144,9 @@ Place Buffers::Locate(uintptr_t address, bool is_write) const {
     // With an address space to spare, fences are so long that the nearest buffer is the one.
     const size_t size = platform::Available() > SIZE_MAX / 4 ? 0 : bytes;
     const uint64_t unlikeliness = is_write && buffer->original != nullptr && size != 0 ? 16 : 1;
-    const uint64_t remoteness =
-        distance <= kGuardBytes ? distance : 256 * unlikeliness * distance / (size + 256) + 64;
+    const uint64_t remoteness = distance <= kGuardBytes
+                                    ? distance
+                                    : Quotient(256 * unlikeliness * distance, size + 256) + 64;
     if (remoteness >= best_remoteness) continue;
     best_remoteness = remoteness;
     best = {buffer->name, bytes, distance, before ? Side::kBefore : Side::kAfter, false};

@@ -103,7 +103,8 @@ static Comparison CompareAt(const Expected& right, const void* output, size_t in
   if (actual == expected) return result;
   const Bounds* bounds = right.bounds;
   if (tensor.dtype == TESTGEN_FLOAT32) {
-    result.error = BitsOf(FloatOf(actual) - FloatOf(expected)) & kMagnitudeMask;
+    // As a sum, since a Cortex-M0 has 800 bytes of library for each, and most kernels only add.
+    result.error = BitsOf(FloatOf(actual) + FloatOf(expected ^ ~kMagnitudeMask)) & kMagnitudeMask;
     result.allowed = AllowedFloatError(right, index, static_cast<uint32_t>(expected));
     const int32_t rank = RankOf(static_cast<uint32_t>(actual));
     result.out_of_range = bounds != nullptr && (rank < RankOf(BitsOf(bounds->reals[0])) ||

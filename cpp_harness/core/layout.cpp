@@ -6,7 +6,6 @@ namespace testgen {
 
 // Spare RAM goes on both sides of each buffer, and most to those that a kernel writes.
 const size_t kWritableShares = 3, kInputShares = 1, kListShares = 0;
-const int kLeastScratchBuffers = 3;
 const size_t kLeastGuard = Buffers::kGuardBytes + platform::kReadSlack;
 
 Placer::Placer(Buffers& buffers, const Layout& layout, Spacing spacing,
@@ -55,8 +54,7 @@ bool Placer::PlaceOperands(Arguments& arguments, bool copy_inputs) {
   for (int index = 0; arguments.Get(index, operand); ++index) {
     const bool is_input = operand.contents.original != nullptr;
     if (operand.pointer == nullptr || (is_input && !copy_inputs)) continue;
-    // An adapter is left a few entries for its scratch.
-    const bool has_entry = buffers_.count() < Buffers::kMostBuffers - kLeastScratchBuffers;
+    const bool has_entry = buffers_.count() < Buffers::kMostOperands;
     if (!operand.is_tensor && !(with_lists && has_entry)) continue;
     if (!has_entry) return false;
     const void* buffer =

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "testgen/compact.h"
+
 namespace testgen {
 
 namespace {
@@ -53,13 +55,15 @@ const void* Tensors::DataAt(int index, int32_t step) const {
 
 int Tensors::IndexOf(const char* name) const {
   int index = count() - 1;
-  while (index >= 0 && strcmp(NameAt(index), name) != 0) --index;
+  while (index >= 0 && !AreEqual(NameAt(index), name)) --index;
   return index;
 }
 
+size_t Tensors::BytesAt(int index) const { return testgen_bytes(&(*this)[index]); }
+
 size_t Tensors::Bytes(int first, int end) const {
   size_t bytes = 0;
-  for (int index = first; index < end; ++index) bytes += testgen_bytes(&(*this)[index]);
+  for (int index = first; index < end; ++index) bytes += BytesAt(index);
   return bytes;
 }
 
@@ -106,18 +110,16 @@ Arguments::Arguments(const Kernel& kernel, const Case& test, const Tensors& tens
 }
 
 void Arguments::FillNamedFields() {
-  call_.input = call_.inputs[0];
-  call_.output = list_[0];
-  call_.result = written_[0];
   for (int field = 0; field < kFieldCount; ++field) {
-    const int index = tensors_.IndexOf(kFields[field].name);
-    if (index < 0) continue;
+    int index = tensors_.IndexOf(kFields[field].name);
+    if (index < 0 && field > kInputField) continue;
+    if (index < 0) index = field == kInputField ? tensors_.written() : 0;
     call_.*kFields[field].member = list_[index];
     if (field == kOutputField) call_.result = written_[index];
   }
 }
 
-Operand Arguments::TensorAt(int index) {
+inline Operand Arguments::TensorAt(int index) {
   testgen_tensor& tensor = list_[index];
   const size_t bytes = testgen_bytes(&tensor);
   // An absent output gets a buffer of no bytes, so that a write to it shows.

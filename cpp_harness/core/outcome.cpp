@@ -1,8 +1,7 @@
 #include "testgen/outcome.h"
 
-#include <string.h>
-
 #include "testgen/buffers.h"
+#include "testgen/compact.h"
 #include "testgen/platform.h"
 
 namespace testgen {
@@ -28,8 +27,8 @@ void Outcome::Set(Verdict new_verdict, const char* new_cause, const char* new_de
 }
 
 const char* TitleOf(const char* buffer) {
-  if (strcmp(buffer, "input2") == 0) return "second input";
-  return strcmp(buffer, kScratch) == 0 ? "scratch buffer" : buffer;
+  if (AreEqual(buffer, "input2")) return "second input";
+  return AreEqual(buffer, kScratch) ? "scratch buffer" : buffer;
 }
 
 static void WriteStray(const Outcome& outcome, Text& text) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "testgen/compact.h"
 #include "testgen/platform.h"
 
 namespace testgen {
@@ -20,8 +21,9 @@ Text& Text::operator<<(unsigned long long number) {
   char digits[20];
   int count = 0;
   do {
-    digits[count++] = static_cast<char>('0' + number % 10);
-    number /= 10;
+    const uint64_t tens = Quotient(number, 10);
+    digits[count++] = static_cast<char>('0' + number - 10 * tens);
+    number = tens;
   } while (number != 0);
   while (count > 0) Put(digits[--count]);
   return *this;
@@ -50,12 +52,14 @@ Text& Text::operator<<(float number) {
       value = has_room ? value << 1 : value >> 1;
       twos += has_room ? -1 : 1;
     } else {
-      value = has_room ? value * 10 : value / 10;
+      value = has_room ? value * 10 : Quotient(value, 10);
       exponent += has_room ? -1 : 1;
     }
   }
   for (; value < 100000000; --exponent) value *= 10;
-  for (; value > 999999999; ++exponent) value = (value + (value < 10000000000 ? 5 : 0)) / 10;
+  for (; value > 999999999; ++exponent) {
+    value = Quotient(value + (value < 10000000000 ? 5 : 0), 10);
+  }
   uint32_t digits = static_cast<uint32_t>(value);
 
   const bool plain = exponent >= -4 && exponent < 9;

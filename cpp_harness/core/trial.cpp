@@ -33,31 +33,21 @@ size_t Trials::BytesNeeded() const {
 }
 
 // With zeros, or its zero point. Every target is little-endian.
-static void ResetState(const testgen_tensor& tensor, uint8_t* state) {
+static void ResetState(const testgen_tensor& tensor, uint8_t* state, size_t bytes) {
   const int64_t zero = tensor.scale_count != 0 ? tensor.zero_point[0] : 0;
-  const size_t bytes = testgen_bytes(&tensor), each = ElementBytes(tensor);
+  const size_t each = ElementBytes(tensor);
   for (size_t start = 0; start < bytes; start += each) memcpy(state + start, &zero, each);
 }
 
 // What a kernel writes is placed first, so there a tensor's index is that of its buffer.
-void Trials::LoadStates(int32_t step) const {
-  const uint8_t* kept = room_ + Arguments::RoomBytes(kernel_, tensors_);
-  for (int index = tensors_.outputs(); index < tensors_.written(); ++index) {
-    const size_t bytes = testgen_bytes(&tensors_[index]);
-    if (step == 0) {
-      ResetState(tensors_[index], TheBuffers().DataAt(index));
-    } else {
-      memcpy(TheBuffers().DataAt(index), kept, bytes);
-    }
-    kept += bytes;
-  }
-}
-
-void Trials::KeepStates() const {
+void Trials::MoveStates(StateMove move) const {
   uint8_t* kept = room_ + Arguments::RoomBytes(kernel_, tensors_);
   for (int index = tensors_.outputs(); index < tensors_.written(); ++index) {
-    const size_t bytes = testgen_bytes(&tensors_[index]);
-    memcpy(kept, TheBuffers().DataAt(index), bytes);
+    uint8_t* buffer = TheBuffers().DataAt(index);
+    const size_t bytes = tensors_.BytesAt(index);
+    if (move == StateMove::kReset) ResetState(tensors_[index], buffer, bytes);
+    if (move == StateMove::kRestore) memcpy(buffer, kept, bytes);
+    if (move == StateMove::kKeep) memcpy(kept, buffer, bytes);
     kept += bytes;
   }
 }
@@ -74,7 +64,7 @@ static void SendOutput(const void* output, size_t bytes) {
 }
 
 // The bounds are those of the outputs, and their halvings those of the first.
-Expected Trials::ExpectedAt(int index, int32_t step) const {
+inline Expected Trials::ExpectedAt(int index, int32_t step) const {
   const Bounds* bounds = index < tensors_.outputs() ? test_.bounds : nullptr;
   const uint8_t* halvings = nullptr;
   if (index == 0 && bounds != nullptr && bounds->halvings != nullptr) {
@@ -113,7 +103,7 @@ __attribute__((noinline)) void Trials::Judge(int32_t step, Text* report, Outcome
   if (report == nullptr || !outcome.failed()) return;
   if (wrong > 1) *report << wrong - 1 << " more tensor(s) are wrong too.\n";
   Record("tensor") << tensors_.NameAt(shown) << ' ' << step;
-  SendOutput(buffers.DataAt(shown), testgen_bytes(&tensors_[shown]));
+  SendOutput(buffers.DataAt(shown), tensors_.BytesAt(shown));
 }
 
 // Room for a table, for widened and padded copies of every tensor, and for every window unrolled.
@@ -124,7 +114,7 @@ size_t Trials::FairScratch() const {
   return bytes < SIZE_MAX / 32 ? static_cast<size_t>(bytes) : SIZE_MAX / 32;
 }
 
-void Trials::TakeCensus(bool is_first, Outcome& outcome) {
+inline void Trials::TakeCensus(bool is_first, Outcome& outcome) {
   Buffers::Census census = TheBuffers().TakeCensus();
   if (outcome.verdict == Verdict::kNoMemory || outcome.verdict == Verdict::kBadScratch) {
     if (outcome.place.buffer == kScratch && outcome.place.bytes < SIZE_MAX / 2) {
@@ -158,11 +148,11 @@ void Trials::RunStep(const Layout& layout, Spacing spacing, bool copy_inputs, in
                     (spacing == Spacing::kShortGuards || needs_.scratch_asked == 0 ||
                      testgen_scratch_limit() >= needs_.scratch_asked);
   Outcome& outcome = TheOutcome();
-  if (fits) LoadStates(step);
+  if (fits) MoveStates(step == 0 ? StateMove::kReset : StateMove::kRestore);
   fits ? CallWatched(kernel_.adapter, arguments, watching) : outcome.Set(Verdict::kNoMemory);
   buffers.Unpoison();
   if (outcome.passed()) Judge(step, report, outcome);
-  if (outcome.passed()) KeepStates();
+  if (outcome.passed()) MoveStates(StateMove::kKeep);
   if (fits) TakeCensus(is_first && step == 0, outcome);
   if (fits && is_first) {
     cost_ = (step != 0 ? cost_ : 0) + LastCost();
@@ -181,6 +171,9 @@ const Outcome& Trials::Run(const Layout& layout, Text* report) {
   const bool needs_fences = layout.position == Position::kFenceAfter;
   Outcome& outcome = TheOutcome();
   outcome.Set(Verdict::kNoMemory);
+  if (tensors_.written() > Buffers::kMostOperands) {
+    outcome.Set(Verdict::kUnsupported, "Too many outputs to guard on this target");
+  }
   if (room_ == nullptr) return outcome;
   for (int way = 0; way < 6 && outcome.verdict == Verdict::kNoMemory; ++way) {
     const Spacing spacing = static_cast<Spacing>(way % 3);

@@ -3,6 +3,7 @@
 // On a chip it ticks with the core's clock. Under QEMU's -icount every instruction takes the same
 // virtual time, so ticks convert exactly to instructions.
 #include "cortex_m.h"
+#include "testgen/compact.h"
 #include "testgen/platform.h"
 
 extern "C" {
@@ -52,7 +53,8 @@ void Watch(uint64_t operations, bool) {
   cortex_m::MarkRecoveryPoint();
   cortex_m::WatchFences(true);
   const uint64_t steps = testgen_image_timeout * (kStepsASecond + operations * kStepsAnOperation);
-  const uint32_t wraps = static_cast<uint32_t>(steps / 1000 * kTicksInThousandSteps >> 24) + 1;
+  const uint32_t wraps =
+      static_cast<uint32_t>(Quotient(steps, 1000) * kTicksInThousandSteps >> 24) + 1;
   testgen_systick.wraps_until_timeout = testgen_image_timeout != 0 ? wraps : 0;
   Register(kReload) = kTickMask;
   Register(kValue) = 0;

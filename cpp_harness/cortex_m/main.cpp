@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "cortex_m.h"
 #include "testgen/platform.h"
 #include "testgen/text.h"
@@ -17,7 +15,10 @@ char* Flag() {
     size_t room;
   } request = {static_cast<char*>(platform::Allocate(kRoom)), kRoom};
   if (request.text == nullptr || cortex_m::Semihost(kGetCommandLine, &request) != 0) return nullptr;
-  return strchr(request.text, '-');
+  for (char* next = request.text; *next != '\0'; ++next) {
+    if (*next == '-') return next;
+  }
+  return nullptr;
 }
 
 }  // namespace

@@ -20,7 +20,9 @@ struct Contents {
 class Buffers {
  public:
   static const size_t kGuardBytes = 64;
-  static const int kMostBuffers = platform::kIsTiny ? 20 : sizeof(void*) > 4 ? 120 : 32;
+  // With more, a Cortex-M0 takes more instructions in Add().
+  static const int kMostBuffers = platform::kIsTiny ? 12 : sizeof(void*) > 4 ? 120 : 32;
+  static const int kMostOperands = kMostBuffers - 1;  // One is always left for scratch.
 
   // Buffers and their guards start out filled with `fill`.
   void Begin(uint8_t fill);

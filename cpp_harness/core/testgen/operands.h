@@ -24,7 +24,8 @@ class Tensors {
   const void* DataAt(int index, int32_t step) const;
   int IndexOf(const char* name) const;  // -1 if there is none.
 
-  // Of those from `first` up to `end`, in one call.
+  // In one call.
+  size_t BytesAt(int index) const;
   size_t Bytes(int first, int end) const;
   // How many outputs are computed from the same inputs, each with a filter of its own.
   size_t OutputsOfOneWindow() const;

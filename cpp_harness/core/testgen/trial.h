@@ -33,9 +33,10 @@ class Trials {
   size_t scratch_touched() const { return needs_.scratch_touched; }
 
  private:
+  enum class StateMove { kReset, kRestore, kKeep };
+
   void RunStep(const Layout& layout, Spacing spacing, bool copy_inputs, int32_t step, Text* report);
-  void LoadStates(int32_t step) const;
-  void KeepStates() const;
+  void MoveStates(StateMove move) const;
   Expected ExpectedAt(int index, int32_t step) const;
   void Judge(int32_t step, Text* report, Outcome& outcome) const;
   void TakeCensus(bool is_first, Outcome& outcome);

@@ -1,6 +1,5 @@
-#include <string.h>
-
 #include "gtest/gtest.h"
+#include "testgen/compact.h"
 #include "testgen/platform.h"
 
 namespace testing {
@@ -15,32 +14,33 @@ bool list_only;
 TestInfo current_test;
 Outcome current_outcome;
 
-// "Suite.Name", without a buffer to join it in.
-struct FullName {
-  explicit FullName(const Test& test) : test(test), dot(strlen(test.suite)) {}
-  char operator[](size_t i) const {
-    return i < dot ? test.suite[i] : i == dot ? '.' : test.name[i - dot - 1];
+// A place in "Suite.Name", without a buffer to join it in.
+struct NameCursor {
+  char operator*() const { return *next == '\0' && name != nullptr ? '.' : *next; }
+  void Advance() {
+    if (*next++ == '\0') *this = {name, nullptr};
   }
 
-  const Test& test;
-  size_t dot;
+  const char* next;
+  const char* name;  // Null once `next` is in it.
 };
 
 bool EndsPattern(char character) { return character == ':' || character == '-' || !character; }
 
-bool Matches(const char* pattern, const FullName& name) {
+bool Matches(const char* pattern, NameCursor at) {
   const char* after_star = nullptr;
-  size_t star_reach = 0;
-  for (size_t i = 0; name[i] != '\0';) {
+  NameCursor star_reach = at;
+  while (*at != '\0') {
     if (*pattern == '*') {
       after_star = ++pattern;
-      star_reach = i;
-    } else if (*pattern == '?' || *pattern == name[i]) {
+      star_reach = at;
+    } else if (*pattern == '?' || *pattern == *at) {
       ++pattern;
-      ++i;
+      at.Advance();
     } else if (after_star != nullptr) {
       pattern = after_star;
-      i = ++star_reach;
+      star_reach.Advance();
+      at = star_reach;
     } else {
       return false;
     }
@@ -50,11 +50,10 @@ bool Matches(const char* pattern, const FullName& name) {
 }
 
 bool IsSelected(const Test& test) {
-  const FullName name(test);
   bool selected = *filter == '-';
   bool negative = false;
   for (const char* pattern = filter;; ++pattern) {
-    if (Matches(pattern, name)) selected = !negative;
+    if (Matches(pattern, {test.suite, test.name})) selected = !negative;
     while (!EndsPattern(*pattern)) ++pattern;
     if (*pattern == '\0') return selected;
     negative = negative || *pattern == '-';
@@ -67,7 +66,7 @@ class Selection {
   const Test* Next() {
     const Test* test = all_.Next();
     while (test != nullptr && !IsSelected(*test)) test = all_.Next();
-    starts_suite_ = test != nullptr && strcmp(test->suite, suite_) != 0;
+    starts_suite_ = test != nullptr && !testgen::AreEqual(test->suite, suite_);
     if (starts_suite_) suite_ = test->suite;
     return test;
   }
@@ -130,10 +129,9 @@ const UnitTest* UnitTest::GetInstance() {
 const TestInfo* UnitTest::current_test_info() const { return &current_test; }
 
 void InitGoogleTest(int* argc, char** argv) {
-  static const char kFilter[] = "--gtest_filter=";
   for (int i = 1; i < *argc; ++i) {
-    if (strncmp(argv[i], kFilter, sizeof(kFilter) - 1) == 0) filter = argv[i] + sizeof(kFilter) - 1;
-    if (strcmp(argv[i], "--gtest_list_tests") == 0) list_only = true;
+    if (const char* patterns = testgen::AfterPrefix(argv[i], "--gtest_filter=")) filter = patterns;
+    if (testgen::AreEqual(argv[i], "--gtest_list_tests")) list_only = true;
   }
 }
 
