@@ -55,9 +55,9 @@ def suite_sources(
     )
 
 
-def operators_header() -> bytes:
+def operators_header(operators: Sequence[type[Operator]] = ()) -> bytes:
     """testgen/operators.h, which is committed so that CMake needs no Python."""
-    operators = [spec_named(name).operator for name in OPERATORS]
+    operators = operators or [spec_named(name).operator for name in OPERATORS]
     enums = {
         literals.enum_type(parameter, operator.name): parameter.kind.choices
         for operator in operators
