@@ -69,7 +69,7 @@ function(_testgen_build_googletest)
   _testgen_first(source "${TESTGEN_GTEST_SOURCE}" "$ENV{TESTGEN_GTEST_SOURCE}" /usr/src/googletest)
   set(source "${source}/googletest")
   if(NOT EXISTS "${source}/src/gtest-all.cc")
-    message(FATAL_ERROR "testgen: GoogleTest's sources are not in ${source}. Install them (Debian: \
+    _testgen_fail("GoogleTest's sources are not in ${source}. Install them (Debian: \
 googletest), set TESTGEN_GTEST_SOURCE, or use the small runner.")
   endif()
   _testgen_use_googletest()

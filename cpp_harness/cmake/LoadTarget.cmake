@@ -1,9 +1,10 @@
 # Reads the target that TESTGEN_TARGET names: a built-in one, or a file from `testgen harness --target`.
+include("${CMAKE_CURRENT_LIST_DIR}/Fail.cmake")
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/../targets/${TESTGEN_TARGET}.cmake")
   include("${CMAKE_CURRENT_LIST_DIR}/../targets/${TESTGEN_TARGET}.cmake")
 elseif(IS_ABSOLUTE "${TESTGEN_TARGET}" AND EXISTS "${TESTGEN_TARGET}")
   include("${TESTGEN_TARGET}")
 else()
-  message(FATAL_ERROR "testgen: Set TESTGEN_TARGET to a name in the harness's targets folder, or to \
+  _testgen_fail("Set TESTGEN_TARGET to a name in the harness's targets folder, or to \
 the absolute path of a target's .cmake file. It is '${TESTGEN_TARGET}'.")
 endif()

@@ -5,6 +5,7 @@
 #
 # Writes <stem>.images, with lines "image <number> <id> <test>..." and "skip <test> <reason>".
 cmake_minimum_required(VERSION 3.21)
+include("${CMAKE_CURRENT_LIST_DIR}/Fail.cmake")
 set(ENV{LC_ALL} C)
 
 set(link "")
@@ -53,7 +54,7 @@ extern const unsigned long testgen_image_timeout = ${timeout};
   if(NOT failed)
     return()
   elseif(log MATCHES "region `[^']*([Rr][Aa][Mm]|DTCM)[^']*' overflowed by ([0-9]+)")
-    message(FATAL_ERROR "testgen: The stack and the static data of the runtime or kernel need \
+    _testgen_fail("The stack and the static data of the runtime or kernel need \
 ${CMAKE_MATCH_2} bytes more RAM than the target has. Use a larger target, or a smaller stack_size.")
   elseif(NOT log MATCHES "undefined reference" AND log MATCHES "overflowed by ([0-9]+)")
     set(overflow ${CMAKE_MATCH_1} PARENT_SCOPE)
@@ -101,7 +102,7 @@ while(waiting)
     endif()
     continue()
   elseif(overflow GREATER bytes)
-    message(FATAL_ERROR "testgen: The runtime and the test runner do not fit the target's flash: \
+    _testgen_fail("The runtime and the test runner do not fit the target's flash: \
 with one case of ${bytes} bytes they are ${overflow} bytes over. Use a larger target.")
   else()
     math(EXPR free "${bytes} - ${overflow}")

@@ -32,6 +32,8 @@ _STAMP = "testgen-configured.json"
 _KERNEL_FLAGS, _DEFINES, _LINK_FLAGS = "kernel.flags", "defines.flags", "link.flags"
 # CMake writes this when the fault lies in what it was given.
 _REFUSAL = "testgen-refusal.txt"
+# And this when it has found another fault that it can name.
+_REASON = "testgen-failure.txt"
 _MOST_ATTEMPTS = 3
 
 
@@ -201,11 +203,16 @@ class Build:
 
     def _run(self, command: list[str], failure: str) -> None:
         log, refusal = self.folder / "build.log", self.folder / _REFUSAL
-        refusal.unlink(missing_ok=True)
-        status, output = children.run(command, self._environment)
+        reason = self.folder / _REASON
+        for path in (refusal, reason):
+            path.unlink(missing_ok=True)
+        environment = {**self._environment, "TESTGEN_FAILURE_FILE": str(reason)}
+        status, output = children.run(command, environment)
         log.write_bytes(output.encode())
         if refusal.exists():
             raise InputError(os.fsdecode(refusal.read_bytes()))
+        if status != 0 and reason.exists():
+            raise ToolError(os.fsdecode(reason.read_bytes()))
         if status != 0:
             raise build_error(failure, output, log, self.settings)
 

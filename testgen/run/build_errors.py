@@ -22,8 +22,6 @@ _MOST_ERROR_LINES = 8
 
 
 def build_error(failure: str, output: str, log: Path, settings: Settings) -> ToolError:
-    if ours := re.search(r"^\s+testgen:\s(.*?)(\n\s*\n|\nCall Stack|\Z)", output, re.S | re.M):
-        return ToolError(" ".join(ours[1].split()))
     missing = sorted(set(_MISSING_ADAPTER.findall(output)) & _ADAPTERS)
     if missing and settings.kernel_sources:
         suffixes = {Path(source).suffix for source in settings.kernel_sources}
