@@ -3,7 +3,6 @@
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, NamedTuple
 
 import numpy as np
 import pytest

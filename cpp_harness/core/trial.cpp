@@ -148,8 +148,16 @@ void Trials::RunStep(const Layout& layout, Spacing spacing, bool copy_inputs, in
                     (spacing == Spacing::kShortGuards || needs_.scratch_asked == 0 ||
                      testgen_scratch_limit() >= needs_.scratch_asked);
   Outcome& outcome = TheOutcome();
+  // On the host, a crash or a hang in the first run ends the program without another word.
+  const bool announces_step =
+      !platform::kIsTiny && is_first && tensors_.steps() != 0 && platform::CountUnit() == nullptr;
+  if (announces_step) {
+    Record("step") << step;
+    platform::Flush();
+  }
   if (fits) MoveStates(step == 0 ? StateMove::kReset : StateMove::kRestore);
   fits ? CallWatched(kernel_.adapter, arguments, watching) : outcome.Set(Verdict::kNoMemory);
+  if (announces_step && step + 1 == tensors_.steps()) Record("step") << '-';
   buffers.Unpoison();
   if (outcome.passed()) Judge(step, report, outcome);
   if (outcome.passed()) MoveStates(StateMove::kKeep);

@@ -42,6 +42,7 @@ def environment() -> jinja2.Environment:
         float_literal=literals.float_literal,
         enum_type=literals.enum_type,
         enumerator=literals.enumerator,
+        record=literals.record,
     )
     return environment
 

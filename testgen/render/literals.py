@@ -1,6 +1,8 @@
 """C++ literals that read back to exactly the values given."""
 
+import json
 import re
+import zlib
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -36,6 +38,11 @@ def braces(values: Sequence[Any]) -> str:
 def comment(text: str) -> str:
     """One line that cannot end a comment or continue it: no line break, backslash or trigraph."""
     return re.sub(r"[^ -~]|\\|\?(?=\?)|\*(?=/)|/(?=\*)", lambda match: f"<{ord(match[0]):X}>", text)
+
+
+def record(words: str) -> str:
+    """A string with one of the harness's records, for a test that has no harness to write it."""
+    return json.dumps(f"@tg {words} *{zlib.crc32(words.encode()):08x}\n")
 
 
 def packed(tensor: Tensor) -> Array:

@@ -96,6 +96,8 @@ class Transcript:
         assert self.current is not None
         if not self._result.kind:
             self._said.append(message)
+            if self._result.step is not None:
+                self._said.append(f"That was in step {self._result.step}.")
         result = self._end(self.current.identifier, self._result.kind or kind)
         assert result is not None
         return result
@@ -134,7 +136,7 @@ class Transcript:
         elif kind == "note":
             self._said.append(words.replace("\t", "\n").strip())
         elif kind == "step":
-            result.step = int(words)
+            result.step = None if words == "-" else int(words)
         elif kind == "tensor":  # The one that the next output records hold.
             name, step = words.split()
             if not self._output:
@@ -189,6 +191,8 @@ class Transcript:
         result.name, result.status = case.name, _STATUSES.get(verdict, Status.FAILED)
         result.seconds = time.monotonic() - self._started
         result.kind, result.message = ("", "") if verdict == "passed" else (verdict, message)
+        if result.status is not Status.FAILED:
+            result.step = None
         if self._output:
             name = result.tensor or case.output_name
             result.observed = _observed(case, name, self._output_step, self._output)

@@ -107,21 +107,29 @@ class Stream:
         last_words = "".join(f"\n  {line}" for line in noise)
         raise ToolError(f"The runner was lost outside any case: {why}.{last_words}")
 
+    def _after_steps(self, link: Link, deadline: float) -> tuple[str | None, str]:
+        """The next line that announces no step of a series, and the last one that did."""
+        step = ""
+        try:
+            while (line := link.read_line(deadline)) and line.startswith("@tg step "):
+                step = line
+        except TimeoutError:
+            return "", step
+        return line, step
+
     def _result(self, link: Link, sent: _Sent) -> CaseResult:
         sending = len(sent.parcel.payload) / _SLOWEST_BYTES_A_SECOND
         opening = self._await(link, ("begin", sent.name), self._platform.patience(None) + sending)
         began = time.monotonic()
-        try:
-            line = link.read_line(began + self._platform.settings.timeout)
-        except TimeoutError:
-            line = ""
+        line, step = self._after_steps(link, began + self._platform.settings.timeout)
         record = read_record(line or "")
-        if record and record[0] == "end" and record[1].startswith(f"{sent.name} passed "):
+        if record and record[0] == "end" and record[1].split()[:2] == [sent.name, "passed"]:
             return _PASSED
         case = sent.parcel.case()
         locate = partial(self._platform.locate, self._image)
         transcript = Transcript({sent.name: case.renamed(sent.name)}, False, None, locate)
         transcript.feed(opening)
+        transcript.feed(step)
         patience = self._platform.patience(case)
         result = None
         try:
