@@ -22,6 +22,7 @@ from testgen.render.environment import render
 from testgen.render.view import CaseView
 from testgen.resources import HARNESS
 from testgen.runtimes import runtime_named
+from testgen.search.write_up import reproducer
 
 WRONG_KERNELS = ROOT / "tests/data/wrong_with_ports.c"
 OPERATORS = ("leaky-relu", "concatenation", "split", "greater", "svdf")
@@ -134,9 +135,22 @@ def test_the_reference_passes_when_built_otherwise(default_cases, way):
 def test_the_written_adapters_pass(default_cases):
     for operator in OPERATORS:
         cli(f"adapter {operator}")
+    assert "time_weights [units * rank, memory]: call->inputs[2]" in Path("my_svdf.cpp").read_text()
     write_suite(default_cases[::25], "s")
     run = run_suite("s", runner="small", kernel_sources=sorted(Path().glob("my_*.cpp")))
     assert run.summary == f"{len(default_cases[::25])} passed, 0 failed"
+
+
+@pytest.mark.parametrize(
+    ("case", "said"),
+    [(parts("unwritten", 3), "of the output_1 differ"), (series("stuck", 2), "differ in step 1")],
+)
+def test_a_reproducer_fails_only_with_the_wrong_kernel(case, said):
+    shell("cc", "-I", HARNESS / "core", "-c", WRONG_KERNELS, "-o", "wrong.o")
+    for with_adapter in (True, False):
+        Path("case.cpp").write_bytes(reproducer(case, runtime_named("reference"), with_adapter))
+        shell("c++", "-std=c++11", *WARNINGS.split(), "case.cpp", *["wrong.o"] * (not with_adapter))
+        assert ("Passed" if with_adapter else said) in shell("./a.out", status=not with_adapter)
 
 
 def test_an_adapter_sees_the_lists_of_a_stored_suite():

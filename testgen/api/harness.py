@@ -7,7 +7,7 @@ from testgen.errors import InputError
 from testgen.model.parameters import given_path
 from testgen.ops import spec_named
 from testgen.render import MARKER
-from testgen.render.inline import inline_reference
+from testgen.render.adapter import starting_adapter
 from testgen.resources import HARNESS
 
 _RECEIPT = "testgen-files.txt"
@@ -37,7 +37,8 @@ def copy_harness(folder: str | PathLike[str]) -> None:
 
 def write_adapter(operator: str, out: str | PathLike[str] | None = None) -> Path:
     """Writes a working adapter, unless the file exists: in C, or else the reference's in C++."""
-    name = spec_named(operator).operator.name
+    operator_class = spec_named(operator).operator
+    name = operator_class.name
     starter = next((HARNESS / "starters" / name).glob("*.c"), None)
     usual = starter.name if starter else f"my_{name.replace('-', '_')}.cpp"
     path = given_path("--out", usual if out is None else out)
@@ -45,7 +46,7 @@ def write_adapter(operator: str, out: str | PathLike[str] | None = None) -> Path
         raise InputError(f"The adapter for {name} is C++. End --out in .cpp.")
     try:
         with path.open("xb") as file:
-            file.write(starter.read_bytes() if starter else inline_reference(name).encode())
+            file.write(starter.read_bytes() if starter else starting_adapter(operator_class))
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from None
     return path

@@ -1,6 +1,5 @@
 """How an operator's ports fill `testgen_call`."""
 
-from functools import cache
 from typing import NamedTuple
 
 from testgen.model.case import Case
@@ -18,7 +17,6 @@ class Entry(NamedTuple):
     is_constant: bool
 
 
-@cache
 def call_lists(operator: type[Operator]) -> dict[str, list[Port]]:
     """The ports behind each list, in the order of testgen::Ports."""
     return {

@@ -33,9 +33,11 @@ def inline_checker(runtime: str | None, operator: str) -> Inlined:
     return _joined([*adapters, *core, *_HOST], [_CORE])
 
 
-def inline_reference(operator: str) -> str:
-    """The reference adapter as one file that needs only the harness's C headers."""
-    includes, text = _joined([_adapter("reference", operator)], [])
+def inline_reference(operator: str) -> str | None:
+    """The reference adapter, if there is one, as a file that needs only the harness's C headers."""
+    if not (path := _adapter("reference", operator)).exists():
+        return None
+    includes, text = _joined([path], [])
     return "\n".join([*includes, "", text, ""])
 
 
