@@ -19,6 +19,8 @@ Changes = Mapping[str, Any]
 """New values of properties, by name, in the order in which to make them."""
 
 _TRIES = 6
+# A single bool is right half the time, whatever the fault.
+_TRIES_FOR_A_BOOL = 32
 
 
 class Condition(NamedTuple):
@@ -75,10 +77,14 @@ def _text(name: str, values: Sequence[Any]) -> str:
         return f"{'' if values[0] else 'no '}{name}"
     if len(values) > 2 and type(values[0]) is int and values[-1] - values[0] < len(values):
         return f"{name} {values[0]} to {values[-1]}"
-    *others, last = (
-        ",".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in values
-    )
+    *others, last = map(_value_text, values)
     return f"{name} {', '.join(others)}{' or ' * bool(others)}{last}"
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(_value_text, value))
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 _ITS_NUMBERS = Condition("numbers", ("like these",), ("at random",), key="numbers")
@@ -128,13 +134,14 @@ class _Surveyor:
         self._judge = judge
         self._case = case
         self._survey = Survey(slightly_off=slight_passes)
+        self._tries = _TRIES_FOR_A_BOOL if case.output.dtype == "bool" else _TRIES
         self.met_slight = False
         self._harmless: dict[str, list[Changes]] = {}
         """For each property, the changes of it after which the case still fails."""
 
     def survey(self) -> Survey:
         properties = list(properties_of(self._case).values())
-        others = self._judge.with_other_numbers(lambda: self._case, _TRIES)
+        others = self._judge.with_other_numbers(lambda: self._case, self._tries)
         verdicts = [self._judge.verdict(other) for other in others]
         failures = sum(isinstance(v, Failure) or v is Verdict.SLIGHTLY_OFF for v in verdicts)
         if 2 * failures >= verdicts.count(Verdict.PASSES):
@@ -198,7 +205,10 @@ class _Surveyor:
         changed = cache(partial(_changed, self._case, changes))
         if (case := self._judge.bound(changed)) is None:
             return None
-        candidates: list[Candidate] = [changed, *self._judge.with_other_numbers(changed, _TRIES)]
+        candidates: list[Candidate] = [
+            changed,
+            *self._judge.with_other_numbers(changed, self._tries),
+        ]
         candidates += self._judge.with_small_numbers(changed, 0)  # All positive: none cancel.
         if case.steps and STEPS not in changes:
             # A longer memory, say, takes more calls to fill.
