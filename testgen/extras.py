@@ -1,11 +1,12 @@
 """How to install the optional dependencies."""
 
 import re
-from importlib.metadata import PackageNotFoundError, requires
 
 
 def install_advice(extra: str) -> str:
     """Names the packages themselves, since the `testgen` on PyPI is someone else's."""
+    from importlib.metadata import PackageNotFoundError, requires  # Slow, and seldom needed.
+
     try:
         requirements = requires("testgen") or []
     except PackageNotFoundError:

@@ -57,7 +57,9 @@ def test_a_score_keeps_the_names_of_the_first_release():
 @pytest.mark.parametrize("dtype", ["int8", "int16", "int4", "uint8", "float32"])
 def test_the_faulty_kernel_is_right_until_it_gets_a_fault(dtype):
     for case in default_suite(dtype):
-        difference = CATALOGUE.kernel_for(case, "output").walked().astype(np.float64) - case.output.data
+        difference = (
+            CATALOGUE.kernel_for(case, "output").walked().astype(np.float64) - case.output.data
+        )
         assert np.abs(difference).max() <= case.tolerance, case.name
 
 

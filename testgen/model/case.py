@@ -111,7 +111,7 @@ class Case:
         in_series = self.operator.has_state and self.ports[name].kind is not PortKind.CONSTANT
         return self.tensors[name].shape[in_series:]
 
-    @property
+    @cached_property
     def dtype(self) -> str:
         return self.operator.dtype_of(self)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from testgen.errors import InputError
@@ -27,6 +28,12 @@ _PLAIN_INTEGERS = ("int32", "int64")
 
 def output_shapes(operator: "Operator", shapes: Shapes) -> dict[str, Shape]:
     """Of what it writes, if the shapes that it reads fit together and keep to the limits."""
+    return dict(_output_shapes(operator, tuple(shapes.items())))
+
+
+@lru_cache(maxsize=1024)  # A suite has each recipe's shapes in every number format.
+def _output_shapes(operator: "Operator", named: tuple[tuple[str, Shape], ...]) -> Shapes:
+    shapes = dict(named)
     check_filled(operator.read_ports, shapes)
     check_ranks(operator.read_ports, shapes)
     for name, shape in shapes.items():

@@ -94,7 +94,11 @@ OUTPUT = Port("output", PortKind.OUTPUT)
 
 def each_named(ports: Sequence[Port], named: Mapping[str, Any]) -> Iterator[tuple[str, Port]]:
     """The name of each tensor among these, in the order of the ports, with its port."""
-    return ((name, port) for port in ports for name in port.names_in(named))
+    for port in ports:
+        if port.most > 1:
+            yield from ((name, port) for name in port.names_in(named))
+        elif port.name in named:
+            yield port.name, port
 
 
 def by_name(ports: Sequence[Port], results: Any) -> dict[str, Any]:

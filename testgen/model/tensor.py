@@ -1,7 +1,7 @@
 """Tensor and QuantizationType."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -38,6 +38,10 @@ class Tensor:
 
     data: Array
     quantization: Quantization | None
+    shape: tuple[int, ...] = field(repr=False)
+    bits: int = field(repr=False)
+    dtype: str = field(repr=False)
+    """Such as float32, int8, uint8 or int4."""
     reals: Array | None
     """The values that `quantize` made these codes from."""
 
@@ -56,26 +60,11 @@ class Tensor:
         if array.dtype.kind == "f":
             array = _finite_float32(array)
         array = frozen(array, None if array.dtype.isnative else array.dtype.newbyteorder("="))
-        object.__setattr__(self, "data", array)
-        object.__setattr__(self, "quantization", quantization)
-        object.__setattr__(self, "reals", None)
+        bits = getattr(quantization, "bits", None) or array.itemsize * 8
+        vars(self).update(data=array, quantization=quantization, reals=None, shape=array.shape)
+        vars(self).update(bits=bits, dtype=_type_name(array.dtype.kind, bits))
         if quantization is not None:
             self._check_quantization(quantization)
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(self.data.shape)
-
-    @property
-    def bits(self) -> int:
-        if self.quantization is not None and self.quantization.bits is not None:
-            return self.quantization.bits
-        return int(self.data.itemsize) * 8
-
-    @property
-    def dtype(self) -> str:
-        """Such as float32, int8, uint8 or int4."""
-        return _type_name(self.data.dtype.kind, self.bits)
 
     @property
     def code_range(self) -> tuple[int, int]:

@@ -4,7 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,12 @@ _BYTES_IN_LINE = 24
 
 def float_literal(value: float) -> str:
     """The shortest that gives this float32."""
+    return _shortest(float(value).hex())  # As text, or 0 and -0 would be one key.
+
+
+@lru_cache(maxsize=256)  # Every case has its bounds and its tolerance, and most have the same.
+def _shortest(hexadecimal: str) -> str:
+    value = float.fromhex(hexadecimal)
     # str() changes notation at a size that depends on NumPy's version.
     plain = value == 0 or 1e-4 <= abs(value) < 1e7
     notation = np.format_float_positional if plain else np.format_float_scientific

@@ -1,15 +1,10 @@
 """What manifest.json holds. docs/formats.md describes it."""
 
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from testgen.model.case import Case
-
 NEWEST_FORMAT = 2
-
-_FORMAT_1_TENSORS = {"input", "input2", "filter", "bias", "output"}
 
 Size = Annotated[int, Meta(gt=0)]
 Int32 = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
@@ -59,13 +54,3 @@ class Manifest(Struct):
     skipped: list[SkippedEntry]
     standalone: bool = False
     vectors_stamp: str | None = None
-
-
-def format_needed(cases: Iterable[Case]) -> int:
-    """The oldest that can hold them, so that a suite opens in as many releases as it can."""
-    fits_format_1 = all(
-        name in _FORMAT_1_TENSORS and tensor.dtype != "bool" and tensor.shape
-        for case in cases
-        for name, tensor in case.tensors.items()
-    )
-    return 1 if fits_format_1 else 2

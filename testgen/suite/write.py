@@ -13,8 +13,9 @@ from testgen.render.sources import suite_sources
 from testgen.runtimes import runtime_named
 from testgen.suite import MANIFEST, VECTORS, Suite
 from testgen.suite.folder import replace_files
-from testgen.suite.manifest import format_needed
 from testgen.suite.vectors import vectors_file
+
+_FORMAT_1_TENSORS = {"input", "input2", "filter", "bias", "output"}
 
 
 def write(suite: Suite, modelled: list[Case]) -> None:
@@ -44,7 +45,7 @@ def _model_file(case: Case) -> tuple[str, bytes]:
 def _manifest(suite: Suite, files: list[str], vectors_stamp: str) -> bytes:
     """One line for each case, so that a change to a committed suite reads well in a diff."""
     head = {
-        "format": format_needed(suite.cases),
+        "format": _format_needed(suite.cases),
         "notice": MARKER,
         "runtime": suite.runtime,
         "seed": suite.seed,
@@ -60,6 +61,16 @@ def _manifest(suite: Suite, files: list[str], vectors_stamp: str) -> bytes:
     for key, items in lists.items():
         text += f',\n "{key}": [' + ",".join(f"\n  {json.dumps(item)}" for item in items) + "]"
     return (text + "}\n").encode()
+
+
+def _format_needed(cases: list[Case]) -> int:
+    """The oldest that can hold them, so that a suite opens in as many releases as it can."""
+    fits_format_1 = all(
+        name in _FORMAT_1_TENSORS and tensor.dtype != "bool" and tensor.shape
+        for case in cases
+        for name, tensor in case.tensors.items()
+    )
+    return 1 if fits_format_1 else 2
 
 
 def _case_entry(case: Case) -> dict[str, Any]:
