@@ -18,7 +18,8 @@ class _SlotRecorder:
 
     def __getattr__(self, method: str) -> Any:
         def prepend(slot: int, value: Any, default: float) -> None:
-            self.field = [slot, method.removeprefix("Prepend").removesuffix("Slot"), default]
+            kind = method.removeprefix("Prepend").removesuffix("Slot")
+            self.field = [slot, kind, bool(default) if kind == "Bool" else default]
 
         return prepend
 

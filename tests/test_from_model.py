@@ -15,6 +15,7 @@ from support import cli, manifest, runtime_root, shared_file
 from testgen import InputError, from_model, generate, read_suite, run_suite
 from testgen.ops import OPERATORS
 from testgen.oracles import verify
+from testgen.render.tflite import one_operator_model
 
 MODELS = {"hello_world_float": 3, "hello_world_int8": 3, "micro_speech_quantized": 4}
 MODELS["person_detect"] = 31
@@ -188,9 +189,14 @@ def test_fit_keeps_the_weights_the_pads_and_the_edges(converted):
 def test_each_operators_own_model_reads_back(name):
     suite = generate(name, "s", runtime="tflm", level="smoke", emit_tflite=True)
     for case in suite.cases[::5]:
-        inputs = [case.tensors[role].data for role in ("input", "input2") if role in case.tensors]
+        inputs = [case.tensors[role].data for role in one_operator_model(case).inputs]
+        first_call = 0 if case.steps else ...
+        inputs = [values[first_call] for values in inputs]
         (again,) = from_model(f"s/models/{case.name}.tflite", input_data=inputs).cases
-        assert np.array_equal(again.output.data, case.output.data), case.name
+        for role, tensor in case.outputs.items():
+            assert np.array_equal(again.tensors[role].data[first_call], tensor.data[first_call]), (
+                role
+            )
 
 
 def for_an_npu(model):

@@ -9,8 +9,7 @@ import pytest
 from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as schema
 
 from support import ROOT, cli
-from testgen import from_model, generate, read_suite, run_plan
-from testgen.sources.provenance import ModelWarning
+from testgen import ModelWarning, from_model, generate, read_suite, run_plan
 
 DATA = ROOT / "tests/data"
 Op, Type = schema.BuiltinOperator, schema.TensorType
@@ -101,6 +100,31 @@ def test_an_edited_layer_is_skipped_for_the_true_reason(part, field, value, reas
     assert reason in model.reason()
 
 
+@pytest.mark.parametrize(
+    ("operator", "part", "field", "value", "reason"),
+    [
+        ("concatenation", "options", "fusedActivationFunction", 1, "concatenation with fused RELU"),
+        ("concatenation", "node", "inputs", [0] * 11, "10 inputs at most, not 11"),
+        ("concatenation", "node", "inputs", [0, -1, 1], "it lacks an input"),
+        ("concatenation", "scale", "zeroPoint", [127], "changes the quantization"),
+        ("split", "options", "numSplits", 1, "do not give its 2 output(s)"),
+        ("split", 0, "buffer", 0, "its tensor of axis is not known before it runs"),
+        ("greater", 2, "type", Type.INT32, "no greater from int8 to int32"),
+        ("svdf", 4, "isVariable", False, "its state is not a variable"),
+        ("svdf", 4, "quantization", None, "its state is int16 with no scale"),
+        ("svdf", "graph", "inputs", [0, 4], "it shares its state"),
+    ],
+)
+def test_a_layer_with_other_ports_is_skipped_for_the_true_reason(
+    operator, part, field, value, reason
+):
+    model = Model(operator)
+    parts = {"options": model.node.builtinOptions, "node": model.node, "graph": model.graph}
+    parts |= {"scale": model.tensors[1].quantization, **dict(enumerate(model.tensors))}
+    setattr(parts[part], field, value)
+    assert reason in model.reason()
+
+
 def test_a_float_bias_is_not_quantized_on_the_models_behalf():
     model = Model()
     model.tensors[2].type = Type.FLOAT32
@@ -183,6 +207,7 @@ def test_random_activations_and_unused_input_data_are_told_to_every_caller():
     Path("plan.toml").write_text('[[suite]]\nmodel = "m.tflite"\nout = "s"\n')
     with pytest.warns(ModelWarning, match="random ones"):
         run_plan("plan.toml")
+    assert "Warning: m.tflite: In 1 of 1 case(s)" in cli("plan plan.toml")
 
 
 def test_other_ways_in_which_a_suite_is_not_the_real_model_get_a_warning():

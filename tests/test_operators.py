@@ -23,13 +23,16 @@ WITH_ONE_FIRST_INPUT = [n for n in OPERATORS if not spec_named(n).operator.ports
 # How many cases it has another algorithm, or no convention, for. It must judge all the others.
 BEYOND_TENSORFLOW = {
     "dequantize": {"int8": 38, "uint8": 40, "int16": 34},
+    "greater": {"int16": 238},
     "logistic": {"int8": 32},
     "mul": {"int8": 3, "int16": 8},
     "quantize": {"int8": 108, "uint8": 139, "int16": 60},
     "requantize": {"int8": 15, "uint8": 57, "int16": 28},
     "softmax": {"int16": 60},
+    "svdf": {"int8": 29},
     "tanh": {"int8": 32},
 }
+BEYOND_THE_WHEEL = {}
 
 
 @cache

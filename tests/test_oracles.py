@@ -8,7 +8,17 @@ import pytest
 import tflite
 
 from support import SMALL, cli, manifest
-from testgen import InputError, Softmax, Tensor, generate, read_suite, write_suite
+from testgen import (
+    InputError,
+    LeakyRelu,
+    Quantization,
+    Softmax,
+    Tensor,
+    UnsupportedError,
+    generate,
+    read_suite,
+    write_suite,
+)
 from testgen.cases.formats import Format
 from testgen.model.parameters import parse_all
 from testgen.ops import spec_named
@@ -70,6 +80,36 @@ def test_verify_fails_on_one_moved_value(oracle, runtime, dtype):
     moved[0, 1, 0, 2] += 1 if dtype == "int8" else 3 * case.tolerance
     write_suite([case.with_output(moved)], "s", runtime)
     assert "at [0, 1, 0, 2]" in cli(f"verify s --oracle {oracle}", status=1)
+
+
+@pytest.mark.parametrize("oracle", ORACLES)
+@pytest.mark.parametrize(("operator", "name"), [("split", "output_1"), ("svdf", "state")])
+def test_verify_judges_every_written_tensor_to_its_last_value(oracle, operator, name):
+    (case,) = generate(operator, "s", count=1).cases
+    moved = case.tensors[name].data.copy()
+    moved.flat[-1] ^= 1
+    agreed, disagreed, _ = verify([case, case.renamed("moved").with_outputs({name: moved})], oracle)
+    assert agreed == [case.name]
+    assert f"1 of {moved.size} values of {name} differ" in disagreed["moved"]
+
+
+def test_int16_greater_which_no_oracle_judges_agrees_with_the_real_values():
+    for case in generate("greater", "s", dtype="int16").cases:
+        first, second = (t.centred * float(t.scale[0]) for t in case.inputs.values())
+        # Each is rounded to 1/256, twice over.
+        is_clear = np.abs(first - second) > 2 / 256
+        assert np.array_equal(case.output.data & is_clear, (first > second) & is_clear), case.name
+
+
+def test_a_case_on_which_tflite_micros_releases_differ_is_not_put_to_it():
+    # 6 * 3/8 is a tie of the first rounding. In float64 this factor is just below 3/8.
+    x, y = Tensor(np.array([6], np.int8), Quantization(1.0)), Quantization(8 / 3)
+    case = LeakyRelu().case("tie", x, output=y)
+    assert case.output.data.tolist() == [3]
+    assert verify([case], "tensorflow").agreed == ["tie"]
+    assert [name for name, _ in verify([case], "tflite-micro").unjudged] == ["tie"]
+    with pytest.raises(UnsupportedError, match="releases that differ"):
+        write_suite([case], "s", "tflm")
 
 
 def test_verify_lists_what_it_cannot_judge_and_fails_if_that_is_all():

@@ -55,6 +55,26 @@ def test_everything_passes_on_tflm(target, level):
     assert (run.exit_status, run.counts["passed"]) == (0, len(suite.cases))
 
 
+@pytest.mark.parametrize("standalone", [False, True])
+@pytest.mark.parametrize("target", ["host", "mps2-an386"])
+def test_tflm_is_judged_at_every_kind_of_port(target, standalone):
+    """test_real_operators.py runs these operators' default suites."""
+    root, cases, wrong = runtime_root("tflm", target), [], set()
+    for operator in ("leaky-relu", "concatenation", "split", "greater", "svdf"):
+        smoke = generate(operator, "one", runtime="tflm", level="smoke").cases
+        right = [case.renamed(f"{type(case.operator).__name__}_{case.name}") for case in smoke]
+        cases += right[:: len(right) // 8 or 1]
+        for name, tensor in right[0].outputs.items():
+            moved = tensor.data.copy()
+            moved.flat[-1] ^= True
+            cases.append(right[0].renamed(f"{right[0].name}_{name}").with_outputs({name: moved}))
+            wrong.add(cases[-1].name)
+    write_suite(cases, "s", "tflm", standalone=standalone)
+    run = run_suite("s", target, runtime_root=root, runner="small")
+    assert {result.name for result in run.failures} == wrong
+    assert run.counts["passed"] == len(cases) - len(wrong)
+
+
 def test_single_rounding_matches_only_a_tflm_built_for_it():
     single, usual = runtime_root("tflm", "host-single-rounding"), runtime_root("tflm")
     generate("conv2d", "s", runtime="tflm", rounding="single")

@@ -56,7 +56,10 @@ def from_model(
     )
     sources = map(DATA.parse, input_data if isinstance(input_data, list | tuple) else [input_data])
     inputs = [
-        (each.name if isinstance(each, Path) else "an array", user_array(each, "--input-data"))
+        (
+            each.name if isinstance(each, Path) else "an array",
+            user_array(each, "--input-data", may_be_bool=True),
+        )
         for each in sources
     ]
     if keras_model.needs_converting(path):

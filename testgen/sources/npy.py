@@ -19,8 +19,8 @@ _REMEDY = "Save one array with numpy.save."
 _LONGEST_HEADER = 10_000
 
 
-def user_array(source: Any, flag: str) -> Array:
-    """The bools or finite numbers in a .npy file or an array. Errors name the option and the file."""
+def user_array(source: Any, flag: str, may_be_bool: bool = False) -> Array:
+    """The finite numbers in a .npy file or an array. Errors name the option and the file."""
     where = f"{flag} {source}" if isinstance(source, Path) else flag
     try:
         if isinstance(source, Path):
@@ -28,7 +28,10 @@ def user_array(source: Any, flag: str) -> Array:
                 source = read_npy(file, os.fstat(file.fileno()).st_size)
         values = source.data if isinstance(source, Tensor) else source
         check_size("The array", getattr(values, "shape", ()))
-        return Tensor(values).data
+        array = Tensor(values).data
+        if array.dtype == bool and not may_be_bool:
+            raise InputError("It holds bool, not real numbers. Convert it to float32.")
+        return array
     except OSError as error:
         raise InputError(f"{where}: {error.strerror}. Check the path.") from None
     except InputError as error:

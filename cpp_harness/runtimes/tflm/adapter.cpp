@@ -42,7 +42,8 @@ struct {
   ScratchBufferHandle scratch[kMostScratchBuffers];  // Null where the arena holds it.
 } kernel;
 
-// If the target's RAM made the arena smaller than is ample, this skips the case and does not return.
+// If the target's RAM made the arena smaller than is ample, this skips the case and does not
+// return.
 void SkipIfArenaIsCutShort() {
   if (kernel.arena_bytes < kernel.ample_bytes) {
     testgen_memory("arena", kernel.ample_bytes - kernel.arena_bytes + 32);
