@@ -198,7 +198,8 @@ def test_no_name_collides_in_c():
         "int main() {\n"
         "  const auto& params = one_case::params;\n"
         "  return params.mode != TESTGEN_AWKWARD_MODE_DOWN || *params.sizes != 1 ||\n"
-        "         *params.sizes_data != 2 || *params.tensors != 3 || TESTGEN_AWKWARD_DEFAULT != 3;\n"
+        "         *params.sizes_data != 2 || *params.tensors != 3 ||\n"
+        "         TESTGEN_AWKWARD_DEFAULT != 3;\n"
         "}\n"
     )
     flags = [*WARNINGS.split(), "-I", HARNESS / "core"]

@@ -17,6 +17,10 @@ class Entry(NamedTuple):
     is_constant: bool
 
 
+# A hunt asks for the same ones thousands of times a second.
+_ENTRIES: dict[tuple[str, ...], list[list[Entry]]] = {}
+
+
 def call_lists(operator: type[Operator]) -> dict[str, list[Port]]:
     """The ports behind each list, in the order of testgen::Ports."""
     return {
@@ -28,14 +32,17 @@ def call_lists(operator: type[Operator]) -> dict[str, list[Port]]:
 
 def entries(case: Case) -> list[list[Entry]]:
     """Of each list, in that order."""
-    return [
-        [
-            Entry(name, port.kind is PortKind.CONSTANT)
-            for port in ports
-            for name in (port.names_in(case.tensors) if port.is_variadic else [port.name])
+    key = case.operator.name, *case.tensors
+    if key not in _ENTRIES:
+        _ENTRIES[key] = [
+            [
+                Entry(name, port.kind is PortKind.CONSTANT)
+                for port in ports
+                for name in (port.names_in(case.tensors) if port.is_variadic else [port.name])
+            ]
+            for ports in call_lists(type(case.operator)).values()
         ]
-        for ports in call_lists(type(case.operator)).values()
-    ]
+    return _ENTRIES[key]
 
 
 def fits_named_fields(case: Case) -> bool:

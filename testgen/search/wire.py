@@ -2,6 +2,8 @@
 
 import struct
 import zlib
+from collections.abc import Callable
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -60,12 +62,17 @@ def payload_of(case: Case, runtime: Runtime) -> bytes:
     return bytes(out + bytes(-len(out) % 16))
 
 
+@cache
+def _packer(count: int, code: str) -> Callable[..., bytes]:
+    return struct.Struct(f"<{count}{code}").pack
+
+
 class _Payload(bytearray):
     def integers(self, *values: int) -> None:
-        self.extend(struct.pack(f"<{len(values)}i", *values))
+        self.extend(_packer(len(values), "i")(*values))
 
     def floats(self, *values: float) -> None:
-        self.extend(struct.pack(f"<{len(values)}f", *values))
+        self.extend(_packer(len(values), "f")(*values))
 
     def text(self, name: str) -> None:
         self.extend(name.encode() + bytes(4 - len(name) % 4))
