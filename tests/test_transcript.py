@@ -95,3 +95,12 @@ def test_only_the_verdict_says_that_a_build_is_misconfigured():
     assert read(chatter + record("end bad refused first 0 -"))["bad"].kind == "refused"
     with pytest.raises(ToolError, match="In any words"):
         read(chatter + record("note In any words") + record("end bad misconfigured first 0 -"))
+
+
+def test_only_a_record_says_so_of_a_standalone_build():
+    def failing(said):
+        return read(f"[ RUN      ] Conv2D.bad\n{said}\n[  FAILED  ] Conv2D.bad\n", standalone=True)
+
+    assert failing("The kernel mentions TF_LITE_STATIC_MEMORY")["bad"].kind == "failed"
+    with pytest.raises(ToolError, match="In any words"):
+        failing(record("fault misconfigured 0 0 In any words"))

@@ -24,8 +24,6 @@ _STATUSES = {"passed": Status.PASSED, "unsupported": Status.SKIPPED, "no-memory"
 _MOST_LOG_LINES = 12
 # In a standalone suite, GoogleTest's own lines begin a case, and hold its message.
 _NOT_FOR_STANDALONE = ("begin", "note")
-# TFLite Micro's standalone tests write no records, and name this only if the library disagrees.
-_LAYOUT_MACRO = "TF_LITE_STATIC_MEMORY"
 
 
 class Transcript:
@@ -125,8 +123,6 @@ class Transcript:
             self._unchecked_passes += 1
         elif verdict == "failed" and self._result.kind not in ("", *_STATUSES):
             verdict = self._result.kind
-        elif verdict == "failed" and any(_LAYOUT_MACRO in line for line in self.log):
-            verdict = "misconfigured"
         return self._end(identifier, verdict)
 
     def _record(self, kind: str, words: str) -> CaseResult | None:
