@@ -156,11 +156,11 @@ COMPARISONS = r"""
 #include "testgen/compare.h"
 template <typename T>
 void Try(testgen_dtype dtype, T expected, T actual, float tolerance = 0, int count = 1) {
-  testgen::Case test = {};
-  test.call.output = {&expected, dtype, 1, {count}};
-  test.tolerance = tolerance;
+  const testgen_tensor tensor = {nullptr, dtype, 1, {count}};
+  const testgen::Expected right = {
+      tensor, &expected, tolerance, nullptr, nullptr, nullptr, testgen::kNoStep};
   testgen::Message report;
-  printf("%s", testgen::FindMismatch(test, &actual, report) ? report.c_str() : "right\n");
+  printf("%s", testgen::FindMismatch(right, &actual, report) ? report.c_str() : "right\n");
 }
 int main() {
   Try<int32_t>(TESTGEN_INT32, 1 << 30, (1 << 30) + 2);
@@ -177,8 +177,7 @@ int main() {
 
 def test_every_dtype_is_compared_exactly():
     Path("main.cpp").write_text(COMPARISONS)
-    sources = [*(HARNESS / "core").glob("*.cpp"), HARNESS / "host/platform.cpp"]
-    sources = [source for source in sources if source.stem != "expect"]
+    sources = [HARNESS / f"{name}.cpp" for name in ("core/compare", "core/text", "host/platform")]
     shell("c++", "-DTESTGEN_TOLERANCE=2.5", f"-I{HARNESS}/core", "main.cpp", *sources)
     assert [line.strip() for line in shell("./a.out").splitlines() if " of " not in line] == [
         "right",

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "testgen/compact.h"
 #include "testgen/platform.h"
 
 namespace testgen {
@@ -133,9 +134,10 @@ static void WriteCoordinates(const testgen_tensor& tensor, size_t index, Text& r
   size_t stride = testgen_elements(&tensor);
   report << '[';
   for (int32_t axis = 0; axis < tensor.rank; ++axis) {
-    stride /= static_cast<size_t>(tensor.shape[axis]);
-    report << (axis == 0 ? "" : ",") << index / stride;
-    index %= stride;
+    stride = Divided(stride, static_cast<size_t>(tensor.shape[axis]));
+    const size_t position = Divided(index, stride);
+    report << (axis == 0 ? "" : ",") << position;
+    index -= position * stride;
   }
   report << ']';
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "testgen/compact.h"
+
 namespace testgen {
 
 // Spare RAM goes on both sides of each buffer, and most to those that a kernel writes.
@@ -20,7 +22,7 @@ Placer::Placer(Buffers& buffers, const Layout& layout, Spacing spacing,
   const size_t spare = platform::Available() > taken ? platform::Available() - taken : 0;
   const size_t shares = kInputShares * count + (kWritableShares - kInputShares) * needs.writable;
   // An eighth is left for the heap.
-  share_bytes_ = shares != 0 ? spare / 8 * 7 / (2 * shares) : 0;
+  share_bytes_ = shares != 0 ? Divided(spare / 8 * 7, 2 * shares) : 0;
 }
 
 void* Placer::Place(const Contents& contents, size_t element_bytes, uint32_t bit, size_t shares) {

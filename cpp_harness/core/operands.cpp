@@ -22,8 +22,9 @@ const struct {
 }  // namespace
 
 size_t ElementBytes(const testgen_tensor& tensor) {
-  const size_t bytes = testgen_bytes(&tensor);
-  return bytes != 0 ? (bytes - 1) / testgen_elements(&tensor) + 1 : 1;
+  testgen_tensor element = tensor;
+  element.rank = 0;
+  return tensor.dtype != TESTGEN_ABSENT ? testgen_bytes(&element) : 1;
 }
 
 // The named fields stand for an input alone, with a second one, or with a filter and a bias.

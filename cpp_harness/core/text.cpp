@@ -60,15 +60,16 @@ Text& Text::operator<<(float number) {
   for (; value > 999999999; ++exponent) {
     value = Quotient(value + (value < 10000000000 ? 5 : 0), 10);
   }
-  uint32_t digits = static_cast<uint32_t>(value);
+  size_t digits = static_cast<size_t>(value);
 
   const bool plain = exponent >= -4 && exponent < 9;
   int before_point = plain ? exponent + 1 : 1;
   if (before_point <= 0) *this << "0.";
   for (int zeros = before_point; zeros < 0; ++zeros) Put('0');
-  for (uint32_t unit = 100000000; digits != 0 || before_point > 0; unit /= 10) {
-    Put(static_cast<char>('0' + digits / unit));
-    digits %= unit;
+  for (size_t unit = 100000000; digits != 0 || before_point > 0; unit = Divided(unit, 10)) {
+    const size_t digit = Divided(digits, unit);
+    Put(static_cast<char>('0' + digit));
+    digits -= digit * unit;
     if (--before_point == 0 && digits != 0) Put('.');
   }
   return plain ? *this : *this << 'e' << exponent;

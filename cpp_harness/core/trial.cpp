@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "testgen/call.h"
+#include "testgen/compact.h"
 
 namespace testgen {
 
@@ -110,7 +111,7 @@ __attribute__((noinline)) void Trials::Judge(int32_t step, Text* report, Outcome
 size_t Trials::FairScratch() const {
   const size_t windows = test_.operations < SIZE_MAX ? test_.operations : SIZE_MAX;
   const uint64_t bytes = 65536 + uint64_t{64} * tensors_.Bytes(0, tensors_.count()) +
-                         uint64_t{16} * (windows / tensors_.OutputsOfOneWindow());
+                         uint64_t{16} * Quotient(windows, tensors_.OutputsOfOneWindow());
   return bytes < SIZE_MAX / 32 ? static_cast<size_t>(bytes) : SIZE_MAX / 32;
 }
 

@@ -33,6 +33,10 @@ __attribute__((noinline)) inline uint64_t Quotient(uint64_t number, size_t divis
   return number;
 }
 
+inline size_t Divided(size_t number, size_t divisor) {
+  return static_cast<size_t>(Quotient(number, divisor));
+}
+
 }  // namespace testgen
 
 #endif  // TESTGEN_COMPACT_H_
