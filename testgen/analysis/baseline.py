@@ -57,7 +57,7 @@ def compare(run: RunResult, cases: Iterable[Case], baseline: dict[str, Any], tar
 
 def _fingerprint(case: Case) -> str:
     digest = hashlib.sha256()
-    for role in sorted(case.tensors):
-        digest.update(f"{role}{case.tensors[role].shape}".encode())
-        digest.update(case.tensors[role].data.tobytes())
+    for name in sorted(case.tensors):
+        digest.update(f"{name}{case.tensors[name].shape}".encode())
+        digest.update(case.tensors[name].data.tobytes())
     return digest.hexdigest()[:16]
