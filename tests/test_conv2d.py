@@ -119,7 +119,7 @@ DEEP = (1, 1, 1, 600)
         ((ONE, ONE, Tensor([1.0])), {"bias_bits": 64}, "must be int32"),
         ((ONE, ONE, codes([1], 2.0, dtype="i4")), {}, "input scale x weight scale"),
         ((ONE, ONE, Tensor([1.0, 2.0])), {}, "one value for each"),
-        ((ONE, Tensor([[[[1.0]]]])), {}, "Quantize both"),
+        ((ONE, Tensor([[[[1.0]]]])), {}, "Quantize all of the tensors, or none"),
         ((ONE, codes([[[[1, 1]]]])), {}, "layout"),
         ((ONE, codes([[[[1]], [[1]]]], [1, 2], axis=1)), {}, "larger than"),
         ((ONE, ONE), {"multiplier": 2**30}, "all of multiplier, shift, or none"),

@@ -1,6 +1,6 @@
 """Suites on disk: those that an earlier version wrote, and those that were damaged since.
 
-Never write tests/data/format-1* again. They stand for the suites that users have committed.
+Never write tests/data/format-* again. They stand for the suites that users have committed.
 """
 
 import json
@@ -16,19 +16,27 @@ from support import ROOT, cli, manifest
 from testgen import InputError, read_suite
 
 CONV2D, OTHERS = ROOT / "tests/data/format-1", ROOT / "tests/data/format-1-operators"
+WITH_PORTS = ROOT / "tests/data/format-2"
 
 
-@pytest.mark.parametrize(("folder", "operators"), [(CONV2D, 1), (OTHERS, 19)])
-def test_format_1_opens_and_means_the_same(folder, operators):
+@pytest.mark.parametrize(("folder", "operators"), [(CONV2D, 1), (OTHERS, 19), (WITH_PORTS, 5)])
+def test_each_format_opens_and_means_the_same(folder, operators):
     cases = read_suite(folder).cases
     assert len({case.operator.name for case in cases}) == operators
     for case in cases:
-        assert np.array_equal(case.operator.compute(case), case.output.data), case.name
+        for name, values in case.operator.results(case).items():
+            assert np.array_equal(values, case.tensors[name].data), case.name
 
 
 def test_format_1_of_the_other_operators_still_runs():
     shutil.copytree(OTHERS, "s")
     assert "19 passed, 0 failed, 1 skipped" in cli("run s --runner small")
+
+
+def test_format_2_still_runs():
+    shutil.copytree(WITH_PORTS, "s")
+    assert manifest("s")["format"] == 2
+    assert "8 passed, 0 failed" in cli("run s --runner small")
 
 
 def places(node):
@@ -72,7 +80,9 @@ ODD_VALUES += [[], [0], [1, 1], [[1]], ["a"], {}, {"a": 1}]
 
 
 @settings(max_examples=400)
-@given(st.sampled_from([CONV2D, *[OTHERS] * 4]), st.randoms(use_true_random=True))
+@given(
+    st.sampled_from([CONV2D, *[OTHERS] * 4, *[WITH_PORTS] * 2]), st.randoms(use_true_random=True)
+)
 def test_any_manifest_gives_a_suite_or_a_clear_error(folder, random):
     copy_for_reading(folder)
     edited = manifest("s")

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from testgen.model import tensor as core
 from testgen.compat.quantization_util import parameters, quantize
 from testgen.compat.templates import utensor
 from testgen.errors import InputError
+from testgen.model import tensor as core
 from testgen.quant.arrays import Array
 from testgen.render import literals
 

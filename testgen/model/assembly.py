@@ -89,7 +89,7 @@ def results(case: Case) -> tuple[dict[str, Array], Precision]:
     """The right values of every tensor that the kernel writes."""
     operator, precision = case.operator, Precision()
     if is_plain(operator, case.tensors):
-        values = _real(case)
+        values, precision = _real(case), Precision(0.0)
         if isinstance(values, Inexact):
             values, precision = values.values, values.precision(case.params.get("clamp"))
     else:

@@ -214,7 +214,7 @@ class Operator(Declared):
 
     def for_oracle(self, case: Case) -> tuple[Case, list[str]]:
         """A case with the same result before its clamp that frameworks take, and how it differs."""
-        changes = []
+        changes: list[str] = []
         for way in self.ways.values():
             if (plain := way.for_oracle(case)) is not case:
                 case, changes = plain, [*changes, way.stand_in]
