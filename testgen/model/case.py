@@ -46,6 +46,8 @@ class Case:
     """For a model's layer, where the data of each tensor came from."""
     precision: Precision | None = field(default=None, repr=False)
     """Kept from when the output was computed, which `bounds` would else do again."""
+    ports: dict[str, Port] = field(init=False, repr=False)
+    """The port of each of its tensors."""
 
     def __post_init__(self) -> None:
         name = self.name
@@ -56,12 +58,8 @@ class Case:
         object.__setattr__(self, "params", MappingProxyType(dict(self.params)))
         ports = dict(each_named(self.operator.ports, self.tensors))
         in_order = {**dict.fromkeys(ports), **self.tensors}
+        object.__setattr__(self, "ports", ports)
         object.__setattr__(self, "tensors", MappingProxyType(in_order))
-
-    @cached_property
-    def ports(self) -> dict[str, Port]:
-        """The port of each of its tensors."""
-        return dict(each_named(self.operator.ports, self.tensors))
 
     @cached_property
     def prepared(self) -> Any:
