@@ -8,6 +8,7 @@ NEWEST_FORMAT = 2
 
 Size = Annotated[int, Meta(gt=0)]
 Int32 = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
+ZeroPoint = Annotated[int, Meta(ge=-(2**31), lt=2**32)]
 Dtype = Literal[
     "bool", "int4", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "float32"
 ]
@@ -22,8 +23,9 @@ class Version(Struct):
 class TensorEntry(Struct):
     dtype: Dtype
     shape: tuple[Size, ...]
-    scale: list[float] | None = None
-    zero_point: list[Int32] | None = None
+    scale: list[float | list[float]] | None = None
+    """With a group size, a list for each channel."""
+    zero_point: list[ZeroPoint | list[ZeroPoint]] | None = None
     axis: Int32 | None = None
     group_size: Int32 | None = None
     convention: str = "tflite"

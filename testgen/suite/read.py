@@ -166,9 +166,13 @@ def _tensor(entry: TensorEntry, vectors: Vectors, key: str) -> Tensor:
     if entry.scale is not None:
         if entry.zero_point is None:
             raise InputError(f"{key!r} has a scale and no zero point.")
+        try:
+            scale, zero_point = np.array(entry.scale), np.array(entry.zero_point)
+        except ValueError:
+            raise InputError(f"The channels of {key!r} have unequal numbers of groups.") from None
         quantization = Quantization(
-            np.array(entry.scale),
-            np.array(entry.zero_point),
+            scale,
+            zero_point,
             axis=entry.axis,
             bits=bits,
             group_size=entry.group_size,
