@@ -6,7 +6,7 @@ Opcodes and the slots of options come from tflite_schema.json, which scripts/reg
 import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -206,15 +206,18 @@ class ModelLayer(NamedTuple):
                 raise UnsupportedError(f"testgen has no {what}") from None
 
 
-def has_another_algorithm(*dtypes: str) -> Callable[[Case, TensorFlow], Answer]:
-    """For a kernel of TensorFlow's that computes otherwise, such as by a table."""
-
+def _unjudged(what: str, *dtypes: str) -> Callable[[Case, TensorFlow], Answer]:
     def answer(case: Case, tensorflow: TensorFlow) -> Answer:
         if case.dtype in dtypes:
-            raise UnsupportedError(f"another algorithm for {case.dtype} {case.operator.name}")
+            raise UnsupportedError(f"{what} for {case.dtype} {case.operator.name}")
         return tensorflow.reference_kernel(case)
 
     return answer
+
+
+# For dtypes that TensorFlow computes otherwise, such as by a table, or not at all.
+has_another_algorithm = partial(_unjudged, "another algorithm")
+lacks = partial(_unjudged, "no kernel")
 
 
 def like_micro(case: Case, tensorflow: TensorFlow) -> Answer:
