@@ -32,7 +32,15 @@ BEYOND_TENSORFLOW = {
     "svdf": {"int8": 29},
     "tanh": {"int8": 32},
 }
-BEYOND_THE_WHEEL = {}
+BEYOND_THE_WHEEL = {
+    "dequantize": {"int8": 38, "uint8": 40, "int16": 30},
+    "fully-connected": {"int4": 71},
+    "greater": {"int16": 238},
+    "leaky-relu": {"int8": 1},
+    "quantize": {"int8": 108, "uint8": 139, "int16": 60},
+    "requantize": {"int8": 15, "uint8": 57, "int16": 28},
+    "svdf": {"int8": 3, "float32": 2},
+}
 
 
 @cache
@@ -62,11 +70,19 @@ def test_the_default_suite_catches_the_whole_catalogue(name):
     assert all(case.aims for case in default_suite(name))
 
 
+def unjudged_by(oracle, name):
+    """How many cases of each dtype. It must agree with all the others."""
+    cases = default_suite(name)
+    result = verify(cases, oracle)
+    assert result.disagreed == {}
+    unjudged = {skipped.name for skipped in result.unjudged}
+    assert len(result.agreed) == len(cases) - len(unjudged)
+    return Counter(case.dtype for case in cases if case.name in unjudged)
+
+
 @pytest.mark.parametrize("name", IN_TFLITE)
 def test_no_mismatch_against_the_wheel(name):
-    result = verify(default_suite(name), "tflite-micro")
-    assert result.disagreed == {}
-    assert len(result.agreed) > (30 if "quantize" in name else 0.9 * len(default_suite(name)))
+    assert unjudged_by("tflite-micro", name) == BEYOND_THE_WHEEL.get(name, {})
     agreed, cases = 0, random_cases(name)
     while agreed < 500:
         result = verify(islice(cases, 100), "tflite-micro")
@@ -76,12 +92,7 @@ def test_no_mismatch_against_the_wheel(name):
 
 @pytest.mark.parametrize("name", IN_TFLITE)
 def test_no_mismatch_against_tensorflow(name):
-    cases = default_suite(name)
-    result = verify(cases, "tensorflow")
-    assert result.disagreed == {}
-    unjudged = {skipped.name for skipped in result.unjudged}
-    assert len(result.agreed) == len(cases) - len(unjudged)
-    assert Counter(c.dtype for c in cases if c.name in unjudged) == BEYOND_TENSORFLOW.get(name, {})
+    assert unjudged_by("tensorflow", name) == BEYOND_TENSORFLOW.get(name, {})
 
 
 @pytest.mark.parametrize("name", OPERATORS)

@@ -238,8 +238,11 @@ def in_either_precision(case: Case) -> None:
     check_symmetric(case)
     wide = {name: _ScalesInFloat64(t.data, t.quantization) for name, t in case.tensors.items()}
     other = replace(case, params={**case.params, **prepared_params(case.operator, wide)})
-    results = {} if other.params == case.params else case.operator.results(other)
-    if any((values != case.tensors[name].data).any() for name, values in results.items()):
+    if other.params == case.params:
+        return
+    # Not the case's own outputs, or a wrong one of them would pass for this difference.
+    ours, theirs = case.operator.results(case), case.operator.results(other)
+    if any((ours[name] != theirs[name]).any() for name in ours):
         raise UnsupportedError("releases that differ here, in the precision of their multipliers")
 
 

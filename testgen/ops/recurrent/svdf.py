@@ -243,6 +243,10 @@ class Series(Recipe):
         state = _fitted_state(tensors, zero_point, 0.5 if self.saturate else 1)
         if self.dyadic:
             state = replace(state, scale=keep_bits(state.scale, 1) * 2)
+        if "bias" in tensors and "bias" not in self.given:
+            # The products may fill half of the 32-bit sum.
+            most = 0.99 * 2**30 * float(state.scale[0] * tensors["time_weights"].scale[0])
+            tensors["bias"] = Tensor(np.clip(tensors["bias"].data, -most, most))
         case = self.operator.assemble(request.name, tensors, state=state, aims=request.aims)
         if not (self.saturate or self.dyadic):
             return case
