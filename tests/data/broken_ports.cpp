@@ -55,7 +55,8 @@ TESTGEN_API testgen_status testgen_split(const testgen_call* call,
   if (kBug == LAST_OF_FOUR_OUTPUTS_REPEATS && last >= 3) {
     memcpy(call->results[last], call->results[0], bytes);
   }
-  if (kBug == STORE_PAST_LAST_OUTPUT && last >= 1) static_cast<char*>(call->results[last])[bytes] = 1;
+  if (kBug == STORE_PAST_LAST_OUTPUT && last >= 1)
+    static_cast<char*>(call->results[last])[bytes] = 1;
   return status;
 }
 
