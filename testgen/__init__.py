@@ -48,7 +48,9 @@ _HOMES = {
     "flash_suite": "api.run",
     "from_model": "api.from_model",
     "generate": "api.generate",
+    "grow_suite": "api.grow",
     "hunt_operator": "api.hunt",
+    "mutate_kernel": "api.mutate",
     "pack_nibbles": "quant.small_floats",
     "read_suite": "suite.read",
     "run_plan": "api.plan",
@@ -67,8 +69,10 @@ if TYPE_CHECKING:
     from testgen.api.from_model import from_model as from_model
     from testgen.api.generate import generate as generate
     from testgen.api.generate import write_suite as write_suite
+    from testgen.api.grow import grow_suite as grow_suite
     from testgen.api.hunt import hunt_operator as hunt_operator
     from testgen.api.hunt import shrink_case as shrink_case
+    from testgen.api.mutate import mutate_kernel as mutate_kernel
     from testgen.api.plan import run_plan as run_plan
     from testgen.api.run import flash_suite as flash_suite
     from testgen.api.run import run_suite as run_suite

@@ -1,5 +1,6 @@
 #include "testgen/check.h"
 #include "testgen/platform.h"
+#include "testgen/probe.h"
 #include "testgen/stream.h"
 
 namespace testgen {
@@ -107,6 +108,7 @@ const char* ServeFrame(const Header& header, const Kernel& kernel, ParamsReader 
   if (payload == nullptr) {
     if (!Discard(header.payload_bytes)) return "ends early";
     SkipForLackOfRam(name, header.payload_bytes);
+    EndProbe();  // Its request, if it had one, was never read.
     return nullptr;
   }
   if (!Fill(payload, header.payload_bytes)) return "ends early";
@@ -114,7 +116,13 @@ const char* ServeFrame(const Header& header, const Kernel& kernel, ParamsReader 
   if (~UpdateCrc(after_header, payload, header.payload_bytes) != header.crc) {
     return "has a wrong checksum";
   }
-  Run(name, payload, kernel, read_params);
+  const ProbeRequest& request = *reinterpret_cast<const ProbeRequest*>(payload);
+  if (request.zero != 0) {
+    Run(name, payload, kernel, read_params);
+  } else {
+    Run(name, payload + sizeof(request), BeginProbe(request, kernel), read_params);
+    EndProbe();
+  }
   platform::Release(payload, header.payload_bytes);
   return nullptr;
 }

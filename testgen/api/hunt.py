@@ -5,12 +5,14 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from testgen.analysis.measures import number_text
 from testgen.analysis.page import page_html
 from testgen.api.generate import chosen_formats, write_suite
+from testgen.api.kernel_job import quiet_platform
 from testgen.api.report_files import PAGE, ReportFiles, write_report
 from testgen.api.run import Say, platform_for, take
 from testgen.cases.requests import SUITE_OPTIONS
@@ -32,10 +34,12 @@ from testgen.runtimes import runtime_named
 from testgen.search.bug import Bug
 from testgen.search.drawing import Drawing, pinnable
 from testgen.search.findings import Sorter
+from testgen.search.guided_hunt import BLIND_CASES, search_with_guide
 from testgen.search.judge import Trials
 from testgen.search.runner import pipe_of, write_runner
 from testgen.search.search import Failure, Tally, search
 from testgen.search.stream import Stream
+from testgen.search.traced import Built, Workshop, c_sources, set_aside
 from testgen.search.write_up import write_up
 from testgen.suite import MANIFEST, Suite
 from testgen.suite.folder import opened
@@ -126,7 +130,10 @@ def hunt_operator(
             if isinstance(platform, CortexM):
                 drawing.ram = platform.target.free_ram
             try:
-                search(stream, drawing, tally, limit, cases, progress)
+                if (cases is None or cases > BLIND_CASES) and (traced := job.traced()):
+                    search_with_guide(stream, traced, drawing, tally, limit, cases, progress)
+                else:
+                    search(stream, drawing, tally, limit, cases, progress)
             except KeyboardInterrupt:
                 job.result.notes.append("The search was interrupted.")
                 if tally.failures:
@@ -181,6 +188,7 @@ class _Job:
         self._settings = Settings(**options)
         self._timeout = options.get("timeout", _USUAL_TIMEOUT)
         result.tolerance = self._settings.tolerance
+        self._workshop: Workshop | None = None
         self._earlier_cases()
 
     @contextmanager
@@ -195,6 +203,11 @@ class _Job:
             platform = self._ready(runner, settings, stack)
             images, _ = platform.images(runner.cases)
             image = images[0]._replace(pipe=pipe_of(runner))
+            if c_sources(settings) and not isinstance(platform, Board):
+                image = set_aside(image, "plain")
+                self._workshop = Workshop(
+                    runner, settings, partial(quiet_platform, runner, self._place)
+                )
             stream = stack.enter_context(closing(Stream(platform, image, self._runtime)))
             trials = Trials(stream, isinstance(platform, Host), settings.tolerance)
             sorter = Sorter(trials, self._say)
@@ -205,6 +218,16 @@ class _Job:
             except ToolError as error:
                 self.result.error = str(error)
         self._write(sorter, platform.name, builds / f"series-{name}")
+
+    def traced(self) -> Built | None:
+        """The runner with hooks in the kernel, if it can be built so."""
+        try:
+            return None if self._workshop is None else self._workshop.build_traced()
+        except ToolError:
+            self.result.notes.append(
+                "The kernel does not build with -fsanitize-coverage, so the search was blind."
+            )
+            return None
 
     def _ready(self, suite: Suite, settings: Settings, stack: ExitStack) -> Platform:
         platform = platform_for(suite, self._place, settings, self._say)

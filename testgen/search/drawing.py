@@ -43,6 +43,7 @@ class Drawing:
         self.single_rounding = single_rounding
         self.ram: int | None = None
         self._pinned = dict(pinned)
+        self.is_pinned = bool(pinned)
         self._known = [] if pinned else list(self._families.recipes("default"))
 
     def case(self, number: int) -> Case:
@@ -55,9 +56,12 @@ class Drawing:
             except InputError as error:
                 refusal = error
                 continue
-            if case and (self.ram is None or self._ram_needed(case) <= self.ram):
+            if case and self.fits(case):
                 return case
         raise type(refusal)(f"No case can be drawn. {str(refusal).rstrip('.')}.")
+
+    def fits(self, case: Case) -> bool:
+        return self.ram is None or self._ram_needed(case) <= self.ram
 
     def _attempt(self, name: str, draw: Draw) -> Case | None:
         which, way, pick = draw.integers(0, 2**30, 3).tolist()

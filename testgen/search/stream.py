@@ -4,7 +4,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
-from functools import partial
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -87,6 +86,9 @@ class Stream:
         if link is not None:
             link.close()
 
+    def _locate(self, pc: int, lr: int) -> str:
+        return self._platform.locate(self._image, pc, lr)
+
     def _await_image(self, link: Link) -> None:
         if self._image.id is not None:
             self._await(link, ("image", self._image.id), self._platform.patience(None))
@@ -126,8 +128,7 @@ class Stream:
         if record and record[0] == "end" and record[1].split()[:2] == [sent.name, "passed"]:
             return _PASSED
         case = sent.parcel.case()
-        locate = partial(self._platform.locate, self._image)
-        transcript = Transcript({sent.name: case.renamed(sent.name)}, False, None, locate)
+        transcript = Transcript({sent.name: case.renamed(sent.name)}, False, None, self._locate)
         transcript.feed(opening)
         transcript.feed(step)
         patience = self._platform.patience(case)

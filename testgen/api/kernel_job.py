@@ -1,0 +1,76 @@
+"""What `grow` and `mutate` share: a suite, the user's kernel, and a runner for each operator."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from testgen import __version__
+from testgen.api.report_files import write_report
+from testgen.api.run import Say, platform_for
+from testgen.errors import InputError
+from testgen.model.case import Case
+from testgen.model.parameters import given_path
+from testgen.run.platform import Platform
+from testgen.run.rerun import Place
+from testgen.run.settings import PathName, Settings
+from testgen.runtimes import runtime_named
+from testgen.search.runner import write_runner
+from testgen.search.traced import Workshop, c_sources
+from testgen.suite import Suite
+from testgen.suite.read import read_suite
+
+
+def quiet_platform(runner: Suite, place: Place, settings: Settings) -> Platform:
+    """For a further build, whose warnings have been given already."""
+    return platform_for(runner, place, settings, lambda warning: None)
+
+
+class KernelJob:
+    def __init__(
+        self,
+        command: str,
+        folder: PathName,
+        seconds: float | None,
+        options: dict[str, Any],
+        say: Say,
+    ) -> None:
+        self.command, self.say = command, say
+        json_file = options.pop("json", None)
+        self._json = None if json_file is None else given_path("--json", json_file)
+        self.place = Place(options.pop("target", "host"))
+        self.settings = Settings(**options)
+        if seconds is not None and not seconds > 0:
+            raise InputError("--seconds must be above 0.")
+        self.c_sources = c_sources(self.settings)
+        if not self.c_sources:
+            raise InputError(f"{command} needs your kernel's C or C++. Give --kernel-source.")
+        self.suite = read_suite(folder)
+        if self.suite.standalone:
+            raise InputError(
+                "A standalone suite cannot take kernel sources. Write it without --standalone."
+            )
+        self.runtime = runtime_named(self.suite.runtime)
+        self.by_operator: dict[str, list[Case]] = {}
+        for case in self.suite.cases:
+            self.by_operator.setdefault(case.operator.name, []).append(case)
+        self.write_json({"error": "It ended early."})  # So that no earlier result stays.
+
+    @contextmanager
+    def workshop(self, operator: str) -> Iterator[Workshop]:
+        builds = Path(self.settings.build_dir or self.suite.folder / ".testgen-build")
+        folder = builds / f"stream-{operator}-{Path(self.place.target).stem}"
+        runner = write_runner(folder, self.runtime.name, self.by_operator[operator][0])
+        settings = replace(self.settings, runner="small", build_dir=None)
+        with platform_for(runner, self.place, settings, self.say).build.opened():
+            yield Workshop(runner, settings, partial(quiet_platform, runner, self.place))
+
+    def write_json(self, content: dict[str, Any]) -> None:
+        if self._json is not None:
+            head = {"testgen": __version__, "command": self.command}
+            head["target"] = str(self.place.target)
+            text = json.dumps(head | content, indent=1) + "\n"
+            write_report(self._json, text.encode(), "testgen's JSON", b'"testgen"')
