@@ -10,8 +10,9 @@ from typing import Any
 
 from testgen.analysis.measures import number_text
 from testgen.analysis.page import page_html
+from testgen.analysis.results_json import results_of
 from testgen.api.generate import chosen_formats, write_suite
-from testgen.api.report_files import PAGE, ReportFiles, write_report
+from testgen.api.report_files import PAGE, Part, ReportFiles, write_report
 from testgen.api.run import Say, platform_for, take
 from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError, ToolError, UnsupportedError
@@ -81,6 +82,17 @@ class HuntResult:
         none_ran = not self.tally.counts[Status.PASSED] + self.tally.counts[Status.FAILED]
         return 1 if self.bugs else 3 if self.error else int(none_ran)
 
+    def part(self, target: str, page: bytes = b"") -> Part:
+        """What the report files say of it. Its cases are the smallest one of each finding."""
+        failures = [bug.smallest.result for bug in self.bugs]
+        findings = [failure.finding for failure in failures if failure.finding]
+        run = RunResult(
+            failures, self.error, findings=findings, notes=self.notes, tolerance=self.tolerance
+        )
+        own = {"exit_status": self.exit_status, "summary": self.summary, "seed": self.seed}
+        results = results_of(run, target, counts=self.tally.counts, **own)
+        return Part(target, self.summary, self.exit_status, b"", page, results)
+
 
 def hunt_operator(
     operator: str,
@@ -98,7 +110,7 @@ def hunt_operator(
     **options: Any,
 ) -> HuntResult:
     """The arguments are the options of `testgen hunt`."""
-    with ReportFiles(f"hunt {operator}", html=options.get("html")).explaining_early_endings():
+    with _reporting(f"hunt {operator}", options) as finish:
         spec, chosen = spec_named(operator), runtime_named(runtime)
         if (seconds is not None and not seconds > 0) or (cases is not None and cases < 1):
             raise InputError("--seconds and --cases must be above 0.")
@@ -137,14 +149,14 @@ def hunt_operator(
                 sorter.sort(tally.failures, [case() for case in tally.passes], history)
         if tally.counts[Status.SKIPPED]:
             job.result.notes.append(f"The first case to be skipped: {tally.skip_reason}")
-        return job.result
+        return finish(job.result)
 
 
 def shrink_case(
     folder: PathName, case: str, out: PathName | None = None, *, say: Say = print, **options: Any
 ) -> HuntResult:
     """The arguments are those of `testgen shrink`."""
-    with ReportFiles(f"shrink {case}", html=options.get("html")).explaining_early_endings():
+    with _reporting(f"shrink {case}", options) as finish:
         with opened(given_path("The suite's folder", folder)):
             suite = read_suite(folder)
         names = select(suite.names, [case], asked="The name")
@@ -168,7 +180,22 @@ def shrink_case(
             else:
                 verdict = f"is skipped: {outcome.message}" if outcome.message else "passes here."
                 result.notes.append(f"There is nothing to shrink: {name} {verdict}")
+        return finish(result)
+
+
+@contextmanager
+def _reporting(title: str, options: dict[str, Any]) -> Iterator[Callable[[HuntResult], HuntResult]]:
+    """Gives the function that writes a result as JSON. The job itself writes the page."""
+    target = str(options.get("target") or options.get("board") or "host")
+    page = ReportFiles(title, html=options.get("html"))
+    json = ReportFiles(title, json=options.pop("json", None), targets=[target])
+
+    def finish(result: HuntResult) -> HuntResult:
+        json.add(result.part(target))
         return result
+
+    with page.explaining_early_endings(), json.explaining_early_endings():
+        yield finish
 
 
 class _Job:

@@ -1,13 +1,15 @@
-"""A command's JUnit report and page, which are valid and true however the command ends."""
+"""A command's JUnit report, page and JSON, which are valid and true however the command ends."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from testgen.analysis.junit import junit_xml
 from testgen.analysis.page import page_html
+from testgen.analysis.results_json import SIGN, results_json, results_of
 from testgen.errors import InputError, TestgenError
 from testgen.model.parameters import given_path
 from testgen.render.environment import render
@@ -17,6 +19,7 @@ from testgen.run.signals import Terminated
 
 JUNIT = ("a JUnit report", b"<testsuite")
 PAGE = ("a page of testgen's", b'name="generator" content="testgen"')
+JSON = ("a JSON file of testgen's", SIGN)
 _UNFINISHED = "The run did not finish: testgen was killed, or is still at work."
 
 
@@ -28,6 +31,8 @@ class Part(NamedTuple):
     exit_status: int
     junit: bytes
     page: bytes
+    results: dict[str, Any]
+    """For the JSON."""
 
 
 class ReportFiles:
@@ -39,20 +44,23 @@ class ReportFiles:
         junit: PathName | None = None,
         html: PathName | None = None,
         targets: Sequence[str] = ("",),
+        json: PathName | None = None,
     ) -> None:
         self.name = name
         self.junit = None if junit is None else given_path("--junit", junit)
         self.html = None if html is None else given_path("--html", html)
+        self.json = None if json is None else given_path("--json", json)
         self.case_names: Sequence[str] = ()
         """Once they are known, an early ending lists these as not run."""
-        if self.junit and self.html and self.junit.resolve() == self.html.resolve():
-            raise InputError("--junit and --html name the same file. Give each its own.")
+        by_flag = {"--junit": self.junit, "--html": self.html, "--json": self.json}
+        paths = {flag: path for flag, path in by_flag.items() if path}
+        for one, other in combinations(paths, 2):
+            if paths[one].resolve() == paths[other].resolve():
+                raise InputError(f"{one} and {other} name the same file. Give each its own.")
         self._targets = targets
         self._parts: dict[str, Part] = {}
         # A pipe, such as /dev/stdout, cannot be written over.
-        self._is_piped = any(
-            p and p.exists() and not (p.is_file() or p.is_dir()) for p in (self.junit, self.html)
-        )
+        self._is_piped = any(p.exists() and not (p.is_file() or p.is_dir()) for p in paths.values())
         self._write_so_far()
 
     def suite_name(self, target: str) -> str:
@@ -81,7 +89,7 @@ class ReportFiles:
         run, name = RunResult(results, reason), self.suite_name(target)
         junit = junit_xml(run, name) if self.junit else b""
         page = page_html(run, [], name, "") if self.html else b""
-        return Part(target, run.summary, run.exit_status, junit, page)
+        return Part(target, run.summary, run.exit_status, junit, page, results_of(run, target))
 
     def _write_so_far(self) -> None:
         if not self._is_piped or len(self._parts) == len(self._targets):
@@ -95,6 +103,8 @@ class ReportFiles:
             several = len(parts) > 1
             page = render("targets.html.j2", title=self.name, parts=parts) if several else None
             write_report(self.html, page or parts[0].page, *PAGE)
+        if self.json is not None:
+            write_report(self.json, results_json([part.results for part in parts]), *JSON)
 
 
 def write_report(path: Path, content: bytes | None, kind: str, sign: bytes) -> None:

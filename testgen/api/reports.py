@@ -8,6 +8,7 @@ from testgen.analysis import baseline as baselines
 from testgen.analysis.diagnose import diagnose
 from testgen.analysis.junit import junit_xml
 from testgen.analysis.page import page_html
+from testgen.analysis.results_json import results_of
 from testgen.api.report_files import PAGE, Part, ReportFiles, write_report
 from testgen.model.parameters import given_path
 from testgen.run.results import RunResult, Status
@@ -62,7 +63,7 @@ def part_of(
 ) -> Part:
     junit = junit_xml(run, files.suite_name(label)) if files.junit else b""
     page = page_html(run, suite.cases, title, rerun) if files.html else b""
-    return Part(label, run.summary, run.exit_status, junit, page)
+    return Part(label, run.summary, run.exit_status, junit, page, results_of(run, label))
 
 
 def baseline_options(options: dict[str, Any], target: str, measured: list[str]) -> dict[str, Path]:

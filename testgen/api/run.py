@@ -37,7 +37,10 @@ from testgen.targets.load import load_target
 Say = Callable[[str], None]
 T = TypeVar("T", bound=Connection)
 
-_FOR_RESULTS = ("junit", "html", "known_failures", "baseline", "save_baseline", "fail_on_skip")
+_FOR_RESULTS = (
+    *("junit", "html", "json"),
+    *("known_failures", "baseline", "save_baseline", "fail_on_skip"),
+)
 _FOR_A_VERDICT = (*_FOR_RESULTS, "tolerance", "timeout")
 _FOR_A_BOARD = ("probe", "gdb", "gdb_init", "baud", "unlock", "debug")
 
@@ -162,8 +165,8 @@ def _drop_idle(options: dict[str, Any], names: Sequence[str], why: str, say: Say
 
 
 def _report_files(folder: PathName, options: dict[str, Any], targets: list[str]) -> ReportFiles:
-    junit, html = (options.pop(name, None) for name in ("junit", "html"))
-    return ReportFiles(Path(os.path.realpath(folder)).name, junit, html, targets)
+    junit, html, json = (options.pop(name, None) for name in ("junit", "html", "json"))
+    return ReportFiles(Path(os.path.realpath(folder)).name, junit, html, targets, json)
 
 
 def _trial(place: Place, options: dict[str, Any]) -> _Trial:

@@ -54,12 +54,12 @@ def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None
 
 
 def _reports_of_failure(run_values: dict[str, Any]) -> AbstractContextManager[None]:
-    junit, html = run_values.get("junit"), run_values.get("html")
-    if not (junit or html) or "debug" in run_values:
+    junit, html, json = map(run_values.get, ("junit", "html", "json"))
+    if not (junit or html or json) or "debug" in run_values:
         return nullcontext()
     from testgen.api.report_files import ReportFiles
 
-    return ReportFiles("testgen", junit, html).explaining_early_endings()
+    return ReportFiles("testgen", junit, html, json=json).explaining_early_endings()
 
 
 def suite_options(name: str) -> list[click.Option]:

@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from testgen.api.hunt import HuntResult, hunt_operator, shrink_case
-from testgen.api.report_files import Part, ReportFiles
+from testgen.api.report_files import ReportFiles
 from testgen.cli.arguments import CheckingGroup
 from testgen.cli.options import (
     PATH,
@@ -35,6 +35,7 @@ from testgen.search.search import Tally
 _FROM_RUN = {
     *("target", "runtime_root", "includes", "libraries", "defines", "kernel_sources", "cflags"),
     *("sanitize", "console", "html", "build_dir", "tolerance", "read_slack", "link_flags"),
+    "json",
 }
 _SECONDS_BETWEEN_LINES = 10
 
@@ -121,24 +122,25 @@ def shrink_command(folder: Path, case: str, **values: Any) -> None:
 def _on_each_target(title: str, job: Callable[..., HuntResult], options: dict[str, Any]) -> None:
     """Exits with the worst status. The page holds every target's."""
     targets = list(dict.fromkeys(options.pop("target", [None])))
-    files = ReportFiles(title, html=options.pop("html", None), targets=list(map(str, targets)))
+    labels = [str(target or options.get("board", "host")) for target in targets]
+    html, json = options.pop("html", None), options.pop("json", None)
+    files = ReportFiles(title, html=html, json=json, targets=labels)
     statuses = []
     with files.explaining_early_endings(), tempfile.TemporaryDirectory(prefix="testgen-") as folder:
         page = Path(folder, "page.html") if files.html else None
-        for target in targets:
+        for target, label in zip(targets, labels, strict=True):
             if len(targets) > 1:
                 say(f"On {target}:")
             try:
                 result = job(target=target, html=page, **options)
             except TestgenError as error:
                 say(f"Error: {error}", err=True)
-                files.add_error(str(target), str(error))
+                files.add_error(label, str(error))
                 statuses.append(error.exit_status)
                 continue
             _report(result)
             statuses.append(result.exit_status)
-            if page is not None:
-                files.add(Part(str(target), result.summary, statuses[-1], b"", page.read_bytes()))
+            files.add(result.part(label, page.read_bytes() if page else b""))
     sys.exit(max(statuses))
 
 

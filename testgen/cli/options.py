@@ -89,6 +89,9 @@ def run_options(target: bool = True) -> list[click.Option]:
         option("--html", type=PATH, metavar="FILE", help="Write the results as one web page."),
         option("--junit", type=PATH, metavar="FILE", help="Write a JUnit XML report."),
         option(
+            "--json", type=PATH, metavar="FILE", help="Write the results for a program to read."
+        ),
+        option(
             "--known-failures",
             type=PATH,
             metavar="FILE",

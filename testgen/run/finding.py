@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from testgen.model.fault_class import FaultClass
+from testgen.run.suspect import Suspect
 
 
 class Aim(NamedTuple):
@@ -38,6 +39,8 @@ class Finding:
     """Each case has one of these, which TFLite never emits."""
     tolerances: dict[str, float] = field(default_factory=dict)
     """If it is only ever slightly off, the --tolerance that would pass it, for each dtype."""
+    suspects: list[Suspect] = field(default_factory=list, compare=False)
+    """Best first."""
 
     def lines(self) -> list[str]:
         lines = [
