@@ -5,8 +5,21 @@ import subprocess
 from functools import lru_cache
 from pathlib import Path
 
+from testgen.resources import HARNESS
+
 # A line in the C library, or in the compiler's header of intrinsics, is of no use to a user.
 _TOOLCHAIN_FILE = re.compile(r"/newlib/|/lib/(gcc|clang)/|/usr/include/|/libsanitizer/")
+_NOT_THE_KERNEL = (f"{HARNESS}/core/", f"{HARNESS}/coverage/")
+
+
+def is_kernel_source(path: str) -> bool:
+    """Not a header of the toolchain's or the harness's, whose code was inlined."""
+    is_library_header = "/include/c++/" in path or "-none-eabi/include/" in path
+    return not (is_library_header or _TOOLCHAIN_FILE.search(path) or path.startswith(_NOT_THE_KERNEL))
+
+
+def function_name(signature: str) -> str:
+    return signature.replace("(anonymous namespace)::", "").partition("(")[0].strip("?")
 
 
 def describe_location(addr2line: str, image: Path, pc: int, lr: int) -> str:
@@ -35,7 +48,7 @@ def _look_up(
     lines = output.decode(errors="replace").splitlines()
     function = None
     for signature, place in zip(lines[::2], lines[1::2], strict=False):
-        function = signature.replace("(anonymous namespace)::", "").partition("(")[0].strip("?")
+        function = function_name(signature)
         place = place.partition(" (discriminator")[0]
         if place.rpartition(":")[2].strip("0?") and not _TOOLCHAIN_FILE.search(place):
             return function, f"{place} in {function}()"
