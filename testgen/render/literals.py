@@ -1,8 +1,10 @@
 """C++ literals that read back to exactly the values given."""
 
+import json
 import re
+import zlib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,12 @@ _BYTES_IN_LINE = 24
 
 def float_literal(value: float) -> str:
     """The shortest that gives this float32."""
+    return _shortest(float(value).hex())  # As text, or 0 and -0 would be one key.
+
+
+@lru_cache(maxsize=256)  # Every case has its bounds and its tolerance, and most have the same.
+def _shortest(hexadecimal: str) -> str:
+    value = float.fromhex(hexadecimal)
     # str() changes notation at a size that depends on NumPy's version.
     plain = value == 0 or 1e-4 <= abs(value) < 1e7
     notation = np.format_float_positional if plain else np.format_float_scientific
@@ -36,6 +44,11 @@ def braces(values: Sequence[Any]) -> str:
 def comment(text: str) -> str:
     """One line that cannot end a comment or continue it: no line break, backslash or trigraph."""
     return re.sub(r"[^ -~]|\\|\?(?=\?)|\*(?=/)|/(?=\*)", lambda match: f"<{ord(match[0]):X}>", text)
+
+
+def record(words: str) -> str:
+    """A string with one of the harness's records, for a test that has no harness to write it."""
+    return json.dumps(f"@tg {words} *{zlib.crc32(words.encode()):08x}\n")
 
 
 def packed(tensor: Tensor) -> Array:

@@ -24,8 +24,6 @@ _STATUSES = {"passed": Status.PASSED, "unsupported": Status.SKIPPED, "no-memory"
 _MOST_LOG_LINES = 12
 # In a standalone suite, GoogleTest's own lines begin a case, and hold its message.
 _NOT_FOR_STANDALONE = ("begin", "note")
-# TFLite Micro's standalone tests write no records, and name this only if the library disagrees.
-_LAYOUT_MACRO = "TF_LITE_STATIC_MEMORY"
 
 
 class Transcript:
@@ -96,6 +94,8 @@ class Transcript:
         assert self.current is not None
         if not self._result.kind:
             self._said.append(message)
+            if self._result.step is not None:
+                self._said.append(f"That was in step {self._result.step}.")
         result = self._end(self.current.identifier, self._result.kind or kind)
         assert result is not None
         return result
@@ -123,8 +123,6 @@ class Transcript:
             self._unchecked_passes += 1
         elif verdict == "failed" and self._result.kind not in ("", *_STATUSES):
             verdict = self._result.kind
-        elif verdict == "failed" and any(_LAYOUT_MACRO in line for line in self.log):
-            verdict = "misconfigured"
         return self._end(identifier, verdict)
 
     def _record(self, kind: str, words: str) -> CaseResult | None:
@@ -134,7 +132,7 @@ class Transcript:
         elif kind == "note":
             self._said.append(words.replace("\t", "\n").strip())
         elif kind == "step":
-            result.step = int(words)
+            result.step = None if words == "-" else int(words)
         elif kind == "tensor":  # The one that the next output records hold.
             name, step = words.split()
             if not self._output:
@@ -189,6 +187,8 @@ class Transcript:
         result.name, result.status = case.name, _STATUSES.get(verdict, Status.FAILED)
         result.seconds = time.monotonic() - self._started
         result.kind, result.message = ("", "") if verdict == "passed" else (verdict, message)
+        if result.status is not Status.FAILED:
+            result.step = None
         if self._output:
             name = result.tensor or case.output_name
             result.observed = _observed(case, name, self._output_step, self._output)
