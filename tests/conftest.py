@@ -64,3 +64,15 @@ def in_empty_folder_with_strict_warnings(tmp_path, monkeypatch):
     monkeypatch.setenv("CFLAGS", WARNINGS)
     for name in [name for name in os.environ if name.startswith("TESTGEN_") and "_ROOT" in name]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def with_suspects():
+    """For the tests that look at them."""
+
+
+@pytest.fixture(autouse=True)
+def without_suspects(request, monkeypatch):
+    """They would add a second or more to each of hundreds of failing runs."""
+    if "with_suspects" not in request.fixturenames:
+        monkeypatch.setattr("testgen.api.coverage.findings_to_trace", lambda run: [])

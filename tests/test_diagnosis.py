@@ -67,6 +67,24 @@ def test_each_bug_fails_as_one_finding_of_the_right_class(suite, bug):
     assert words in " ".join(run.findings[0].lines())
 
 
+# The bugs that have a line or a branch of their own, and how far below its name the fault lies.
+OWN_PATHS = {
+    "DEPTH_TAIL_DROPPED": 0,
+    "FILTER_TAIL_UNWRITTEN": 1,
+    "POINTWISE_IGNORES_STRIDE": 0,
+    "NULL_BIAS_READ": 1,
+    "SCRAMBLED_WITH_16_CHANNELS_AND_STRIDE": 2,
+}
+
+
+@pytest.mark.parametrize("bug", OWN_PATHS)
+def test_the_faulty_line_is_the_first_suspect(suite, bug, with_suspects):
+    lines = KERNELS.read_text().splitlines()
+    named_at = next(number for number, line in enumerate(lines, 1) if f"BUG == {bug}" in line)
+    (finding,) = run_with(suite, bug).findings
+    assert finding.suspects[0][:2] == (str(KERNELS), named_at + OWN_PATHS[bug])
+
+
 def test_an_unknown_bug_still_gets_its_conditions(suite):
     (finding,) = run_with(suite, "SCRAMBLED_WITH_16_CHANNELS_AND_STRIDE").findings
     assert set(finding.shared) == {"a multiple of 16 input channels", "a stride above 1"}

@@ -1,5 +1,5 @@
 // Sends gcov's counters to `testgen run` after each case, in place of libgcov's files at exit.
-// It is linked only for coverage, with --wrap for platform::EndCase().
+// It is linked only for coverage, with --wrap for platform::EndCase() and Watch().
 #include <stdlib.h>
 #ifdef __unix__
 #include <signal.h>
@@ -135,5 +135,13 @@ void __wrap__ZN7testgen8platform7EndCaseEv() {
   __real__ZN7testgen8platform7EndCaseEv();
   testgen::SendChangedFiles();
 }
+
+#if defined(__unix__) && defined(__LP64__)
+// So that the host's harness catches every crash, and says where it was.
+void __real__ZN7testgen8platform5WatchEmb(uint64_t, bool);
+void __wrap__ZN7testgen8platform5WatchEmb(uint64_t operations, bool) {
+  __real__ZN7testgen8platform5WatchEmb(operations, true);
+}
+#endif
 
 }  // extern "C"

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from testgen.analysis import measures
+from testgen.analysis.coverage import annotated_sources
 from testgen.analysis.error_size import failed_tensor
 from testgen.analysis.where import axes_of
 from testgen.model.case import Case
@@ -38,6 +39,7 @@ def page_html(
         "notes": list(filter(None, notes)),
         "rerun": rerun,
         "findings": [{"lines": each.lines(), "cases": each.cases} for each in run.findings],
+        "coverage": annotated_sources(run.coverage) if run.coverage else [],
         "cases": [
             _entry(result, by_name.get(result.name), numbers.get(id(result.finding)), run.tolerance)
             for result in run.results

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from testgen.analysis.coverage import coverage_json
 from testgen.analysis.measures import memory_of
 from testgen.run.finding import Finding
 from testgen.run.results import CaseResult, RunResult
@@ -23,6 +24,7 @@ def results_of(run: RunResult, target: str, **of_target: Any) -> dict[str, Any]:
         "error": run.error,
         "notes": run.notes,
         "tolerance": run.tolerance,
+        "coverage": run.coverage and coverage_json(run.coverage),
     }
     return {
         "targets": [entry | of_target],

@@ -1,4 +1,4 @@
-"""A command's JUnit report, page and JSON, which are valid and true however the command ends."""
+"""A command's reports, which are valid and true however the command ends."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from testgen.analysis.coverage import LCOV_SIGN, lcov
 from testgen.analysis.junit import junit_xml
 from testgen.analysis.page import page_html
 from testgen.analysis.results_json import SIGN, results_json, results_of
 from testgen.errors import InputError, TestgenError
 from testgen.model.parameters import given_path
 from testgen.render.environment import render
+from testgen.run.coverage.counts import Counts
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.settings import PathName
 from testgen.run.signals import Terminated
@@ -20,6 +22,7 @@ from testgen.run.signals import Terminated
 JUNIT = ("a JUnit report", b"<testsuite")
 PAGE = ("a page of testgen's", b'name="generator" content="testgen"')
 JSON = ("a JSON file of testgen's", SIGN)
+LCOV = ("an LCOV file", LCOV_SIGN)
 _UNFINISHED = "The run did not finish: testgen was killed, or is still at work."
 
 
@@ -33,6 +36,7 @@ class Part(NamedTuple):
     page: bytes
     results: dict[str, Any]
     """For the JSON."""
+    coverage: Counts | None = None
 
 
 class ReportFiles:
@@ -45,14 +49,17 @@ class ReportFiles:
         html: PathName | None = None,
         targets: Sequence[str] = ("",),
         json: PathName | None = None,
+        coverage: PathName | None = None,
     ) -> None:
         self.name = name
         self.junit = None if junit is None else given_path("--junit", junit)
         self.html = None if html is None else given_path("--html", html)
         self.json = None if json is None else given_path("--json", json)
+        self.coverage = None if coverage is None else given_path("--coverage", coverage)
         self.case_names: Sequence[str] = ()
         """Once they are known, an early ending lists these as not run."""
         by_flag = {"--junit": self.junit, "--html": self.html, "--json": self.json}
+        by_flag["--coverage"] = self.coverage
         paths = {flag: path for flag, path in by_flag.items() if path}
         for one, other in combinations(paths, 2):
             if paths[one].resolve() == paths[other].resolve():
@@ -105,6 +112,8 @@ class ReportFiles:
             write_report(self.html, page or parts[0].page, *PAGE)
         if self.json is not None:
             write_report(self.json, results_json([part.results for part in parts]), *JSON)
+        if self.coverage is not None:
+            write_report(self.coverage, lcov(Counts.merged(p.coverage for p in parts)), *LCOV)
 
 
 def write_report(path: Path, content: bytes | None, kind: str, sign: bytes) -> None:

@@ -29,6 +29,7 @@ class Reports:
     baseline: PathName | None = None
     save_baseline: PathName | None = None
     fail_on_skip: bool = False
+    no_suspects: bool = False
 
     def __post_init__(self) -> None:
         self.known: list[str] = []
@@ -63,7 +64,9 @@ def part_of(
 ) -> Part:
     junit = junit_xml(run, files.suite_name(label)) if files.junit else b""
     page = page_html(run, suite.cases, title, rerun) if files.html else b""
-    return Part(label, run.summary, run.exit_status, junit, page, results_of(run, label))
+    return Part(
+        label, run.summary, run.exit_status, junit, page, results_of(run, label), run.coverage
+    )
 
 
 def baseline_options(options: dict[str, Any], target: str, measured: list[str]) -> dict[str, Path]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar
 
+from testgen.api.coverage import look_at_kernel, ready_for_coverage
 from testgen.api.report_files import ReportFiles
 from testgen.api.reports import Reports, baseline_options, part_of
 from testgen.errors import InputError, TestgenError
@@ -38,7 +39,7 @@ Say = Callable[[str], None]
 T = TypeVar("T", bound=Connection)
 
 _FOR_RESULTS = (
-    *("junit", "html", "json"),
+    *("junit", "html", "json", "coverage"),
     *("known_failures", "baseline", "save_baseline", "fail_on_skip"),
 )
 _FOR_A_VERDICT = (*_FOR_RESULTS, "tolerance", "timeout")
@@ -85,9 +86,13 @@ def run_on_targets(
     with files.explaining_early_endings():
         if options.get("debug") and len(targets) > 1:
             raise InputError("--debug takes one --target.")
+        if files.coverage:
+            ready_for_coverage(options)
         trials = _trials(targets, options, say)
         on_host = next((each.settings for each in trials if each.place.target == "host"), None)
         with _chosen(folder, only, files, on_host) as (suite, names):
+            if files.coverage and suite.standalone:
+                raise InputError("--coverage needs a suite that was written without --standalone.")
             say_once = cache(say)  # The targets have the same warnings.
             platforms = [platform_for(suite, t.place, t.settings, say_once) for t in trials]
             for trial, platform in zip(trials, platforms, strict=True):
@@ -117,6 +122,8 @@ def flash_suite(
     **options: Any,
 ) -> RunResult:
     """Builds, flashes and runs a suite. The arguments are the options of `testgen flash`."""
+    if options.get("coverage") is not None:
+        raise InputError("--coverage is for the host and QEMU. Use `testgen run`.")
     if build_only:
         _drop_idle(options, (*_FOR_RESULTS, *_FOR_A_BOARD), "with --build-only", say)
     elif options.get("debug"):
@@ -165,8 +172,8 @@ def _drop_idle(options: dict[str, Any], names: Sequence[str], why: str, say: Say
 
 
 def _report_files(folder: PathName, options: dict[str, Any], targets: list[str]) -> ReportFiles:
-    junit, html, json = (options.pop(name, None) for name in ("junit", "html", "json"))
-    return ReportFiles(Path(os.path.realpath(folder)).name, junit, html, targets, json)
+    paths = {name: options.pop(name, None) for name in ("junit", "html", "json", "coverage")}
+    return ReportFiles(Path(os.path.realpath(folder)).name, targets=targets, **paths)
 
 
 def _trial(place: Place, options: dict[str, Any]) -> _Trial:
@@ -247,6 +254,7 @@ def _run(
         if name in names
     ]
     trial.reports.finish(run, suite, platform.name)
+    look_at_kernel(run, platform, suite, bool(files.coverage), not trial.reports.no_suspects)
     title = f"{files.name}: {suite.runtime} on {platform.name}"
     rerun = rerun_command(suite.folder, trial.place, platform.settings)
     files.add(part_of(files, str(trial.place.target), run, suite, title, rerun))

@@ -91,6 +91,7 @@ def run_options(target: bool = True) -> list[click.Option]:
         option(
             "--json", type=PATH, metavar="FILE", help="Write the results for a program to read."
         ),
+        *(_coverage_options() if target else []),
         option(
             "--known-failures",
             type=PATH,
@@ -120,6 +121,18 @@ def run_options(target: bool = True) -> list[click.Option]:
             help="When a small case counts as hung; large ones get longer.  [default: 10]",
         ),
         option("--build-dir", type=PATH, help="[default: .testgen-build in the suite]"),
+    ]
+
+
+def _coverage_options() -> list[click.Option]:
+    return [
+        option(
+            "--coverage",
+            type=PATH,
+            metavar="FILE.info",
+            help="Show which of the kernel's code ran, and write it as LCOV.",
+        ),
+        option("--no-suspects", is_flag=True, help="Do not rerun cases to find the line at fault."),
     ]
 
 

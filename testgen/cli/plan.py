@@ -17,7 +17,7 @@ from testgen.sources.provenance import ModelWarning
 
 # Each of these names the cases or the files of a single suite.
 _FOR_ONE_SUITE = (
-    *("only", "debug", "html", "junit", "json"),
+    *("only", "debug", "html", "junit", "json", "coverage"),
     *("known_failures", "baseline", "save_baseline", "build_dir"),
 )
 

@@ -2,6 +2,7 @@
 
 from textwrap import indent
 
+from testgen.analysis.coverage import coverage_text
 from testgen.analysis.measures import measures_text, memory_summary, tolerance_summary
 from testgen.cli.output import say, say_by_reason, some
 from testgen.run.results import CaseResult, RunResult, Status
@@ -16,6 +17,8 @@ def report(run: RunResult, verbose: bool) -> None:
                 cost = "" if result.cost is None else _cost([result])
                 figures = ", ".join(filter(None, [cost, measures_text(result) if verbose else ""]))
                 say(f"passed {result.name}{figures and ': '}{figures}")
+    if run.coverage:
+        say("\n".join(coverage_text(run.coverage, verbose)))
     _report_failures(run, verbose)
     _report_skips(run, verbose)
     for note in run.notes:

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import click
 
+from testgen.analysis.coverage import coverage_text
 from testgen.api.run import flash_suite, run_on_targets
 from testgen.cli.options import PATH, given, run_options
 from testgen.cli.output import say
 from testgen.cli.report import report
 from testgen.errors import TestgenError
+from testgen.run.coverage.counts import Counts
 from testgen.run.session import InterruptedRun, Progress
 
 
@@ -40,7 +42,7 @@ def reported_run(folder: Path, values: dict[str, Any], more_to_come: bool = Fals
     """Returns the worst of the targets' exit statuses."""
     verbose, only = values.pop("verbose", False), values.pop("only", ())
     targets = list(dict.fromkeys(values.pop("target", ["host"])))
-    statuses, summaries = [], []
+    statuses, summaries, coverages = [], [], []
     with progress_bar(wanted="debug" not in values) as bar:
         for outcome in run_on_targets(folder, targets, only, bar.update, bar.say, values):
             bar.clear()
@@ -51,8 +53,11 @@ def reported_run(folder: Path, values: dict[str, Any], more_to_come: bool = Fals
                 continue
             report(outcome, verbose)
             summaries.append(outcome.summary)
+            coverages += [outcome.coverage] if outcome.coverage else []
             if more_to_come and isinstance(outcome, InterruptedRun):
                 raise KeyboardInterrupt
+    if len(coverages) > 1:
+        say("\n".join(["On all targets:", *coverage_text(Counts.merged(coverages), verbose)]))
     if len(targets) > 1:
         for target, status, summary in zip(targets, statuses, summaries, strict=True):
             say(f"{target}: {summary}", "red" if status else "green")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from testgen.model.fault_class import FaultClass
-from testgen.run.suspect import Suspect
+from testgen.run.suspect import Suspect, suspects_text
 
 
 class Aim(NamedTuple):
@@ -49,6 +49,7 @@ class Finding:
             self._aim(),
             self._traits(),
             self.conditions,
+            *suspects_text(self.suspects),
             self._beyond_tflite(),
             self._tolerances(),
         ]

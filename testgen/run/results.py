@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from testgen.quant.arrays import Array
+from testgen.run.coverage.counts import Counts
 from testgen.run.finding import Finding
 
 
@@ -73,6 +74,7 @@ class RunResult:
     notes: list[str] = field(default_factory=list)
     tolerance: float | None = None
     """The user's own, from --tolerance."""
+    coverage: Counts | None = None
 
     def __post_init__(self) -> None:
         if slack := max((result.read_slack for result in self.results), default=0):

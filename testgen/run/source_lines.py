@@ -15,7 +15,9 @@ _NOT_THE_KERNEL = (f"{HARNESS}/core/", f"{HARNESS}/coverage/")
 def is_kernel_source(path: str) -> bool:
     """Not a header of the toolchain's or the harness's, whose code was inlined."""
     is_library_header = "/include/c++/" in path or "-none-eabi/include/" in path
-    return not (is_library_header or _TOOLCHAIN_FILE.search(path) or path.startswith(_NOT_THE_KERNEL))
+    return not (
+        is_library_header or _TOOLCHAIN_FILE.search(path) or path.startswith(_NOT_THE_KERNEL)
+    )
 
 
 def function_name(signature: str) -> str:

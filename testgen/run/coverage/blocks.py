@@ -62,7 +62,6 @@ class Tracer:
         self._look_up(image)
         ranges = [f"{self._marker:#x}+2", *(f"{a:#x}..{b - 1:#x}" for a, b in self._spans())]
         items = "in_asm,exec,nochain" if each_case else "in_asm"
-        # QEMU takes a % in the name for a format, so the caller gives a plain one.
         return ["-d", items, "-dfilter", ",".join(ranges), "-D", str(log)]
 
     def read(self, log: bytes, each_case: bool) -> list[Trace]:
@@ -102,7 +101,11 @@ class Tracer:
             for line in self._lines[function][offset]:
                 counts.lines[line] = 1
         for source, target in trace.jumps:
-            line = self._lines[source.function][source.offset][0]
+            if source.function != target.function or not target.offset:
+                continue  # A call or a return.
+            # A header's helper is seldom at fault, unlike the line that uses it.
+            lines = self._lines[source.function][source.offset]
+            line = next(line for line in lines if line.file == lines[-1].file)
             counts.branches[Branch(line, zlib.crc32(repr((source, target)).encode()))] = 1
         return counts
 
@@ -114,7 +117,8 @@ class Tracer:
             if not instructions:
                 continue
             counts.lines.update({line: 0 for lines in instructions.values() for line in lines})
-            first = next(iter(instructions.values()))[-1]
+            outermost = [lines[-1] for lines in instructions.values()]
+            first = next((line for line in outermost if line.file), outermost[0])
             reached = sum((function, offset) in run for offset in instructions)
             counts.calls[first] |= bool(reached)
             counts.instructions[first] += len(instructions)
@@ -134,7 +138,9 @@ class Tracer:
         if not new:
             return
         span = f"--start-address={min(new)}", f"--stop-address={max(new) + new[max(new)].size}"
-        code = self._build.tool_output("CMAKE_OBJDUMP", "-d", "--no-show-raw-insn", *span, str(image))
+        code = self._build.tool_output(
+            "CMAKE_OBJDUMP", "-d", "--no-show-raw-insn", *span, str(image)
+        )
         addresses = [int(at, 16) for at in _INSTRUCTION.findall(code)]
         held = {
             at: addresses[bisect_left(addresses, at) : bisect_left(addresses, at + function.size)]
@@ -142,7 +148,11 @@ class Tracer:
         }
         lines = lines_at(self._build, image, [each for own in held.values() for each in own])
         for at, function in new.items():
-            self._lines[function] = {each - at: lines[each] for each in held[at]}
+            own = self._lines[function] = {each - at: lines[each] for each in held[at]}
+            # An instruction that the compiler gave no line belongs with the one before.
+            before = next((each for each in own.values() if each[0].file), None)
+            for offset in own if before else ():
+                before = own[offset] = own[offset] if own[offset][0].file else before or []
 
 
 def lines_at(build: CountingBuild, image: Path, addresses: list[int]) -> dict[int, list[Line]]:

@@ -1,6 +1,7 @@
 """How often each line and branch ran."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,6 +32,13 @@ class Counts:
     instructions: Counter[Line] = field(default_factory=Counter)
     instructions_run: Counter[Line] = field(default_factory=Counter)
     """These two are by function too, and only for code that QEMU traced."""
+
+    @classmethod
+    def merged(cls, several: Iterable["Counts | None"]) -> "Counts":
+        total = cls()
+        for counts in filter(None, several):
+            total.add(counts)
+        return total
 
     def add(self, other: "Counts") -> None:
         for name, counter in vars(self).items():

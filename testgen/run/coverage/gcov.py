@@ -102,7 +102,9 @@ def _add_source(file: str, source: dict[str, Any], counts: Counts) -> None:
     names = {}
     for function in source["functions"]:
         name = names[function["name"]] = function_name(function["demangled_name"])
-        counts.calls[Line(file, function["start_line"], name)] += _count(function["execution_count"])
+        counts.calls[Line(file, function["start_line"], name)] += _count(
+            function["execution_count"]
+        )
     for entry in source["lines"]:
         line = Line(file, entry["line_number"], names.get(entry.get("function_name"), ""))
         counts.lines[line] += _count(entry["count"])

@@ -58,6 +58,10 @@ class Probe:
         return self._build.uses_gcov or self._tracer is not None
 
     @property
+    def traces(self) -> bool:
+        return self._tracer is not None
+
+    @property
     def misses_a_library(self) -> bool:
         libraries = self._build.libraries
         return bool(libraries.other_functions and not libraries.counted_files and not self._tracer)
@@ -70,6 +74,8 @@ class Probe:
         heard = counting.heard
         groups = [summed(file for name in whole for file in heard[name].files)]
         groups += [each.files for name, each in heard.items() if name not in whole]
+        if self._build.uses_gcov and not run.error and not any(groups):
+            raise ToolError("No counts came. Link-time optimization of the harness can cause that.")
         total = self._tracer.totals(counting.traces) if self._tracer else Counts()
         for counts in self._read(groups):
             total.add(counts)
@@ -172,7 +178,9 @@ class _Counting(Platform):
             elif kind in ("gcda_name", "gcda_data"):
                 chunks[kind].append(words)
             elif kind == "gcda_end" and begun:
-                name, data = (bytes.fromhex("".join(chunks.pop(f"gcda_{k}"))) for k in ("name", "data"))
+                name, data = (
+                    bytes.fromhex("".join(chunks.pop(f"gcda_{k}"))) for k in ("name", "data")
+                )
                 file = Gcda.parse(os.fsdecode(name), data)
                 before = earlier[words].counters if words in earlier else 0
                 begun[-1].files.append(file._replace(counters=file.counters - before))

@@ -21,6 +21,7 @@ from testgen.run.build import Build
 from testgen.run.build_errors import build_error
 
 _END_CASE = "_ZN7testgen8platform7EndCaseEv"
+_WATCH = "_ZN7testgen8platform5WatchEmb"
 END_OF_CASE = f"__wrap_{_END_CASE}"
 _OLDEST_GCC = 12  # The first with __gcov_info_to_gcda().
 _ASSEMBLY = (".s", ".S")
@@ -165,8 +166,9 @@ class CountingBuild(Build):
         changes = self._new_objects | {
             name: f"counting/{name}",
             f"-Dstem={ordinary.executable}": f"-Dstem={self.executable}",
-            f"-Dselection={ordinary.folder}/selection.txt": f"-Dselection={self.folder}/selection.txt",
         }
+        before, after = (f"-Dselection={each.folder}/selection.txt" for each in (ordinary, self))
+        changes[before] = after
         if (cases := ordinary.executable.with_suffix(".cases")).exists():
             shutil.copy(cases, self.folder)
         if (script := ordinary.executable.with_suffix(".ld")).exists():
@@ -177,7 +179,7 @@ class CountingBuild(Build):
         dropped = f"-Wl,--dependency-file={name}.linked", f"-Wl,-Map={name}.map"
         command = [changes.get(word, word) for word in self._link_command if word not in dropped]
         command.insert(command.index("-o"), "counting/counts.o")
-        self._step([*command, f"-Wl,--wrap={_END_CASE}", "-lgcov"])
+        self._step([*command, f"-Wl,--wrap={_END_CASE},--wrap={_WATCH}", "-lgcov"])
 
     def _step(self, command: list[str]) -> None:
         in_folder = ["sh", "-c", 'cd "$0" && exec "$@"', str(self._ordinary.folder)]
