@@ -89,6 +89,10 @@ def run_options(target: bool = True) -> list[click.Option]:
         option("--html", type=PATH, metavar="FILE", help="Write the results as one web page."),
         option("--junit", type=PATH, metavar="FILE", help="Write a JUnit XML report."),
         option(
+            "--json", type=PATH, metavar="FILE", help="Write the results for a program to read."
+        ),
+        *(_coverage_options() if target else []),
+        option(
             "--known-failures",
             type=PATH,
             metavar="FILE",
@@ -117,6 +121,18 @@ def run_options(target: bool = True) -> list[click.Option]:
             help="When a small case counts as hung; large ones get longer.  [default: 10]",
         ),
         option("--build-dir", type=PATH, help="[default: .testgen-build in the suite]"),
+    ]
+
+
+def _coverage_options() -> list[click.Option]:
+    return [
+        option(
+            "--coverage",
+            type=PATH,
+            metavar="FILE.info",
+            help="Show which of the kernel's code ran, and write it as LCOV.",
+        ),
+        option("--no-suspects", is_flag=True, help="Do not rerun cases to find the line at fault."),
     ]
 
 

@@ -49,7 +49,7 @@ class MutantBuilds:
 
         def build_errors() -> str | None:
             try:
-                built.append(self._build("switched", "-Og", "-g0"))
+                built.append(self._build("switched", "-Og", "-g0", "-fno-inline"))
             except ToolError:
                 return self._log.read_text(errors="replace")
             return None

@@ -19,7 +19,7 @@ int testgen_switch(__UINT32_TYPE__ first, __UINT32_TYPE__ count);
 # Each mutant's text has a file name of its own, so that a compiler's errors say which it is.
 _MARK = re.compile(r"testgen-mutant-(\d+)")
 _SWITCH = re.compile(r"testgen_switch\((\d+),")
-_AS_FORM = {Form.CONDITION: b"!!(%s)", Form.VALUE: b"(%s)", Form.EFFECT: b"(void)(%s)"}
+_AS_FORM = {Form.CONDITION: b"!!(%s)", Form.EFFECT: b"(void)(%s)"}
 
 
 class Mutant(NamedTuple):
@@ -93,8 +93,9 @@ def _switched(number: int, site: Site, original: bytes, mutants: dict[int, bytes
     if site.form is Form.STATEMENT:
         arms = b"".join(b"if (testgen_mutant == %d) {%s} else " % each for each in mutants.items())
         return b"{ if (%s) { %s; } else {%s} }%s" % (asks, arms, _marked(number, original), after)
-    wrapped = [(own, _AS_FORM[site.form] % code) for own, code in mutants.items()]
-    otherwise = _AS_FORM[site.form] % _marked(number, original)
+    form = _AS_FORM.get(site.form, b"(%s)")
+    wrapped = [(own, form % code) for own, code in mutants.items()]
+    otherwise = form % _marked(number, original)
     if not wrapped:
         return b"(%s, %s)%s" % (asks, otherwise, after)
     arms = b"".join(b"testgen_mutant == %d ? %s : " % each for each in wrapped[:-1])
