@@ -117,7 +117,7 @@ def test_any_operators_varied_cases_can_be_stored(operator):
     [
         ("", "Give --kernel-source"),
         (f"--kernel-source {RARE} --seconds 0", "above 0"),
-        (f"--kernel-source {RARE} --json notes.txt", "is not testgen's JSON"),
+        (f"--kernel-source {RARE} --json notes.txt", "is not a JSON file"),
     ],
 )
 def test_bad_input_changes_nothing(command, options, words):

@@ -278,6 +278,7 @@ def _add_to_suite(job: KernelJob, new: list[Case]) -> None:
 
 def _as_json(result: GrowResult) -> dict[str, Any]:
     return {
+        "exit_status": result.exit_status,
         "seed": result.seed,
         "tried": result.counts.total(),
         "added": [

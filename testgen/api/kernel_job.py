@@ -8,8 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from testgen import __version__
-from testgen.api.report_files import write_report
+from testgen.api.report_files import JSON, write_report
 from testgen.api.run import Say, platform_for
 from testgen.errors import InputError
 from testgen.model.case import Case
@@ -38,7 +37,7 @@ class KernelJob:
         options: dict[str, Any],
         say: Say,
     ) -> None:
-        self.command, self.say = command, say
+        self.say = say
         json_file = options.pop("json", None)
         self._json = None if json_file is None else given_path("--json", json_file)
         self.place = Place(options.pop("target", "host"))
@@ -70,7 +69,5 @@ class KernelJob:
 
     def write_json(self, content: dict[str, Any]) -> None:
         if self._json is not None:
-            head = {"testgen": __version__, "command": self.command}
-            head["target"] = str(self.place.target)
-            text = json.dumps(head | content, indent=1) + "\n"
-            write_report(self._json, text.encode(), "testgen's JSON", b'"testgen"')
+            head = {"generator": "testgen", "target": str(self.place.target)}
+            write_report(self._json, (json.dumps(head | content, indent=2) + "\n").encode(), *JSON)

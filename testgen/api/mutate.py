@@ -116,7 +116,8 @@ def mutate_kernel(
     result.mutants.sort(key=lambda each: (each.file, each.line))
     if result.untried:
         result.notes.append(f"{result.untried} more were not tried. These are a random sample.")
-    job.write_json({**vars(result), "mutants": [each._asdict() for each in result.mutants]})
+    mutants = [each._asdict() for each in result.mutants]
+    job.write_json({"exit_status": result.exit_status, **vars(result), "mutants": mutants})
     return result
 
 

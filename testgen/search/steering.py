@@ -21,6 +21,7 @@ Attempt = Callable[[Callable[[], Case]], Trial | None]
 _MOST_SLOPES = 8
 _STEPS_ALONG_A_SLOPE = 5
 _RANDOM_STARTS = 6
+_RETREAT = 64, 128
 
 
 def smaller(trial: Trial, attempt: Attempt, keeps: Callable[[Trial], bool]) -> Trial:
@@ -140,15 +141,22 @@ class Steering:
 
     def _along(self, trial: Trial, name: str, place: int, slope: float | None) -> Trial | None:
         """The secant method. With no slope, its first step finds one."""
+        may_retreat = True
         for _ in range(_STEPS_ALONG_A_SLOPE):
             seen, knob = trial.trace.comparisons[place], knobs_of(trial.case).get(name)
             if seen.was_equal or knob is None or slope == 0:
                 break
             steps = knob.step if slope is None else -seen.gap / slope
             value = knob.value + (round(steps) or int(math.copysign(1, steps)))
-            if (moved := self._moved(trial, name, value, place)) is None:
+            if moved := self._moved(trial, name, value, place):
+                slope = _slope_between(trial, moved, name, place) or slope or 0
+            elif may_retreat and knob.kind is Kind.SIZE and 0 < value < knob.value:
+                # A threshold is in the way. A remainder comes round again further from it.
+                may_retreat, far = False, knob.value + self._random.randint(*_RETREAT)
+                moved = self._moved(trial, name, far, place)
+            if moved is None:
                 break
-            slope, trial = _slope_between(trial, moved, name, place) or slope or 0, moved
+            trial = moved
         return trial
 
     def _factored(self, place: int) -> Trial | None:
