@@ -12,7 +12,6 @@ from click.testing import CliRunner
 
 from testgen import Conv2D, Quantization, Tensor, write_suite
 from testgen.cli import main
-from testgen.model.window import window_of
 
 ROOT = Path(__file__).resolve().parent.parent
 WARNINGS = "-Wall -Wextra -Wpedantic -Werror"
@@ -91,17 +90,6 @@ def runtime_root(runtime, target="host"):
     if not root.is_dir():
         pytest.skip(f"needs a built {runtime} in $TESTGEN_RUNTIMES/{runtime}/{target}")
     return root
-
-
-def shifts_its_window(case):
-    """uTensor's padding formula, which has no floor at zero."""
-    rounding = 1 if case.params["padding"] == "valid" else 0
-    for axis in (1, 2):
-        needed = (case.output.shape[axis] - 1) * case.params["stride"][axis - 1]
-        needed += window_of(case).kernel[axis - 1] - case.input.shape[axis]
-        if int((needed + rounding) / 2) < 0:
-            return True
-    return False
 
 
 MISBEHAVING = ROOT / "tests/data/misbehaving_kernel.c"

@@ -13,40 +13,16 @@ from testgen import (
     run_suite,
     write_suite,
 )
-from testgen.model.window import window_of
 from testgen.runtimes import runtime_named
+from testgen.runtimes._defect_conditions import (
+    deep_with_an_odd_filter,
+    groups_without_bias,
+    odd_pixel_past_32_bits,
+    row_whose_last_window_overhangs_by_two,
+    row_with_uneven_ends,
+)
 
 HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"
-
-
-def groups_without_bias(case):
-    return case.params["groups"] > 1 and "bias" not in case.tensors
-
-
-def row_with_uneven_ends(case):
-    window = window_of(case)
-    total = (window.output[1] - 1) * window.stride[1] + window.kernel[1] - window.image[1]
-    row = window.image[0] == window.kernel[0] == window.dilation[1] == 1
-    return case.dtype != "int16" and row and total - 2 * window.pads[2] not in (0, 1)
-
-
-def row_whose_last_window_overhangs_by_two(case):
-    window = window_of(case)
-    row = window.image[0] == window.kernel[0] == window.dilation[1] == 1
-    return case.dtype == "int8" and row and window.stride[1] > 1 and window.pads[3] > 1
-
-
-def deep_with_an_odd_filter(case):
-    weights = case.tensors["filter"].data
-    deep = weights[0].size > 512 and weights[0].size % 4
-    return case.rounding == "reduced" and deep and len(weights) % 2
-
-
-def odd_pixel_past_32_bits(case):
-    sums = case.operator.accumulators(case) - (
-        case.tensors["bias"].data if "bias" in case.tensors else 0
-    )
-    return np.prod(case.output.shape[1:3]) % 2 and np.abs(sums[:, -1, -1]).max() >= 2**31
 
 
 EVERYWHERE = [groups_without_bias]
@@ -66,6 +42,7 @@ def test_the_default_suite_exposes_each_defect_and_fails_nowhere_else(target):
     causes = {r.name: {d for d in DEFECTS[target] if d(cases[r.name])} for r in run.failures}
     assert [name for name, defects in causes.items() if not defects] == []
     assert set().union(*causes.values()) == set(DEFECTS[target])
+    assert all(finding.known_defects for finding in run.findings)
     if target == HELIUM:
         kinds = {r.kind for r in run.failures if causes[r.name] == {row_with_uneven_ends}}
         assert kinds == {"refused", "wrong-values"}

@@ -17,6 +17,7 @@ LINE = {
     if (found := re.search(r"; /\* (.*) \*/", line))
 }
 SOURCES = f"--kernel-source {ADAPTER} --kernel-source {KERNEL} --runner small"
+HUNTED = f"--kernel-source {ADAPTER} --kernel-source {KERNEL} --define BROKEN"
 M4 = "mps2-an386"
 pytestmark = pytest.mark.usefixtures("with_suspects")
 COMPILERS = {
@@ -145,3 +146,18 @@ def test_nothing_is_built_for_suspects_if_all_pass_or_none_are_wanted():
     assert run_suite("s", only="bytes_4", **options).exit_status == 0
     (finding,) = run_suite("s", no_suspects=True, **options).findings
     assert not finding.suspects and not Path("s/.testgen-build/host/counting").exists()
+
+
+def test_a_hunt_names_the_line_of_each_finding():
+    cli(f"hunt reshape --cases 200 --seed 1 --dtype int8 {HUNTED} --json r.json", status=1)
+    findings = json.loads(Path("r.json").read_text())["findings"]
+    named = [{each["line"] for each in finding["suspects"][:3]} for finding in findings]
+    faulty = {LINE["first bug"], LINE["second bug"], LINE["before the crash"]}
+    assert named and all(lines & faulty for lines in named)
+
+
+def test_code_that_runs_once_is_not_held_against_the_first_case(suite):
+    options = {"kernel_sources": [ADAPTER, KERNEL], "defines": ["BROKEN"], "runner": "small"}
+    (finding,) = run_suite(suite, only=["bytes_2", "bytes_3", "bytes_4"], **options).findings
+    lines = [suspect.line for suspect in finding.suspects]
+    assert lines[0] == LINE["first bug"] and LINE["first use"] not in lines

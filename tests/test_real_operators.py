@@ -4,94 +4,30 @@ import numpy as np
 import pytest
 
 import testgen
-from support import codes, runtime_root, shifts_its_window
+from support import codes, runtime_root
 from testgen import Quantization, Tensor, generate, run_suite, write_suite
-from testgen.model.window import window_of
 from testgen.runtimes import runtime_named
+from testgen.runtimes._defect_conditions import (
+    exponent_leaves_float32,
+    in_float32,
+    int4_fast_path,
+    integer_average,
+    last_stride_is_short,
+    no_more_inputs_than_outputs,
+    odd_int4_channels,
+    padded,
+    past_32767,
+    rank_not_two,
+    rules_differ,
+    saturates,
+    shifts_its_window,
+    stride_across_past_filter,
+    three_biases_past_the_end,
+    unequal_strides,
+    window_wholly_in_padding,
+)
 
 HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"
-
-
-def padded(case):
-    return any(case.params["pads"])
-
-
-def rules_differ(case):
-    """uTensor's depthwise pads as the other rule would."""
-    window = window_of(case)
-    same, valid = window.with_padding("same"), window.with_padding("valid")
-    return any(same.pads) or same.output != valid.output
-
-
-def unequal_strides(case):
-    return len(set(case.params["stride"])) > 1
-
-
-def integer_average(case):
-    return case.dtype == "int8" and case.params["kernel"] != (1, 1)
-
-
-def no_more_inputs_than_outputs(case):
-    return case.output.shape[1] >= case.input.shape[1]
-
-
-def exponent_leaves_float32(case):
-    """Softmax takes the largest code, and not its value, from each value."""
-    if case.dtype != "int8":
-        return False
-    exponents = case.input.dequantize().data.max(-1) - case.input.data.max(-1)
-    return np.abs(exponents * case.params["beta"]).max() > 80
-
-
-def rank_not_two(case):
-    return len(case.input.shape) > 2
-
-
-def in_float32(case):
-    return case.dtype == "float32"
-
-
-def saturates(case):
-    return case.dtype == "int8" and case.output.data.max() == 127
-
-
-def odd_int4_channels(case):
-    return case.dtype == "int4" and case.input.shape[3] % 2 and not takes_the_fast_path(case)
-
-
-def takes_the_fast_path(case):
-    params = case.params
-    one_image = len(case.input.data) == 1 or case.dtype == "int16"
-    return one_image and (params["depth_multiplier"], params["dilation"]) == (1, (1, 1))
-
-
-def window_wholly_in_padding(case):
-    return takes_the_fast_path(case) and max(case.params["pads"][:2]) > window_of(case).kernel[0]
-
-
-def past_32767(case):
-    return max(case.input.shape) > 32767
-
-
-def stride_across_past_filter(case):
-    (down, across), width = case.params["stride"], case.tensors["filter"].shape[2]
-    return across > max(width, down)
-
-
-def last_stride_is_short(case):
-    rows = case.input.shape[1] * case.params["stride"][0] - case.params["pads"][0]
-    return rows > case.output.shape[1]
-
-
-def three_biases_past_the_end(case):
-    """Helium reads them in fours, and three of 64 bits are more than its slack."""
-    has_bias = case.dtype == "int16" and "bias" in case.tensors
-    return has_bias and takes_the_fast_path(case) and case.output.shape[3] % 4 == 1
-
-
-def int4_fast_path(case):
-    """GCC 12.2 miscompiles its constant Helium predicate."""
-    return case.dtype == "int4" and takes_the_fast_path(case)
 
 
 UTENSOR = {
@@ -137,6 +73,7 @@ def test_the_default_suites_expose_each_defect_and_fail_nowhere_else(runtime, ta
     cases = whole_suite(runtime)
     run = run_suite("s", target, runtime_root=root, runner="small")
     assert (run.error, run.counts["skipped"]) == (None, 0)
+    assert all(finding.known_defects for finding in run.findings)
     alone = set()
     for result in run.failures:
         case = cases[result.name]

@@ -15,10 +15,10 @@ from support import (
     move_expected,
     runtime_root,
     shell,
-    shifts_its_window,
 )
 from testgen import Conv2D, Quantization, Tensor, generate, run_suite, write_suite
 from testgen.resources import HARNESS
+from testgen.runtimes._defect_conditions import shifts_its_window
 
 
 @pytest.mark.parametrize("options", ["", "--standalone"])

@@ -15,6 +15,7 @@ from testgen.model.fault_class import FaultClass
 from testgen.ops import spec_named
 from testgen.run.finding import Finding
 from testgen.run.results import RunResult, Status
+from testgen.run.suspect import Suspect
 
 NO_KNOWN_CAUSE = "no known cause"
 _SAMPLE = 16
@@ -44,6 +45,15 @@ def diagnose(run: RunResult, cases: Sequence[Case]) -> None:
         own = {name: f for name, f in failures.items() if f.case.operator.name == operator}
         run.findings += _explained(own, [c for c in passing if c.operator.name == operator])
     run.findings.sort(key=lambda finding: -len(finding.cases))
+
+
+def cause_with(cause: str, suspects: Sequence[Suspect]) -> str:
+    """A path that only the failing cases take stands in for a cause that is not known."""
+    best = next((suspect for suspect in suspects if suspect.is_exclusive), None)
+    if cause != NO_KNOWN_CAUSE or best is None:
+        return cause
+    how = "reach" if best.evidence == "line" else "take a branch at"
+    return f"only the failing cases {how} {best.place}"
 
 
 def _explained(failures: dict[str, FailedCase], passing: list[Case]) -> Iterator[Finding]:

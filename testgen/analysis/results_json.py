@@ -72,5 +72,6 @@ def _finding(finding: Finding, target: str) -> dict[str, Any]:
         "class": finding.fault,
         "cases": finding.cases,
         "text": "\n".join(finding.lines()),
+        "known_defects": finding.known_defects,
         "suspects": [suspect._asdict() for suspect in finding.suspects],
     }

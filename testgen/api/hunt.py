@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from testgen.analysis.known_defects import name_known_defects
 from testgen.analysis.measures import number_text
 from testgen.analysis.page import page_html
 from testgen.analysis.results_json import results_of
 from testgen.api.generate import chosen_formats, write_suite
+from testgen.api.hunted_suspects import add_bugs_suspects
 from testgen.api.report_files import PAGE, Part, ReportFiles, write_report
 from testgen.api.run import Say, platform_for, take
 from testgen.cases.requests import SUITE_OPTIONS
@@ -105,6 +107,7 @@ def hunt_operator(
     dtype: str | Sequence[str] | None = None,
     bias_bits: int | None = None,
     rounding: str | None = None,
+    no_suspects: bool = False,
     progress: Callable[[Tally], None] = lambda tally: None,
     say: Say = print,
     **options: Any,
@@ -146,7 +149,13 @@ def hunt_operator(
             finally:
                 sorter.left = list(tally.failures)
             if tally.failures:
-                sorter.sort(tally.failures, [case() for case in tally.passes], history)
+                passing = [case() for case in tally.passes]
+                sorter.sort(tally.failures, passing, history)
+                if not no_suspects:
+                    stream.close()
+                    job.result.notes += add_bugs_suspects(
+                        sorter.bugs, tally.failures, passing, platform, job.runner
+                    )
         if tally.counts[Status.SKIPPED]:
             job.result.notes.append(f"The first case to be skipped: {tally.skip_reason}")
         return finish(job.result)
@@ -216,7 +225,7 @@ class _Job:
         # Each place has its own, so that hunts side by side never share a pipe.
         place = Path(self._place.target).stem + "-board" * (self._place.connection is not None)
         name = f"{example.operator.name}-{place}"
-        runner = write_runner(builds / f"hunt-{name}", self._runtime.name, example)
+        runner = self.runner = write_runner(builds / f"hunt-{name}", self._runtime.name, example)
         settings = replace(self._settings, runner="small", build_dir=None, timeout=self._timeout)
         with ExitStack() as stack:
             platform = self._ready(runner, settings, stack)
@@ -231,7 +240,7 @@ class _Job:
                 self.result.notes.append("Shrinking was interrupted.")
             except ToolError as error:
                 self.result.error = str(error)
-        self._write(sorter, platform.name, builds / f"series-{name}")
+        self._write(sorter, platform, builds / f"series-{name}")
 
     def _ready(self, suite: Suite, settings: Settings, stack: ExitStack) -> Platform:
         platform = platform_for(suite, self._place, settings, self._say)
@@ -275,10 +284,12 @@ class _Job:
             assert bug.smallest.result.finding is not None
             bug.smallest.result.finding.conditions = bug.conditions
 
-    def _write(self, sorter: Sorter, target: str, scratch: Path) -> None:
-        result, runtime = self.result, self._runtime
+    def _write(self, sorter: Sorter, platform: Platform, scratch: Path) -> None:
+        result, runtime, target = self.result, self._runtime, platform.name
         result.bugs = sorter.finished()
         for bug in result.bugs:
+            case, failure = bug.smallest
+            name_known_defects(filter(None, [failure.finding]), [case], runtime.name, platform)
             if bug.earlier:
                 self._check_series(bug, scratch)
         if sorter.left:

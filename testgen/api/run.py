@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar
 
+from testgen.analysis.known_defects import name_known_defects
 from testgen.api.coverage import look_at_kernel, ready_for_coverage
 from testgen.api.report_files import ReportFiles
 from testgen.api.reports import Reports, baseline_options, part_of
@@ -255,6 +256,7 @@ def _run(
     ]
     trial.reports.finish(run, suite, platform.name)
     look_at_kernel(run, platform, suite, bool(files.coverage), not trial.reports.no_suspects)
+    name_known_defects(run.findings, suite.cases, suite.runtime, platform)
     title = f"{files.name}: {suite.runtime} on {platform.name}"
     rerun = rerun_command(suite.folder, trial.place, platform.settings)
     files.add(part_of(files, str(trial.place.target), run, suite, title, rerun))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from testgen.analysis.diagnose import NO_KNOWN_CAUSE, diagnose
+from testgen.analysis.diagnose import NO_KNOWN_CAUSE, cause_with, diagnose
 from testgen.analysis.seen_causes import EARLIER_CALLS
 from testgen.analysis.suspects import Spectrum
 from testgen.model.case import Case
@@ -14,7 +14,7 @@ from testgen.run.results import RunResult, Status
 
 T = TypeVar("T")
 
-_SECONDS = 60
+SECONDS = 60
 _FAILING_OF_A_FINDING = 16
 # For each operator. Tracing a case under QEMU takes ten times as long as counting it.
 _MOST_CASES, _MOST_TRACED_CASES = 400, 80
@@ -43,11 +43,12 @@ def add_suspects(run: RunResult, cases: Sequence[Case], probe: Probe) -> None:
     chosen: set[str] = set()
     for operator, findings in by_operator.items():
         own = [case for case in passing if case.operator.name == operator]
-        chosen |= _sample(findings, by_name, own, probe.traces)
+        groups = [([by_name[n] for n in f.cases], f.cause == NO_KNOWN_CAUSE) for f in findings]
+        chosen |= sample(groups, own, probe.traces)
     verdicts = {result.name: result.status for result in run.results}
     counted = {
         each.result.name: each
-        for each in probe.each_case([case for case in cases if case.name in chosen], _SECONDS)
+        for each in probe.each_case([case for case in cases if case.name in chosen], SECONDS)
         if each.result.status is verdicts[each.result.name]
     }
 
@@ -71,16 +72,12 @@ def add_suspects(run: RunResult, cases: Sequence[Case], probe: Probe) -> None:
                 findings.remove(finding)
         for finding in findings:
             finding.suspects = spectrum.suspects(rerun(finding))
-            best = next((each for each in finding.suspects if each.is_exclusive), None)
-            if finding.cause == NO_KNOWN_CAUSE and best:
-                how = "reach" if best.evidence == "line" else "take a branch at"
-                finding.cause = f"only the failing cases {how} {best.place}"
+            finding.cause = cause_with(finding.cause, finding.suspects)
     run.findings.sort(key=lambda finding: -len(finding.cases))
 
 
-def _sample(
-    findings: list[Finding], by_name: dict[str, Case], passing: list[Case], is_traced: bool
-) -> set[str]:
+def sample(groups: list[tuple[list[Case], bool]], passing: list[Case], is_traced: bool) -> set[str]:
+    """The cases to run again. A group is a finding's cases, and whether it may be split."""
     most = _MOST_TRACED_CASES if is_traced else _MOST_CASES
     largest = _MOST_TRACED_OPERATIONS if is_traced else _MOST_OPERATIONS
 
@@ -93,17 +90,15 @@ def _sample(
     passing = small(passing)
     chosen = _spread(passing, most)
     traits = {case.name: _traits(case) for case in passing if len(passing) > most}
-    for finding in findings:
-        failing = [by_name[name] for name in finding.cases]
-        if finding.cause == NO_KNOWN_CAUSE and len(failing) <= most:
+    for failing, may_be_split in groups:
+        if may_be_split and len(failing) <= most:
             chosen += failing  # It can be split only if the path of each is known.
         else:
             failing = _spread(small(failing), _FAILING_OF_A_FINDING)
             chosen += failing
         # The passing cases that are most like the failing ones clear the most lines.
         for own in map(_traits, failing if traits else []):
-            nearest = sorted(traits, key=lambda name: len(traits[name] ^ own))
-            chosen += (by_name[name] for name in nearest[:_NEIGHBOURS])
+            chosen += sorted(passing, key=lambda case: len(traits[case.name] ^ own))[:_NEIGHBOURS]
     return {case.name for case in chosen}
 
 

@@ -71,6 +71,7 @@ class _Operators(CheckingGroup):
                 declared_option(each._replace(help=each.help.partition("  [")[0], default=None))
                 for each in pinnable(spec)
             ),
+            *(each for each in run_options() if each.name == "no_suspects"),
             *_shared_options(f"hunt-{cmd_name}-<runtime>"),
         ]
         return click.Command(

@@ -41,6 +41,8 @@ class Finding:
     """If it is only ever slightly off, the --tolerance that would pass it, for each dtype."""
     suspects: list[Suspect] = field(default_factory=list, compare=False)
     """Best first."""
+    known_defects: tuple[str, ...] = ()
+    """The runtime's, from docs/runtimes.md. Each case meets the condition of one."""
 
     def lines(self) -> list[str]:
         lines = [
@@ -49,6 +51,7 @@ class Finding:
             self._aim(),
             self._traits(),
             self.conditions,
+            *(f"It fits a known defect: {defect}." for defect in self.known_defects),
             *suspects_text(self.suspects),
             self._beyond_tflite(),
             self._tolerances(),

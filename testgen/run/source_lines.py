@@ -10,14 +10,14 @@ from testgen.resources import HARNESS
 # A line in the C library, or in the compiler's header of intrinsics, is of no use to a user.
 _TOOLCHAIN_FILE = re.compile(r"/newlib/|/lib/(gcc|clang)/|/usr/include/|/libsanitizer/")
 _NOT_THE_KERNEL = (f"{HARNESS}/core/", f"{HARNESS}/coverage/")
+_ADAPTER = re.compile(re.escape(f"{HARNESS}/runtimes/") + "(?!reference/)")
 
 
 def is_kernel_source(path: str) -> bool:
-    """Not a header of the toolchain's or the harness's, whose code was inlined."""
+    """Not the toolchain's or the harness's, whose code may be compiled along with it."""
     is_library_header = "/include/c++/" in path or "-none-eabi/include/" in path
-    return not (
-        is_library_header or _TOOLCHAIN_FILE.search(path) or path.startswith(_NOT_THE_KERNEL)
-    )
+    is_ours = path.startswith(_NOT_THE_KERNEL) or _ADAPTER.match(path)
+    return not (is_library_header or _TOOLCHAIN_FILE.search(path) or is_ours)
 
 
 def function_name(signature: str) -> str:

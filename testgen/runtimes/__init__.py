@@ -40,6 +40,8 @@ class Runtime:
     can_round_once: ClassVar[bool] = True
     needs_model: ClassVar[bool] = False
     """Whether it takes each case as a one-operator .tflite model."""
+    has_kernels_in_adapters: ClassVar[bool] = False
+    """Whether compiling its adapters compiles its kernels, so that coverage can count them."""
     standalone_template: ClassVar[str] = "standalone_inlined.cpp.j2"
 
     def bind(self, case: Case, single_rounding: bool = False) -> Case:

@@ -8,6 +8,7 @@ from testgen.runtimes import DtypesByOperator, Runtime
 class Reference(Runtime):
     name = "reference"
     summary = "testgen's own plain C++ kernels"
+    has_kernels_in_adapters = True
     dtypes = DtypesByOperator(lambda operator: operator.dtypes)
 
     def roundings(self, case: Case) -> tuple[Rounding, ...]:

@@ -57,6 +57,7 @@ class Call(NamedTuple):
 class Utensor(Runtime):
     name = "utensor"
     summary = "uTensor's ReferenceOperators"
+    has_kernels_in_adapters = True
     dtypes: ClassVar[Mapping[str, tuple[str, ...]]] = MappingProxyType(
         dict.fromkeys(("conv2d", "max-pool2d", "average-pool2d", "reshape"), _BOTH)
         | dict.fromkeys(("softmax", "logistic", "tanh", "relu"), _BOTH)

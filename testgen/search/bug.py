@@ -4,11 +4,12 @@ import hashlib
 from dataclasses import dataclass, field, replace
 
 from testgen.analysis.beyond_tflite import beyond_tflite
-from testgen.analysis.diagnose import diagnose
+from testgen.analysis.diagnose import cause_with, diagnose
 from testgen.analysis.seen_causes import EARLIER_CALLS
 from testgen.model.case import Case
 from testgen.run.finding import Finding
 from testgen.run.results import RunResult
+from testgen.run.suspect import Suspect
 from testgen.runtimes import Runtime
 from testgen.search.conditions import Condition, Survey
 from testgen.search.judge import way_of
@@ -40,6 +41,7 @@ class Bug:
     passes_alone: bool = False
     within_tflite: bool = False
     """Whether any of its failures is a case that TFLite could emit."""
+    suspects: list[Suspect] = field(default_factory=list)
 
     @property
     def needs(self) -> list[Condition] | None:
@@ -100,12 +102,13 @@ class Bug:
         has_the_aim = self.count >= _NEARLY_ALL * len(self.finding.cases)
         result.finding = Finding(
             [name],
-            self.finding.cause,
+            cause_with(self.finding.cause, self.suspects),
             fault,
             conditions=self.conditions,
             aim=self.finding.aim if has_the_aim else None,
             beyond_tflite=() if self.within_tflite else tuple(beyond_tflite(case)),
             tolerances=self.finding.tolerances,
+            suspects=self.suspects,
         )
         self.smallest = Failure(case, result)
 

@@ -34,13 +34,18 @@ class Parcel(NamedTuple):
     case: Callable[[], Case]
 
 
+def streamed_name(serial: int) -> str:
+    """What the runner calls the case that a stream sent as this one, counting from 1."""
+    return f"s{serial:08x}"
+
+
 class _Sent(NamedTuple):
     parcel: Parcel
     serial: int
 
     @property
     def name(self) -> str:
-        return f"s{self.serial:08x}"
+        return streamed_name(self.serial)
 
 
 class Stream:

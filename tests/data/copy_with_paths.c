@@ -8,6 +8,10 @@ static void copy_backwards(char* to, const char* from, size_t bytes) {
 
 void copy_bytes(char* to, const char* from, size_t bytes) {
   volatile char* out = to;
+  static volatile int is_set_up;
+  if (!is_set_up) {
+    is_set_up = 1; /* first use */
+  }
   if (bytes == 1) {
     out[0] = from[0]; /* single */
     return;

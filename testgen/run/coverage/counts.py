@@ -40,6 +40,13 @@ class Counts:
             total.add(counts)
         return total
 
+    def forget(self, other: "Counts", but_for: "Counts") -> None:
+        """Drops the lines and branches that ran in `other`, and not in `but_for`."""
+        for line in (+other.lines).keys() - (+but_for.lines).keys():
+            del self.lines[line]
+        for branch in (+other.branches).keys() - (+but_for.branches).keys():
+            del self.branches[branch]
+
     def add(self, other: "Counts") -> None:
         for name, counter in vars(self).items():
             counter.update(getattr(other, name))

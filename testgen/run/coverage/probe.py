@@ -1,6 +1,7 @@
 """Runs cases again, to see which of the kernel's code they run."""
 
 import copy
+import math
 import os
 import tempfile
 import time
@@ -23,8 +24,17 @@ from testgen.run.platform import Image, Platform
 from testgen.run.records import read_record
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.session import InterruptedRun, Session
+from testgen.runtimes import runtime_named
 
 _LARGEST_LOG = 300 << 20
+
+
+Runner = Callable[[Platform, Sequence[Case]], tuple[RunResult, list[str]]]
+"""Runs cases, and also returns the name that the harness knew each by."""
+
+
+def _as_a_suite(platform: Platform, cases: Sequence[Case]) -> tuple[RunResult, list[str]]:
+    return Session(platform, False, None).run(cases), [case.identifier for case in cases]
 
 
 class CountedCase(NamedTuple):
@@ -41,6 +51,7 @@ class _Heard:
     files: list[Gcda] = field(default_factory=list)
     trace: Trace | None = None
     stopped_at: Line | None = None
+    is_first: bool = False
 
 
 class Probe:
@@ -48,7 +59,7 @@ class Probe:
 
     def __init__(self, platform: Host | Emulator, runtime: str) -> None:
         self._platform = platform
-        self._build = CountingBuild(platform.build, counts_adapters=runtime == "reference")
+        self._build = CountingBuild(platform.build, runtime_named(runtime).has_kernels_in_adapters)
         is_qemu = isinstance(platform, Emulator) and not platform.target.launch
         can_trace = is_qemu and self._build.libraries.other_functions
         self._tracer = Tracer(self._build) if can_trace else None
@@ -68,29 +79,49 @@ class Probe:
 
     def totals(self, cases: Sequence[Case]) -> tuple[RunResult, Counts]:
         """What they run between them, and what they leave out."""
-        run, counting = self._run(cases, each_case=False, seconds=float("inf"))
+        run, heard, traces = self._run(cases, each_case=False, seconds=math.inf, runner=_as_a_suite)
         # A call that was cut short leaves counts that would cancel others.
         whole = {r.name for r in run.results if r.status is Status.PASSED}
-        heard = counting.heard
         groups = [summed(file for name in whole for file in heard[name].files)]
         groups += [each.files for name, each in heard.items() if name not in whole]
         if self._build.uses_gcov and not run.error and not any(groups):
             raise ToolError("No counts came. Link-time optimization of the harness can cause that.")
-        total = self._tracer.totals(counting.traces) if self._tracer else Counts()
+        total = self._tracer.totals(traces) if self._tracer else Counts()
         for counts in self._read(groups):
             total.add(counts)
         return run, total
 
-    def each_case(self, cases: Sequence[Case], seconds: float = float("inf")) -> list[CountedCase]:
+    def each_case(
+        self, cases: Sequence[Case], seconds: float = math.inf, runner: Runner = _as_a_suite
+    ) -> list[CountedCase]:
         """What each one runs. Those that are not done in time are left out."""
-        run, counting = self._run(cases, each_case=True, seconds=seconds)
+        counted, firsts = self._each_case(cases, seconds, runner)
+        later = [each for each in counted if each.result.name not in firsts]
+        passed = next((each for each in later if each.result.status is Status.PASSED), None)
+        if passed and any(
+            e.result.status is Status.FAILED for e in counted if e.result.name in firsts
+        ):
+            # A program's first case also runs constructors and whatever is set up on first use.
+            case = next(case for case in cases if case.name == passed.result.name)
+            for alone in self._each_case([case], seconds, runner)[0]:
+                for each in counted:
+                    each.counts.forget(alone.counts, but_for=passed.counts)
+        return counted
+
+    def _each_case(
+        self, cases: Sequence[Case], seconds: float, runner: Runner
+    ) -> tuple[list[CountedCase], set[str]]:
+        """Also the names of those that were the first in their program."""
+        run, by_name, _ = self._run(cases, each_case=True, seconds=seconds, runner=runner)
         results = [r for r in run.results if r.status in (Status.PASSED, Status.FAILED)]
-        heard = [counting.heard[result.name] for result in results]
+        heard = [by_name[result.name] for result in results]
         counted = self._read([[f for f in each.files if f.counters.any()] for each in heard])
         for each, counts in zip(heard, counted, strict=True):
             if self._tracer and each.trace:
                 counts.add(self._tracer.counts_of(each.trace))
-        return list(map(CountedCase, results, counted, (each.stopped_at for each in heard)))
+        stops = (each.stopped_at for each in heard)
+        firsts = {name for name, each in by_name.items() if each.is_first}
+        return list(map(CountedCase, results, counted, stops)), firsts
 
     def _read(self, groups: list[list[Gcda]]) -> list[Counts]:
         if not any(groups):
@@ -98,17 +129,20 @@ class Probe:
         return read_counts(self._build.gcov, groups, self._build.folder)
 
     def _run(
-        self, cases: Sequence[Case], each_case: bool, seconds: float
-    ) -> tuple[RunResult, "_Counting"]:
+        self, cases: Sequence[Case], each_case: bool, seconds: float, runner: Runner
+    ) -> tuple[RunResult, dict[str, _Heard], list[Trace]]:
         if self._build.uses_gcov:
             _ = self._build.gcov  # Says what is wrong with the compiler, before it fails.
         with tempfile.TemporaryDirectory(prefix="testgen-") as folder:
             log = Path(folder, "qemu.log")
             counting = _Counting(self._platform, self._build, self._tracer, log, each_case, seconds)
-            run = Session(counting, False, None).run(cases)
+            run, labels = runner(counting, cases)
         if isinstance(run, InterruptedRun):
             raise KeyboardInterrupt
-        return run, counting
+        heard = {
+            case.name: counting.heard[label] for case, label in zip(cases, labels, strict=True)
+        }
+        return run, heard, counting.traces
 
 
 class _Counting(Platform):
@@ -129,6 +163,7 @@ class _Counting(Platform):
         self._tracer, self._log, self._each_case = tracer, log, each_case
         self._seconds_left = seconds
         self.heard: dict[str, _Heard] = defaultdict(_Heard)
+        """By the name that the harness knows a case by."""
         self.traces: list[Trace] = []
 
     def configure(self) -> None:
@@ -167,14 +202,14 @@ class _Counting(Platform):
     def _take(self, image: Image, records: list[tuple[str, str]]) -> None:
         """All that one launch wrote. Its counters only ever grow, so a case has the difference."""
         self._seconds_left -= time.monotonic() - self._started
-        names = {case.identifier: case.name for case in image.cases}
         begun: list[_Heard] = []
         chunks: dict[str, list[str]] = defaultdict(list)
         earlier: dict[str, Gcda] = {}
         stops: dict[int, list[int]] = {}
         for kind, words in records:
-            if kind == "begin" and words in names:
-                begun.append(self.heard[names[words]])
+            if kind == "begin":
+                begun.append(self.heard[words])
+                begun[0].is_first = True
             elif kind in ("gcda_name", "gcda_data"):
                 chunks[kind].append(words)
             elif kind == "gcda_end" and begun:
@@ -210,6 +245,7 @@ class _Listener(Link):
     ) -> None:
         super().__init__()
         self._link, self._check, self._take = link, check, take
+        self.waiting = link.waiting
         self._records: list[tuple[str, str]] = []
 
     def receive(self, seconds: float) -> bytes | None:

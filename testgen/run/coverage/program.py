@@ -25,6 +25,7 @@ _WATCH = "_ZN7testgen8platform5WatchEmb"
 END_OF_CASE = f"__wrap_{_END_CASE}"
 _OLDEST_GCC = 12  # The first with __gcov_info_to_gcda().
 _ASSEMBLY = (".s", ".S")
+_RUNNER = re.compile(r"/libgtestd?\.a$")
 _SYMBOL = re.compile(r"^(.*):[0-9a-f ]* (\w) (\S+)$", re.M)
 _SECTION_OF_COUNTED_FILES = (
     "  .gcov_info : ALIGN(4) {\n"
@@ -100,7 +101,7 @@ class CountingBuild(Build):
         own -= {unit.object for unit in self._kernel if unit not in self.counted}
         paths = [word for word in self._link_command if word.endswith((".a", ".o", ".obj"))]
         paths = [str(self._ordinary.folder / path) for path in paths if path not in own]
-        paths = [path for path in paths if Path(path).is_file()]
+        paths = [path for path in paths if Path(path).is_file() and not _RUNNER.search(path)]
         symbols = _SYMBOL.findall(self.tool_output("CMAKE_NM", "-A", *paths)) if paths else []
         counted = {member for member, _, name in symbols if name == "__gcov_merge_add"}
         functions = {

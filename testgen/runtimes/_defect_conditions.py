@@ -1,0 +1,132 @@
+"""Which cases can show each of the runtimes' known defects. Each result counts as true or false.
+
+Tests check that every failure of a default suite meets one of these.
+"""
+
+import numpy as np
+
+from testgen.model.case import Case
+from testgen.model.window import window_of
+
+
+def groups_without_bias(case: Case) -> object:
+    return case.params["groups"] > 1 and "bias" not in case.tensors
+
+
+def row_with_uneven_ends(case: Case) -> object:
+    window = window_of(case)
+    total = (window.output[1] - 1) * window.stride[1] + window.kernel[1] - window.image[1]
+    row = window.image[0] == window.kernel[0] == window.dilation[1] == 1
+    return case.dtype != "int16" and row and total - 2 * window.pads[2] not in (0, 1)
+
+
+def row_whose_last_window_overhangs_by_two(case: Case) -> object:
+    window = window_of(case)
+    row = window.image[0] == window.kernel[0] == window.dilation[1] == 1
+    return case.dtype == "int8" and row and window.stride[1] > 1 and window.pads[3] > 1
+
+
+def deep_with_an_odd_filter(case: Case) -> object:
+    weights = case.tensors["filter"].data
+    deep = weights[0].size > 512 and weights[0].size % 4
+    return case.rounding == "reduced" and deep and len(weights) % 2
+
+
+def odd_pixel_past_32_bits(case: Case) -> object:
+    sums = case.operator.accumulators(case) - (
+        case.tensors["bias"].data if "bias" in case.tensors else 0
+    )
+    return np.prod(case.output.shape[1:3]) % 2 and np.abs(sums[:, -1, -1]).max() >= 2**31
+
+
+def padded(case: Case) -> object:
+    return any(case.params["pads"])
+
+
+def rules_differ(case: Case) -> object:
+    """uTensor's depthwise pads as the other rule would."""
+    window = window_of(case)
+    same, valid = window.with_padding("same"), window.with_padding("valid")
+    return any(same.pads) or same.output != valid.output
+
+
+def unequal_strides(case: Case) -> object:
+    return len(set(case.params["stride"])) > 1
+
+
+def integer_average(case: Case) -> object:
+    return case.dtype == "int8" and case.params["kernel"] != (1, 1)
+
+
+def no_more_inputs_than_outputs(case: Case) -> object:
+    return case.output.shape[1] >= case.input.shape[1]
+
+
+def exponent_leaves_float32(case: Case) -> object:
+    """Softmax takes the largest code, and not its value, from each value."""
+    if case.dtype != "int8":
+        return False
+    exponents = case.input.dequantize().data.max(-1) - case.input.data.max(-1)
+    return np.abs(exponents * case.params["beta"]).max() > 80
+
+
+def rank_not_two(case: Case) -> object:
+    return len(case.input.shape) > 2
+
+
+def in_float32(case: Case) -> object:
+    return case.dtype == "float32"
+
+
+def saturates(case: Case) -> object:
+    return case.dtype == "int8" and case.output.data.max() == 127
+
+
+def odd_int4_channels(case: Case) -> object:
+    return case.dtype == "int4" and case.input.shape[3] % 2 and not takes_the_fast_path(case)
+
+
+def takes_the_fast_path(case: Case) -> object:
+    params = case.params
+    one_image = len(case.input.data) == 1 or case.dtype == "int16"
+    return one_image and (params["depth_multiplier"], params["dilation"]) == (1, (1, 1))
+
+
+def window_wholly_in_padding(case: Case) -> object:
+    return takes_the_fast_path(case) and max(case.params["pads"][:2]) > window_of(case).kernel[0]
+
+
+def past_32767(case: Case) -> object:
+    return max(case.input.shape) > 32767
+
+
+def stride_across_past_filter(case: Case) -> object:
+    (down, across), width = case.params["stride"], case.tensors["filter"].shape[2]
+    return across > max(width, down)
+
+
+def last_stride_is_short(case: Case) -> object:
+    rows = case.input.shape[1] * case.params["stride"][0] - case.params["pads"][0]
+    return rows > case.output.shape[1]
+
+
+def three_biases_past_the_end(case: Case) -> object:
+    """Helium reads them in fours, and three of 64 bits are more than its slack."""
+    has_bias = case.dtype == "int16" and "bias" in case.tensors
+    return has_bias and takes_the_fast_path(case) and case.output.shape[3] % 4 == 1
+
+
+def int4_fast_path(case: Case) -> object:
+    """GCC 12.2 miscompiles its constant Helium predicate."""
+    return case.dtype == "int4" and takes_the_fast_path(case)
+
+
+def shifts_its_window(case: Case) -> object:
+    """uTensor's padding formula, which has no floor at zero."""
+    rounding = 1 if case.params["padding"] == "valid" else 0
+    for axis in (1, 2):
+        needed = (case.output.shape[axis] - 1) * case.params["stride"][axis - 1]
+        needed += window_of(case).kernel[axis - 1] - case.input.shape[axis]
+        if int((needed + rounding) / 2) < 0:
+            return True
+    return False

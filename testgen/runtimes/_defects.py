@@ -1,0 +1,113 @@
+"""The defects that docs/runtimes.md lists, for a finding to name."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from testgen.model.case import Case
+from testgen.runtimes import _defect_conditions as when
+
+PLAIN, DSP, HELIUM = "plain C", "DSP", "Helium"
+_CONV, _DEPTHWISE, _TRANSPOSED = "conv2d", "depthwise-conv2d", "transpose-conv2d"
+_POOLS = ("max-pool2d", "average-pool2d")
+
+
+class Defect(NamedTuple):
+    operator: str
+    condition: Callable[[Case], object]
+    summary: str
+    builds: tuple[str, ...] = (PLAIN, DSP, HELIUM)
+
+
+_NEGATIVE_PADDING = "uTensor's padding goes negative when inputs are left over"
+
+DEFECTS = {
+    "utensor": [
+        *(Defect(each, when.shifts_its_window, _NEGATIVE_PADDING) for each in (_CONV, *_POOLS)),
+        Defect("max-pool2d", when.padded, "uTensor counts padding as 0"),
+        Defect("average-pool2d", when.padded, "uTensor's divisor counts the padding"),
+        Defect(
+            "average-pool2d", when.integer_average, "uTensor sums int8 in 8 bits, and truncates"
+        ),
+        Defect(
+            "softmax", when.exponent_leaves_float32, "uTensor subtracts a code from real values"
+        ),
+        Defect("softmax", when.rank_not_two, "uTensor indexes wrongly above 2 dimensions"),
+        Defect("tanh", when.saturates, "uTensor does not clamp int8"),
+        Defect("tanh", when.in_float32, "uTensor reads quantization parameters in float32"),
+    ],
+    "utensor-symquant": [
+        Defect(_CONV, lambda case: True, "uTensor takes the input's sizes from its batch size"),
+        Defect(_DEPTHWISE, when.rules_differ, "uTensor swaps SAME and VALID"),
+        Defect(_DEPTHWISE, when.unequal_strides, "uTensor swaps the two strides"),
+        Defect(
+            "fully-connected",
+            when.no_more_inputs_than_outputs,
+            "uTensor needs fewer outputs than inputs",
+        ),
+    ],
+    "cmsis-nn": [
+        Defect(
+            _CONV,
+            when.groups_without_bias,
+            "with groups, CMSIS-NN's arm_convolve_s8 advances a null bias pointer",
+        ),
+        Defect(
+            _CONV,
+            when.row_with_uneven_ends,
+            "CMSIS-NN's 1xN kernel assumes SAME padding",
+            (HELIUM,),
+        ),
+        Defect(
+            _CONV,
+            when.row_whose_last_window_overhangs_by_two,
+            "CMSIS-NN's 1xN kernel takes a window to overhang the end by 1",
+            (HELIUM,),
+        ),
+        Defect(
+            _CONV,
+            when.deep_with_an_odd_filter,
+            "in 16x8, CMSIS-NN takes the last odd filter's tail from the wrong count",
+            (DSP,),
+        ),
+        Defect(
+            _CONV,
+            when.odd_pixel_past_32_bits,
+            "in 16x8, CMSIS-NN sums the last odd pixel in 32 bits",
+            (PLAIN, DSP),
+        ),
+        Defect(
+            _DEPTHWISE,
+            when.odd_int4_channels,
+            "CMSIS-NN's generic int4 kernel is wrong for an odd number of channels",
+        ),
+        Defect(
+            _DEPTHWISE,
+            when.window_wholly_in_padding,
+            "CMSIS-NN's fast path overruns its scratch when padding exceeds the filter",
+            (PLAIN, DSP),
+        ),
+        Defect(_DEPTHWISE, when.past_32767, "a 16-bit index of CMSIS-NN's overflows", (PLAIN, DSP)),
+        Defect(
+            _DEPTHWISE,
+            when.three_biases_past_the_end,
+            "CMSIS-NN's 16x8 fast path reads the bias in fours",
+            (HELIUM,),
+        ),
+        Defect(
+            _DEPTHWISE,
+            when.int4_fast_path,
+            "GCC 12.2 miscompiles CMSIS-NN's int4 fast path",
+            (HELIUM,),
+        ),
+        Defect(
+            _TRANSPOSED,
+            when.stride_across_past_filter,
+            "CMSIS-NN asks for too little scratch at a long horizontal stride",
+        ),
+        Defect(
+            _TRANSPOSED,
+            when.last_stride_is_short,
+            "CMSIS-NN writes past an output that ends within the last stride",
+        ),
+    ],
+}
