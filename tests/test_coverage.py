@@ -161,3 +161,23 @@ def test_code_that_runs_once_is_not_held_against_the_first_case(suite):
     (finding,) = run_suite(suite, only=["bytes_2", "bytes_3", "bytes_4"], **options).findings
     lines = [suspect.line for suspect in finding.suspects]
     assert lines[0] == LINE["first bug"] and LINE["first use"] not in lines
+
+
+def test_failures_of_two_kinds_on_one_path_are_one_finding(suite):
+    options = {"kernel_sources": [ADAPTER, KERNEL], "defines": ["WRONG_IN_TWO_WAYS"]}
+    options |= {"runner": "small", "only": ["bytes_?", "bytes_11", "bytes_19", "bytes_27"]}
+    assert len(run_suite(suite, no_suspects=True, **options).findings) == 2
+    run = run_suite(suite, **options)
+    (finding,) = run.findings
+    assert sorted(finding.cases) == ["bytes_11", "bytes_19", "bytes_27", "bytes_3"]
+    assert finding.suspects[0].line == LINE["both ways"]
+    assert all(result.finding is finding for result in run.failures)
+
+
+def test_an_interruption_while_counting_keeps_the_verdicts(suite, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("testgen.run.coverage.probe.Probe.totals", interrupt)
+    output = cli(f"run {suite} {SOURCES} --only bytes_4 --coverage c.info", status=3)
+    assert "Interrupted." in output and "1 passed" in output

@@ -12,6 +12,8 @@ from testgen.run.emulator import Emulator
 from testgen.run.host import Host
 from testgen.run.platform import Platform
 from testgen.run.results import RunResult, Status
+from testgen.run.session import InterruptedRun
+from testgen.run.signals import Terminated
 from testgen.suite import Suite
 
 _RAN = (Status.PASSED, Status.FAILED, Status.KNOWN_FAILURE)
@@ -28,30 +30,31 @@ def ready_for_coverage(options: dict[str, Any]) -> None:
 
 def look_at_kernel(
     run: RunResult, platform: Platform, suite: Suite, coverage: bool, suspects: bool
-) -> None:
-    """The verdicts are in, from the ordinary build, and stay as they are."""
+) -> RunResult:
+    """The verdicts are in, from the ordinary build, which is still open. They stay as they are."""
     ran = {result.name for result in run.results if result.status in _RAN}
     suspects = suspects and bool(findings_to_trace(run))
     if coverage:
         for result in run.results:
             result.cost = result.cost_unit = None
     if not (coverage or suspects) or not ran or run.error or suite.standalone:
-        return
+        return run
     if not isinstance(platform, Host | Emulator):
-        return
-    with platform.build.opened():
-        try:
-            probe = Probe(platform, suite.runtime)
-            if coverage:
-                _add_coverage(run, [case for case in suite.cases if case.name in ran], probe)
-                coverage = False
-            if suspects and probe.sees_code:
-                add_suspects(run, suite.cases, probe)
-        except ToolError as error:
-            if coverage:
-                run.error = str(error)
-            else:
-                run.notes.append(f"There are no suspects. {error}")
+        return run
+    try:
+        probe = Probe(platform, suite.runtime)
+        if coverage:
+            _add_coverage(run, [case for case in suite.cases if case.name in ran], probe)
+        if suspects and probe.sees_code:
+            add_suspects(run, suite.cases, probe)
+    except ToolError as error:
+        if coverage and run.coverage is None:
+            run.error = str(error)
+        else:
+            run.notes.append(f"There are no suspects. {error}")
+    except (KeyboardInterrupt, Terminated) as ending:
+        return InterruptedRun(**vars(run) | {"error": str(ending) or "Interrupted."})
+    return run
 
 
 def _add_coverage(run: RunResult, cases: Sequence[Case], probe: Probe) -> None:

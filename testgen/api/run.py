@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
@@ -241,21 +241,23 @@ def _run(
     if platform.settings.debug:
         return _debug(platform, cases, say)
     run = RunResult([])
-    if cases:
-        with platform.build.opened():
+    with platform.build.opened() if cases else nullcontext():
+        if cases:
             platform.configure()
             known = known_names(trial.reports.known, suite.names)
             run = Session(platform, suite.standalone, progress, known).run(cases)
             mark_those_that_pass_alone(run, platform, suite.standalone, cases)
             run.notes += unused_libraries(suite, platform.build)
-    run.tolerance = None if suite.standalone else platform.settings.tolerance
-    run.results += [
-        CaseResult(name, Status.SKIPPED, "unsupported", reason)
-        for name, reason in suite.skipped
-        if name in names
-    ]
-    trial.reports.finish(run, suite, platform.name)
-    look_at_kernel(run, platform, suite, bool(files.coverage), not trial.reports.no_suspects)
+        run.tolerance = None if suite.standalone else platform.settings.tolerance
+        run.results += [
+            CaseResult(name, Status.SKIPPED, "unsupported", reason)
+            for name, reason in suite.skipped
+            if name in names
+        ]
+        trial.reports.finish(run, suite, platform.name)
+        run = look_at_kernel(
+            run, platform, suite, bool(files.coverage), not trial.reports.no_suspects
+        )
     name_known_defects(run.findings, suite.cases, suite.runtime, platform)
     title = f"{files.name}: {suite.runtime} on {platform.name}"
     rerun = rerun_command(suite.folder, trial.place, platform.settings)

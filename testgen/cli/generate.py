@@ -54,12 +54,12 @@ def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None
 
 
 def _reports_of_failure(run_values: dict[str, Any]) -> AbstractContextManager[None]:
-    junit, html, json = map(run_values.get, ("junit", "html", "json"))
-    if not (junit or html or json) or "debug" in run_values:
+    paths: dict[str, Any] = {k: run_values.get(k) for k in ("junit", "html", "json", "coverage")}
+    if not any(paths.values()) or "debug" in run_values:
         return nullcontext()
     from testgen.api.report_files import ReportFiles
 
-    return ReportFiles("testgen", junit, html, json=json).explaining_early_endings()
+    return ReportFiles("testgen", **paths).explaining_early_endings()
 
 
 def suite_options(name: str) -> list[click.Option]:

@@ -31,6 +31,11 @@ void copy_bytes(char* to, const char* from, size_t bytes) {
     out[1] = (char)(out[1] ^ 0x33); /* second bug */
   }
 #endif
+#ifdef WRONG_IN_TWO_WAYS
+  if (bytes % 8 == 3) {
+    out[bytes - 1 + bytes / 16] = 127; /* both ways */
+  }
+#endif
 #ifdef __thumb__
   out[0] = out[0]; /* thumb */
 #endif
