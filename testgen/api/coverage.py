@@ -53,7 +53,8 @@ def look_at_kernel(
         else:
             run.notes.append(f"There are no suspects. {error}")
     except (KeyboardInterrupt, Terminated) as ending:
-        return InterruptedRun(**vars(run) | {"error": str(ending) or "Interrupted."})
+        run.error = str(ending) or "Interrupted."
+        return InterruptedRun(**vars(run))
     return run
 
 
