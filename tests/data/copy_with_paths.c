@@ -8,6 +8,10 @@ static void copy_backwards(char* to, const char* from, size_t bytes) {
 
 void copy_bytes(char* to, const char* from, size_t bytes) {
   volatile char* out = to;
+  static volatile int is_set_up;
+  if (!is_set_up) {
+    is_set_up = 1; /* first use */
+  }
   if (bytes == 1) {
     out[0] = from[0]; /* single */
     return;
@@ -25,6 +29,11 @@ void copy_bytes(char* to, const char* from, size_t bytes) {
     out[0] = (char)(out[0] ^ 0x55); /* first bug */
   } else if (bytes % 8 == 6) {
     out[1] = (char)(out[1] ^ 0x33); /* second bug */
+  }
+#endif
+#ifdef WRONG_IN_TWO_WAYS
+  if (bytes % 8 == 3) {
+    out[bytes - 1 + bytes / 16] = 127; /* both ways */
   }
 #endif
 #ifdef __thumb__
