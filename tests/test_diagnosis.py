@@ -183,3 +183,12 @@ def test_the_walk_through(monkeypatch):
                 assert line.removesuffix("...") in output
     assert commands >= 3
     assert " 0 failed" in output
+
+
+def test_a_path_that_most_cases_take_is_suspect_if_every_failure_takes_it(suite, with_suspects):
+    kernel = ROOT / "tests/data/broken_subtly.c"
+    options = {"defines": ["CLAMP_FROM_ACTIVATION"], "runner": "small"}
+    (finding,) = run_suite(suite, kernel_sources=kernel, **options).findings
+    best = finding.suspects[0]
+    assert "code < -128" in kernel.read_text().splitlines()[best.line - 1]
+    assert 2 * best.passing > best.passing_rerun

@@ -13,6 +13,8 @@ Step = Line | Branch
 _MOST_SUSPECTS = 10
 # A suspect is run by at least this share of the failing cases, and at most that of the passing.
 _FAILING_SHARE, _PASSING_SHARE = 0.8, 0.5
+# Or else by all of the failing cases, if as many passing ones would seldom all run it.
+_CHANCE = 0.05
 _SHARE_OF_THE_BEST = 0.75
 _FEWEST_IN_A_PART = 2
 
@@ -39,7 +41,7 @@ class Spectrum:
         scores = {
             step: self._score(step, count)
             for step, count in runs.items()
-            if count >= _FAILING_SHARE * len(failing) and self._is_rare(step)
+            if self._sets_apart(step, count, len(failing))
         }
         lowest = _SHARE_OF_THE_BEST * max(scores.values(), default=0)
         scores = {step: score for step, score in scores.items() if score >= lowest}
@@ -82,6 +84,12 @@ class Spectrum:
         if not failing or not self._paths:
             return set()
         return set.intersection(*map(steps_of, failing)) - self._passing.keys()
+
+    def _sets_apart(self, step: Step, count: int, failing: int) -> bool:
+        if self._is_rare(step):
+            return count >= _FAILING_SHARE * failing
+        share = self._passing[step] / len(self._paths) if self._paths else 1
+        return count == failing and share**failing < _CHANCE
 
     def _is_rare(self, step: Step) -> bool:
         return bool(self._paths) and self._passing[step] <= _PASSING_SHARE * len(self._paths)
