@@ -67,6 +67,24 @@ def test_each_bug_fails_as_one_finding_of_the_right_class(suite, bug):
     assert words in " ".join(run.findings[0].lines())
 
 
+# The bugs that have a line or a branch of their own, and how far below its name the fault lies.
+OWN_PATHS = {
+    "DEPTH_TAIL_DROPPED": 0,
+    "FILTER_TAIL_UNWRITTEN": 1,
+    "POINTWISE_IGNORES_STRIDE": 0,
+    "NULL_BIAS_READ": 1,
+    "SCRAMBLED_WITH_16_CHANNELS_AND_STRIDE": 2,
+}
+
+
+@pytest.mark.parametrize("bug", OWN_PATHS)
+def test_the_faulty_line_is_the_first_suspect(suite, bug, with_suspects):
+    lines = KERNELS.read_text().splitlines()
+    named_at = next(number for number, line in enumerate(lines, 1) if f"BUG == {bug}" in line)
+    (finding,) = run_with(suite, bug).findings
+    assert finding.suspects[0][:2] == (str(KERNELS), named_at + OWN_PATHS[bug])
+
+
 def test_an_unknown_bug_still_gets_its_conditions(suite):
     (finding,) = run_with(suite, "SCRAMBLED_WITH_16_CHANNELS_AND_STRIDE").findings
     assert set(finding.shared) == {"a multiple of 16 input channels", "a stride above 1"}
@@ -165,3 +183,12 @@ def test_the_walk_through(monkeypatch):
                 assert line.removesuffix("...") in output
     assert commands >= 3
     assert " 0 failed" in output
+
+
+def test_a_path_that_most_cases_take_is_suspect_if_every_failure_takes_it(suite, with_suspects):
+    kernel = ROOT / "tests/data/broken_subtly.c"
+    options = {"defines": ["CLAMP_FROM_ACTIVATION"], "runner": "small"}
+    (finding,) = run_suite(suite, kernel_sources=kernel, **options).findings
+    best = finding.suspects[0]
+    assert "code < -128" in kernel.read_text().splitlines()[best.line - 1]
+    assert 2 * best.passing > best.passing_rerun

@@ -5,13 +5,18 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from testgen.analysis.known_defects import name_known_defects
 from testgen.analysis.measures import number_text
 from testgen.analysis.page import page_html
+from testgen.analysis.results_json import results_of
 from testgen.api.generate import chosen_formats, write_suite
-from testgen.api.report_files import PAGE, ReportFiles, write_report
+from testgen.api.hunted_suspects import add_bugs_suspects
+from testgen.api.kernel_job import quiet_platform
+from testgen.api.report_files import PAGE, Part, ReportFiles, write_report
 from testgen.api.run import Say, platform_for, take
 from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError, ToolError, UnsupportedError
@@ -32,10 +37,12 @@ from testgen.runtimes import runtime_named
 from testgen.search.bug import Bug
 from testgen.search.drawing import Drawing, pinnable
 from testgen.search.findings import Sorter
+from testgen.search.guided_hunt import BLIND_CASES, search_with_guide
 from testgen.search.judge import Trials
 from testgen.search.runner import pipe_of, write_runner
 from testgen.search.search import Failure, Tally, search
 from testgen.search.stream import Stream
+from testgen.search.traced import Built, Workshop, c_sources, set_aside
 from testgen.search.write_up import write_up
 from testgen.suite import MANIFEST, Suite
 from testgen.suite.folder import opened
@@ -81,6 +88,17 @@ class HuntResult:
         none_ran = not self.tally.counts[Status.PASSED] + self.tally.counts[Status.FAILED]
         return 1 if self.bugs else 3 if self.error else int(none_ran)
 
+    def part(self, target: str, page: bytes = b"") -> Part:
+        """What the report files say of it. Its cases are the smallest one of each finding."""
+        failures = [bug.smallest.result for bug in self.bugs]
+        findings = [failure.finding for failure in failures if failure.finding]
+        run = RunResult(
+            failures, self.error, findings=findings, notes=self.notes, tolerance=self.tolerance
+        )
+        own = {"exit_status": self.exit_status, "summary": self.summary, "seed": self.seed}
+        results = results_of(run, target, counts=self.tally.counts, **own)
+        return Part(target, self.summary, self.exit_status, b"", page, results)
+
 
 def hunt_operator(
     operator: str,
@@ -93,12 +111,13 @@ def hunt_operator(
     dtype: str | Sequence[str] | None = None,
     bias_bits: int | None = None,
     rounding: str | None = None,
+    no_suspects: bool = False,
     progress: Callable[[Tally], None] = lambda tally: None,
     say: Say = print,
     **options: Any,
 ) -> HuntResult:
     """The arguments are the options of `testgen hunt`."""
-    with ReportFiles(f"hunt {operator}", html=options.get("html")).explaining_early_endings():
+    with _reporting(f"hunt {operator}", options) as finish:
         spec, chosen = spec_named(operator), runtime_named(runtime)
         if (seconds is not None and not seconds > 0) or (cases is not None and cases < 1):
             raise InputError("--seconds and --cases must be above 0.")
@@ -126,7 +145,10 @@ def hunt_operator(
             if isinstance(platform, CortexM):
                 drawing.ram = platform.target.free_ram
             try:
-                search(stream, drawing, tally, limit, cases, progress)
+                if (cases is None or cases > BLIND_CASES) and (traced := job.traced()):
+                    search_with_guide(stream, traced, drawing, tally, limit, cases, progress)
+                else:
+                    search(stream, drawing, tally, limit, cases, progress)
             except KeyboardInterrupt:
                 job.result.notes.append("The search was interrupted.")
                 if tally.failures:
@@ -134,17 +156,23 @@ def hunt_operator(
             finally:
                 sorter.left = list(tally.failures)
             if tally.failures:
-                sorter.sort(tally.failures, [case() for case in tally.passes], history)
+                passing = [case() for case in tally.passes]
+                sorter.sort(tally.failures, passing, history)
+                if not no_suspects:
+                    stream.close()
+                    job.result.notes += add_bugs_suspects(
+                        sorter.bugs, tally.failures, passing, platform, job.runner
+                    )
         if tally.counts[Status.SKIPPED]:
             job.result.notes.append(f"The first case to be skipped: {tally.skip_reason}")
-        return job.result
+        return finish(job.result)
 
 
 def shrink_case(
     folder: PathName, case: str, out: PathName | None = None, *, say: Say = print, **options: Any
 ) -> HuntResult:
     """The arguments are those of `testgen shrink`."""
-    with ReportFiles(f"shrink {case}", html=options.get("html")).explaining_early_endings():
+    with _reporting(f"shrink {case}", options) as finish:
         with opened(given_path("The suite's folder", folder)):
             suite = read_suite(folder)
         names = select(suite.names, [case], asked="The name")
@@ -168,7 +196,22 @@ def shrink_case(
             else:
                 verdict = f"is skipped: {outcome.message}" if outcome.message else "passes here."
                 result.notes.append(f"There is nothing to shrink: {name} {verdict}")
+        return finish(result)
+
+
+@contextmanager
+def _reporting(title: str, options: dict[str, Any]) -> Iterator[Callable[[HuntResult], HuntResult]]:
+    """Gives the function that writes a result as JSON. The job itself writes the page."""
+    target = str(options.get("target") or options.get("board") or "host")
+    page = ReportFiles(title, html=options.get("html"))
+    json = ReportFiles(title, json=options.pop("json", None), targets=[target])
+
+    def finish(result: HuntResult) -> HuntResult:
+        json.add(result.part(target))
         return result
+
+    with page.explaining_early_endings(), json.explaining_early_endings():
+        yield finish
 
 
 class _Job:
@@ -181,6 +224,7 @@ class _Job:
         self._settings = Settings(**options)
         self._timeout = options.get("timeout", _USUAL_TIMEOUT)
         result.tolerance = self._settings.tolerance
+        self._workshop: Workshop | None = None
         self._earlier_cases()
 
     @contextmanager
@@ -189,12 +233,17 @@ class _Job:
         # Each place has its own, so that hunts side by side never share a pipe.
         place = Path(self._place.target).stem + "-board" * (self._place.connection is not None)
         name = f"{example.operator.name}-{place}"
-        runner = write_runner(builds / f"hunt-{name}", self._runtime.name, example)
+        runner = self.runner = write_runner(builds / f"hunt-{name}", self._runtime.name, example)
         settings = replace(self._settings, runner="small", build_dir=None, timeout=self._timeout)
         with ExitStack() as stack:
             platform = self._ready(runner, settings, stack)
             images, _ = platform.images(runner.cases)
             image = images[0]._replace(pipe=pipe_of(runner))
+            if c_sources(settings) and not isinstance(platform, Board):
+                image = set_aside(image, "plain")
+                self._workshop = Workshop(
+                    runner, settings, partial(quiet_platform, runner, self._place)
+                )
             stream = stack.enter_context(closing(Stream(platform, image, self._runtime)))
             trials = Trials(stream, isinstance(platform, Host), settings.tolerance)
             sorter = Sorter(trials, self._say)
@@ -204,7 +253,17 @@ class _Job:
                 self.result.notes.append("Shrinking was interrupted.")
             except ToolError as error:
                 self.result.error = str(error)
-        self._write(sorter, platform.name, builds / f"series-{name}")
+        self._write(sorter, platform, builds / f"series-{name}")
+
+    def traced(self) -> Built | None:
+        """The runner with hooks in the kernel, if it can be built so."""
+        try:
+            return None if self._workshop is None else self._workshop.build_traced()
+        except ToolError:
+            self.result.notes.append(
+                "The kernel does not build with -fsanitize-coverage, so the search was blind."
+            )
+            return None
 
     def _ready(self, suite: Suite, settings: Settings, stack: ExitStack) -> Platform:
         platform = platform_for(suite, self._place, settings, self._say)
@@ -248,10 +307,12 @@ class _Job:
             assert bug.smallest.result.finding is not None
             bug.smallest.result.finding.conditions = bug.conditions
 
-    def _write(self, sorter: Sorter, target: str, scratch: Path) -> None:
-        result, runtime = self.result, self._runtime
+    def _write(self, sorter: Sorter, platform: Platform, scratch: Path) -> None:
+        result, runtime, target = self.result, self._runtime, platform.name
         result.bugs = sorter.finished()
         for bug in result.bugs:
+            case, failure = bug.smallest
+            name_known_defects(filter(None, [failure.finding]), [case], runtime.name, platform)
             if bug.earlier:
                 self._check_series(bug, scratch)
         if sorter.left:

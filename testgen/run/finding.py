@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from testgen.model.fault_class import FaultClass
+from testgen.run.suspect import Suspect, suspects_text
 
 
 class Aim(NamedTuple):
@@ -38,6 +39,10 @@ class Finding:
     """Each case has one of these, which TFLite never emits."""
     tolerances: dict[str, float] = field(default_factory=dict)
     """If it is only ever slightly off, the --tolerance that would pass it, for each dtype."""
+    suspects: list[Suspect] = field(default_factory=list, compare=False)
+    """Best first."""
+    known_defects: tuple[str, ...] = ()
+    """The runtime's, from docs/runtimes.md. Each case meets the condition of one."""
 
     def lines(self) -> list[str]:
         lines = [
@@ -46,6 +51,8 @@ class Finding:
             self._aim(),
             self._traits(),
             self.conditions,
+            *(f"It fits a known defect: {defect}." for defect in self.known_defects),
+            *suspects_text(self.suspects),
             self._beyond_tflite(),
             self._tolerances(),
         ]
