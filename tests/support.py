@@ -58,7 +58,7 @@ def tiny_case(name, value=3):
 def move_expected(folder, name):
     """Moves the first expected value of a case just past its tolerance, in the header."""
     tolerance = next(c["tolerance"] for c in manifest(folder)["cases"] if c["name"] == name)
-    pattern = rf"(namespace {name}_case \{{.*? expected\[\] = \{{\s*)([^,f}}]+)"
+    pattern = rf"(namespace {name}_case \{{.*? \w*expected\[\] = \{{\s*)([^,f}}]+)"
 
     def moved(match):
         if "." in match[2]:

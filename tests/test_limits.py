@@ -38,7 +38,9 @@ def refusal(line, most_bytes=4 << 20):
 
 
 def shape_for(name, side):
-    return f"{side}x{side}" if name == "fully-connected" else f"1x{side}x{side}x1"
+    own = {"fully-connected": f"{side}x{side}", "svdf": f"{side}x1x{side}"}
+    own["split"] = f"1x{side}x{side // 2 + 1}x2"
+    return own.get(name, f"1x{side}x{side}x1")
 
 
 def sparse_file(path, size, start=b""):

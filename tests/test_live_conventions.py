@@ -18,7 +18,7 @@ from testgen import (
 )
 from testgen import QuantizationType as Q
 from testgen.quant.conventions import pytorch
-from testgen.sources.model import builtins
+from testgen.sources.layer import builtins
 from testgen.sources.tflite_file import read_graph
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

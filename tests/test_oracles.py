@@ -20,7 +20,7 @@ from testgen import (
     write_suite,
 )
 from testgen.cases.formats import Format
-from testgen.model.parameters import parse_all
+from testgen.cases.requests import Requested
 from testgen.ops import spec_named
 from testgen.oracles import ORACLES, verify
 
@@ -50,7 +50,8 @@ def random_cases(count):
         }
         formats = [FORMATS[made % len(FORMATS)]]
         try:
-            yield from spec.requested_cases(parse_all(spec.options, options), formats, made, 1)
+            recipe = spec.recipe.requested(spec.operator, options, {}, formats)
+            yield from Requested(recipe, formats, made, 1)
             made += 1
         except InputError as error:
             assert "is larger than" in str(error)
