@@ -16,12 +16,15 @@ from testgen import InputError, from_model, generate, limits, write_suite
 from testgen.api.generate import cases_for
 from testgen.model.parameters import DATA
 from testgen.ops import OPERATORS, spec_named
+from testgen.textfile import read_text
 
 
 @pytest.fixture(scope="module", autouse=True)
 def modules_loaded():
     """Importing them is not what is measured."""
     cli("--help")
+    cli("list")
+    read_text(Path(__file__))
 
 
 def refusal(line, most_bytes=4 << 20):

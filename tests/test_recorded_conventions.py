@@ -169,7 +169,7 @@ def torch_misc(case, x, arguments, outputs, record):
         assert window.output[1] == outputs["size"] - 2 * arguments["output_padding"]
         if outputs["size"] < 1:
             with pytest.raises(InputError, match="larger than"):
-                window.check(1, 1)
+                window.output_shape((1, 1, size, 1), 1)
     elif case == "exact":
         # Difference: equal inputs have their signal and no noise.
         assert signal_to_noise(x, arguments["x_hat"]) == (5, 0, math.inf)

@@ -20,9 +20,26 @@ class Version(Struct):
     format: Size
 
 
-class TensorEntry(Struct):
-    dtype: Dtype
+class CaseCount(Struct):
+    """This and the next three are as much as the limits need, which are checked before the rest."""
+
+    cases: list[Any]
+
+
+class TensorShape(Struct):
     shape: tuple[Size, ...]
+
+
+class CaseShapes(Struct):
+    tensors: dict[str, TensorShape]
+
+
+class SuiteShapes(Struct):
+    cases: list[CaseShapes]
+
+
+class TensorEntry(TensorShape):
+    dtype: Dtype
     scale: list[float | list[float]] | None = None
     """With a group size, a list for each channel."""
     zero_point: list[ZeroPoint | list[ZeroPoint]] | None = None

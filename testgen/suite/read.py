@@ -28,7 +28,15 @@ from testgen.quant.scheme import Quantization
 from testgen.runtimes import runtime_named
 from testgen.suite import MANIFEST, VECTORS, Suite
 from testgen.suite.folder import opened
-from testgen.suite.manifest import NEWEST_FORMAT, CaseEntry, Manifest, TensorEntry, Version
+from testgen.suite.manifest import (
+    NEWEST_FORMAT,
+    CaseCount,
+    CaseEntry,
+    Manifest,
+    SuiteShapes,
+    TensorEntry,
+    Version,
+)
 from testgen.suite.vectors import Vectors
 
 _REMEDY = "Generate the suite again."
@@ -49,7 +57,6 @@ def read_suite(folder: str | PathLike[str]) -> Suite:
     with opened(folder):
         manifest = _manifest(path)
         with _damage_reported(path):
-            _check_limits(manifest.cases)
             runtime = runtime_named(manifest.runtime).name
             if len({entry.name for entry in manifest.cases}) < len(manifest.cases):
                 raise InputError("Two cases have one name.")
@@ -67,6 +74,8 @@ def read_suite(folder: str | PathLike[str]) -> Suite:
 def _damage_reported(where: object) -> Iterator[None]:
     try:
         yield
+    except msgspec.ValidationError as error:
+        raise InputError(f"{where} is damaged. {error}. {_REMEDY}") from None
     except InputError as error:
         one_line = str(error).replace("\n", "\\n")
         raise type(error)(f"{where} is damaged. {one_line} {_REMEDY}") from None
@@ -93,19 +102,19 @@ def _manifest(path: Path) -> Manifest:
             f"{path} has format {version}, and this testgen reads up to {NEWEST_FORMAT}. "
             "Upgrade testgen."
         )
-    try:
+    with _damage_reported(path):
+        _check_limits(content)
         return msgspec.convert(content, Manifest)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{path} is damaged. {error}. {_REMEDY}") from None
 
 
-def _check_limits(entries: list[CaseEntry]) -> None:
+def _check_limits(content: Any) -> None:
     """By the shapes that the manifest claims, before any array is read."""
-    check_suite_size(len(entries), 0, "Split it.")
-    shapes = [tensor.shape for entry in entries for tensor in entry.tensors.values()]
+    check_suite_size(len(msgspec.convert(content, CaseCount).cases), 0, "Split it.")
+    cases = msgspec.convert(content, SuiteShapes).cases
+    shapes = [tensor.shape for case in cases for tensor in case.tensors.values()]
     for shape in shapes:
         check_size("A tensor", shape)
-    check_suite_size(len(entries), sum(map(math.prod, shapes)), "Split it.")
+    check_suite_size(len(cases), sum(map(math.prod, shapes)), "Split it.")
 
 
 def _cases(manifest: Manifest, vectors: Vectors, path: Path) -> Iterator[Case]:
