@@ -6,10 +6,21 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 
 from support import ROOT, SMALL, cli, contents
-from testgen import InputError, generate, grow_suite, hunt_operator, read_suite, write_suite
+from testgen import (
+    InputError,
+    Quantization,
+    Quantize,
+    Tensor,
+    generate,
+    grow_suite,
+    hunt_operator,
+    read_suite,
+    write_suite,
+)
 from testgen.api import grow
 from testgen.cases.formats import formats_of
 from testgen.ops import OPERATORS, spec_named
@@ -109,6 +120,13 @@ def test_any_operators_varied_cases_can_be_stored(operator):
     write_suite([case.renamed(f"c{n}") for n, case in enumerate(cases)], "s")
     for stored in read_suite("s").cases:
         assert not stored.wrong_outputs(stored.recomputed().output.data).any()
+
+
+def test_a_conversions_only_channel_grows_with_its_params():
+    weights = Tensor(np.ones((1, 1), np.float32))
+    case = Quantize().case("one", weights, Quantization([0.5], [0], axis=1))
+    grown = knobs_of(case)["columns"].changed(3)
+    assert len(grown.params["reciprocal"]) == grown.output.scale.size == 3
 
 
 @pytest.mark.parametrize("command", ["grow", "mutate"])

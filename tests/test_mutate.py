@@ -54,6 +54,7 @@ def test_each_mutant_gets_its_status(target, kernel_and_suite):
     before = contents("mine")
     output = cli(f"mutate s {OPTIONS} --mutate mine/shared/copy.h --json m.json --target {target}")
     assert contents("mine") == before
+    assert not any(path.is_symlink() for path in Path("s").rglob("*"))
     report = json.loads(Path("m.json").read_text())
     status = {
         (Path(m["file"]).name, m["line"], m["change"]): m["status"] for m in report["mutants"]

@@ -25,7 +25,6 @@ from testgen.run.settings import PathName, Settings
 from testgen.search.drawing import Drawing
 from testgen.search.guide import Guide, SearchOverError
 from testgen.search.harvest import Harvest, smallest_failure
-from testgen.search.mutant_builds import MutantBuilds
 from testgen.search.mutants import Source
 from testgen.search.mutation import mutation_of
 from testgen.search.probe import Edge, ProbedStream, Trial
@@ -223,7 +222,7 @@ class _Growth:
         added = [case for case, _ in self._result.added if case.operator.name == operator]
         spare = [c for c, _, _ in self._harvest.unlike_passes() if c.nbytes <= _MOST_SPARE_BYTES]
         spare = spare[:: len(spare) // _MOST_SPARE_CASES + 1]
-        with mutation_of(MutantBuilds(workshop, schemata), self._job.runtime) as mutation:
+        with mutation_of(workshop, schemata, self._job.runtime) as mutation:
             suite, others = (mutation.witnesses(c)[0] for c in (self._cases + added, spare))
             for case in mutation.catchers(mutants, suite, others, time.monotonic() + seconds):
                 if not self._keep_failure(case):

@@ -16,7 +16,6 @@ from testgen.errors import InputError, ToolError
 from testgen.model.parameters import given_path
 from testgen.run.results import Status
 from testgen.run.settings import PathName
-from testgen.search.mutant_builds import MutantBuilds
 from testgen.search.mutants import Source
 from testgen.search.mutation import Fate, Mutation, Verdict, Witness, mutation_of
 from testgen.search.schemata import Mutant, Schemata
@@ -135,13 +134,12 @@ def _ready(
 ) -> tuple[Mutation, list[Witness]]:
     workshop = stack.enter_context(job.workshop(operator))
     plain, cases = workshop.build("plain"), job.by_operator[operator]
-    builds = MutantBuilds(workshop, schemata)
     with closing(Stream(*plain, job.runtime)) as stream:
         outcomes = {case: stream.run(case).status for case in cases}
     result.failing += (case.name for case in cases if outcomes[case] is Status.FAILED)
     if set(outcomes.values()) == {Status.SKIPPED}:
         result.notes.append(f"The kernel skipped every case of {operator}.")
-    mutation = stack.enter_context(mutation_of(builds, job.runtime))
+    mutation = stack.enter_context(mutation_of(workshop, schemata, job.runtime))
     witnesses, failed = mutation.witnesses(c for c in cases if outcomes[c] is Status.PASSED)
     if failed and not witnesses:
         raise ToolError(

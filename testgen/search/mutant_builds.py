@@ -16,7 +16,8 @@ MOST_COMPILERS = 8
 
 
 class MutantBuilds:
-    def __init__(self, workshop: Workshop, schemata: Schemata) -> None:
+    def __init__(self, workshop: Workshop, schemata: Schemata, folder: Path) -> None:
+        """`folder` is for the copies of the kernel."""
         platform = workshop.prepare(workshop.settings)
         platform.configure()
         platform.images(workshop.runner.cases)  # Its commands are those of the user's own build.
@@ -26,7 +27,7 @@ class MutantBuilds:
         self._kernel = [Path(each) for each in workshop.settings.kernel_sources]
         self._commands = commands_of(platform.build, c_sources(workshop.settings))
         self._log = platform.build.folder / "build.log"
-        self._folder = platform.build.folder.with_name("copies")
+        self._folder = folder
         self._shadow = self._new_shadow("switched")
         self._users = {source: self._users_of(source) for source in self._sources}
         self._used = [c for c in self._commands if any(c in each for each in self._users.values())]

@@ -1,5 +1,6 @@
 """Runs cases against a kernel's mutants."""
 
+import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,8 +14,9 @@ from testgen.runtimes import Runtime
 from testgen.search.knobs import cost_of
 from testgen.search.mutant_builds import MOST_COMPILERS, MutantBuilds
 from testgen.search.probe import ProbedStream, Trial, request
-from testgen.search.schemata import Mutant
+from testgen.search.schemata import Mutant, Schemata
 from testgen.search.stream import Parcel
+from testgen.search.traced import Workshop
 from testgen.search.wire import payload_of
 
 # A mutant has hung once it has done this many times the original's work, and this much more.
@@ -145,9 +147,15 @@ class Mutation:
 
 
 @contextmanager
-def mutation_of(builds: MutantBuilds, runtime: Runtime) -> Iterator[Mutation]:
-    with closing(ProbedStream(*builds.build_switched(), runtime)) as stream:
-        yield Mutation(builds, stream)
+def mutation_of(workshop: Workshop, schemata: Schemata, runtime: Runtime) -> Iterator[Mutation]:
+    copies = workshop.runner.folder / ".testgen-build" / "copies"
+    try:
+        builds = MutantBuilds(workshop, schemata, copies)
+        with closing(ProbedStream(*builds.build_switched(), runtime)) as stream:
+            yield Mutation(builds, stream)
+    finally:
+        # Their links would lead whatever copies the suite all over the file system.
+        shutil.rmtree(copies, ignore_errors=True)
 
 
 def _uncounted(changes_code: bool | None) -> Verdict | None:

@@ -15,6 +15,7 @@ from testgen.model.case import Case
 from testgen.search import edits
 from testgen.search.knobs import (
     Kind,
+    Knob,
     cost_of,
     edited,
     free_tensors,
@@ -39,18 +40,18 @@ class Variations:
 
     def with_knob(self, case: Case, name: str, value: int) -> Case:
         """If need be, other sizes grow to make it legal, or shrink to keep it cheap."""
-        if (knob := knobs_of(case).get(name)) is None:
-            raise InputError("The case has no such number.")
+        knob = _knob(case, name)
         if knob.kind is Kind.SIZE and value > knob.value:
             case = self._cheaper(case, self._limit * knob.value // value, name)
+        knob = _knob(case, name)  # Names come and go with the sizes.
         try:
-            return knobs_of(case)[name].changed(value)
+            return knob.changed(value)
         except InputError:
             if knob.kind not in (Kind.SIZE, Kind.SETTING) or not 0 <= value <= 300:
                 raise
         for helper, roomier in self._roomier(case, name, value):
-            with suppress(InputError, KeyError):
-                changed = knobs_of(roomier())[name].changed(value)
+            with suppress(InputError):
+                changed = _knob(roomier(), name).changed(value)
                 self._helpers[name] = helper
                 return changed
         raise InputError("Nothing makes room for it.")
@@ -93,8 +94,8 @@ class Variations:
 
     def _cheaper(self, case: Case, limit: int, but: str) -> Case:
         for name in self._sizes(case, but) * 2 if cost_of(case) > limit else ():
-            with suppress(InputError, KeyError):
-                case = knobs_of(case)[name].changed(1)
+            with suppress(InputError):
+                case = _knob(case, name).changed(1)
             if cost_of(case) <= limit:
                 break
         # Not all of the cost grows with any one size.
@@ -159,6 +160,12 @@ class Variations:
         if self._random.random() < 0.2:
             return edits.with_dyadic_scales(case)
         return edits.with_new_numbers(case, self._random.getrandbits(32))
+
+
+def _knob(case: Case, name: str) -> Knob:
+    if name not in knobs_of(case):
+        raise InputError("The case has no such number.")
+    return knobs_of(case)[name]
 
 
 def with_values_replaced(case: Case, old: int, new: int) -> Iterator[Callable[[], Case]]:

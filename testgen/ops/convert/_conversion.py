@@ -167,7 +167,8 @@ class Conversion(Operator):
         if case.params["group_size"] or self.packed:
             raise InputError("Its values are tied to their neighbours.")
         each = _for_each_scale(type(self), case.params) if axis == case.params["axis"] else {}
-        return {n: tuple(v[at] for at in positions) for n, v in each.items() if len(v) > 1}
+        count = case.input.shape[axis]
+        return {n: tuple(v[at] for at in positions) for n, v in each.items() if len(v) == count}
 
     def depth(self, shapes: Any) -> int:
         return 8
