@@ -160,6 +160,8 @@ class _Growth:
             self._result.notes.append("Some traces were cut short, so more code may have run.")
 
     def _observe(self, trial: Trial) -> None:
+        if trial.result.kind in ("hang", "stack-overflow"):  # The hooks take time and stack too.
+            trial = trial._replace(result=self._judge.run(trial.case))
         self._harvest.add(trial)
         counts = self._result.counts
         counts[trial.result.status] += 1

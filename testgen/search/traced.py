@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Set
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +20,7 @@ from testgen.suite import Suite
 
 _HOOK = "__sanitizer_cov_trace_pc"
 _HOOKS = ("-fsanitize-coverage=trace-pc,trace-cmp", "-fno-lto", "-fno-optimize-sibling-calls", "-g")
-_SLOWDOWN = 2
+_SLOWDOWN = 4
 _INSTRUCTION = re.compile(r"^ *([0-9a-f]+):\s(.*)$", re.M)
 _NOT_THE_USERS = re.compile(r"/newlib/|/lib/(gcc|clang)/|^/usr/include/|/core/testgen/|^\?")
 
@@ -74,10 +75,13 @@ class Workshop(NamedTuple):
     def build_traced(self) -> Built:
         cflags, timeout = [*self.settings.cflags, *_HOOKS, "-w"], self.settings.timeout
         timeout = min(timeout * _SLOWDOWN, max(timeout, 60))
+        # Else Clang links a library of its own hooks, which may not be installed.
+        link_flags = [*self.settings.link_flags, _HOOKS[0].replace("-f", "-fno-", 1)]
+        build = partial(self.build, "traced", link_flags=link_flags, timeout=timeout)
         try:  # -Og keeps each branch of the source.
-            return self.build("traced", cflags=[*cflags, "-Og"], timeout=timeout)
+            return build(cflags=[*cflags, "-Og"])
         except ToolError:  # Some inline assembly compiles only as the user has it.
-            return self.build("traced", cflags=cflags, timeout=timeout)
+            return build(cflags=cflags)
 
 
 class SourceMap:
