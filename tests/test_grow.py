@@ -62,19 +62,20 @@ def small_suite():
     return read_suite("s")
 
 
-@pytest.mark.parametrize(("target", "bug"), [("host", 1), ("host", 5), ("mps2-an386", 3)])
+@pytest.mark.parametrize(("target", "bug"), [("host", 2), ("host", 5), ("mps2-an386", 3)])
 def test_a_bug_behind_a_rare_condition_joins_the_suite(target, bug, search_ends_by_count):
     before = small_suite()
-    search_ends_by_count(3000)
+    search_ends_by_count(1000)
     options = f"--kernel-source {RARE} --define BUG={bug} --target {target}"
     cli(f"grow s --json g.json {options}", status=1)
     report, after = json.loads(Path("g.json").read_text()), read_suite("s")
     assert after.names == before.names + [each["name"] for each in report["added"]]
     assert all(Path(f"s/models/{name}.tflite").exists() for name in before.names)
     (case,) = (each for each in after.cases if each.name == report["failures"][0]["name"])
-    _, height, width, channels = case.input.shape
+    height, width = case.input.shape[1:3]
     assert {
-        1: (*case.tensors["filter"].shape[1:3], channels) == (10, 4, 1),
+        2: (case.params["stride"][0], case.params["dilation"][1], case.params["pads"][0])
+        == (7, 5, 6),
         3: (case.input.zero_point[0], case.output.zero_point[0]) == (93, -57),
         5: {height, width} == {17, 23},
     }[bug]

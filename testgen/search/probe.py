@@ -15,7 +15,11 @@ from testgen.search.stream import Parcel, Stream
 from testgen.search.wire import payload_of
 
 Edge = tuple[int, int]
-"""The places of two blocks that ran one after the other. A kernel is entered from 0."""
+"""The places of two blocks that ran one after the other. A kernel is entered from 0.
+
+A comparison that was equal counts as an edge from its place to itself, since a branch that only
+picks a value has no block of its own.
+"""
 
 
 class Outcome(IntFlag):
@@ -129,4 +133,5 @@ def _read_trace(link: Link) -> Trace:
         for place, flags, left, right in zip(*(compared[n::4] for n in range(4)), strict=True)
     }
     pairs = frozenset(zip(edges[::2], edges[1::2], strict=True))
+    pairs |= {(place, place) for place, seen in comparisons.items() if seen.was_equal}
     return Trace(pairs, comparisons, switches, not overflowed)
