@@ -19,7 +19,9 @@ from testgen.search.runner import pipe_of
 from testgen.suite import Suite
 
 _HOOK = "__sanitizer_cov_trace_pc"
-_HOOKS = ("-fsanitize-coverage=trace-pc,trace-cmp", "-fno-lto", "-fno-optimize-sibling-calls", "-g")
+_HOOKS = ("-fsanitize-coverage=trace-pc,trace-cmp", "-fno-lto", "-fno-optimize-sibling-calls")
+# With version 5, addr2line can put a header's lines in the file that includes it.
+_DEBUG_INFO = "-gdwarf-4"
 _SLOWDOWN = 4
 _INSTRUCTION = re.compile(r"^ *([0-9a-f]+):\s(.*)$", re.M)
 _NOT_THE_USERS = re.compile(r"/newlib/|/lib/(gcc|clang)/|^/usr/include/|/core/testgen/|^\?")
@@ -73,7 +75,7 @@ class Workshop(NamedTuple):
         return Built(platform, set_aside(images[0], label)._replace(pipe=pipe_of(self.runner)))
 
     def build_traced(self) -> Built:
-        cflags, timeout = [*self.settings.cflags, *_HOOKS, "-w"], self.settings.timeout
+        cflags, timeout = [*self.settings.cflags, *_HOOKS, _DEBUG_INFO, "-w"], self.settings.timeout
         timeout = min(timeout * _SLOWDOWN, max(timeout, 60))
         # Else Clang links a library of its own hooks, which may not be installed.
         link_flags = [*self.settings.link_flags, _HOOKS[0].replace("-f", "-fno-", 1)]
