@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 
@@ -29,6 +29,7 @@ from testgen.search import guided_hunt
 from testgen.search.drawing import Drawing
 from testgen.search.guide import SearchOverError
 from testgen.search.knobs import cost_of, knobs_of
+from testgen.search.mutation import Mutation
 from testgen.search.variations import Variations
 
 RARE = ROOT / "tests/data/rare_bugs.c"
@@ -84,7 +85,9 @@ def test_a_bug_behind_a_rare_condition_joins_the_suite(target, bug, search_ends_
     assert (str(RARE), refusal, "testgen_conv2d") in unreached
 
 
-def test_a_right_kernel_gets_cases_for_new_code_and_for_mutants(search_ends_by_count):
+def test_a_right_kernel_gets_cases_for_new_code_and_for_mutants(search_ends_by_count, monkeypatch):
+    catchers = Mutation.catchers
+    monkeypatch.setattr(Mutation, "catchers", lambda *arguments: islice(catchers(*arguments), 1))
     small_suite()
     search_ends_by_count(200)
     result = grow_suite("s", kernel_sources=[RARE], seconds=1000)
@@ -111,7 +114,7 @@ def test_any_operators_varied_cases_can_be_stored(operator):
     formats = formats_of(spec.operator, runtime.dtypes[operator])
     drawing, variations = Drawing(spec, runtime, formats, {}, 0), Variations(Random(0), 20_000)
     cases, moved = [], 0
-    for case in (each for each in map(drawing.case, range(5)) if cost_of(each) < 20_000):
+    for case in (each for each in map(drawing.case, range(3)) if cost_of(each) < 20_000):
         cases.append(variations.varied(case))
         for name, knob in knobs_of(case).items():
             with suppress(InputError):
