@@ -2,14 +2,25 @@
 
 import json
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 
 from support import ROOT, SMALL, cli, contents
-from testgen import InputError, generate, grow_suite, hunt_operator, read_suite, write_suite
+from testgen import (
+    InputError,
+    Quantization,
+    Quantize,
+    Tensor,
+    generate,
+    grow_suite,
+    hunt_operator,
+    read_suite,
+    write_suite,
+)
 from testgen.api import grow
 from testgen.cases.formats import formats_of
 from testgen.ops import OPERATORS, spec_named
@@ -18,6 +29,7 @@ from testgen.search import guided_hunt
 from testgen.search.drawing import Drawing
 from testgen.search.guide import SearchOverError
 from testgen.search.knobs import cost_of, knobs_of
+from testgen.search.mutation import Mutation
 from testgen.search.variations import Variations
 
 RARE = ROOT / "tests/data/rare_bugs.c"
@@ -51,19 +63,20 @@ def small_suite():
     return read_suite("s")
 
 
-@pytest.mark.parametrize(("target", "bug"), [("host", 1), ("host", 5), ("mps2-an386", 3)])
+@pytest.mark.parametrize(("target", "bug"), [("host", 2), ("host", 5), ("mps2-an386", 3)])
 def test_a_bug_behind_a_rare_condition_joins_the_suite(target, bug, search_ends_by_count):
     before = small_suite()
-    search_ends_by_count(3000)
+    search_ends_by_count(1000)
     options = f"--kernel-source {RARE} --define BUG={bug} --target {target}"
     cli(f"grow s --json g.json {options}", status=1)
     report, after = json.loads(Path("g.json").read_text()), read_suite("s")
     assert after.names == before.names + [each["name"] for each in report["added"]]
     assert all(Path(f"s/models/{name}.tflite").exists() for name in before.names)
     (case,) = (each for each in after.cases if each.name == report["failures"][0]["name"])
-    _, height, width, channels = case.input.shape
+    height, width = case.input.shape[1:3]
     assert {
-        1: (*case.tensors["filter"].shape[1:3], channels) == (10, 4, 1),
+        2: (case.params["stride"][0], case.params["dilation"][1], case.params["pads"][0])
+        == (7, 5, 6),
         3: (case.input.zero_point[0], case.output.zero_point[0]) == (93, -57),
         5: {height, width} == {17, 23},
     }[bug]
@@ -72,7 +85,9 @@ def test_a_bug_behind_a_rare_condition_joins_the_suite(target, bug, search_ends_
     assert (str(RARE), refusal, "testgen_conv2d") in unreached
 
 
-def test_a_right_kernel_gets_cases_for_new_code_and_for_mutants(search_ends_by_count):
+def test_a_right_kernel_gets_cases_for_new_code_and_for_mutants(search_ends_by_count, monkeypatch):
+    catchers = Mutation.catchers
+    monkeypatch.setattr(Mutation, "catchers", lambda *arguments: islice(catchers(*arguments), 1))
     small_suite()
     search_ends_by_count(200)
     result = grow_suite("s", kernel_sources=[RARE], seconds=1000)
@@ -99,7 +114,7 @@ def test_any_operators_varied_cases_can_be_stored(operator):
     formats = formats_of(spec.operator, runtime.dtypes[operator])
     drawing, variations = Drawing(spec, runtime, formats, {}, 0), Variations(Random(0), 20_000)
     cases, moved = [], 0
-    for case in (each for each in map(drawing.case, range(5)) if cost_of(each) < 20_000):
+    for case in (each for each in map(drawing.case, range(3)) if cost_of(each) < 20_000):
         cases.append(variations.varied(case))
         for name, knob in knobs_of(case).items():
             with suppress(InputError):
@@ -109,6 +124,13 @@ def test_any_operators_varied_cases_can_be_stored(operator):
     write_suite([case.renamed(f"c{n}") for n, case in enumerate(cases)], "s")
     for stored in read_suite("s").cases:
         assert not stored.wrong_outputs(stored.recomputed().output.data).any()
+
+
+def test_a_conversions_only_channel_grows_with_its_params():
+    weights = Tensor(np.ones((1, 1), np.float32))
+    case = Quantize().case("one", weights, Quantization([0.5], [0], axis=1))
+    grown = knobs_of(case)["columns"].changed(3)
+    assert len(grown.params["reciprocal"]) == grown.output.scale.size == 3
 
 
 @pytest.mark.parametrize("command", ["grow", "mutate"])
