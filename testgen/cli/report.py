@@ -32,7 +32,7 @@ def report(run: RunResult, verbose: bool) -> None:
         return
     if run.measured:
         _report_costs(run)
-    if memory := memory_summary(run):
+    if verbose and (memory := memory_summary(run)):
         say(memory)
     if tolerance := tolerance_summary(run):
         say(tolerance, "yellow")

@@ -47,3 +47,5 @@ def mark_those_that_pass_alone(
             for result in failures:
                 if result.name not in sample:
                     passes_alone(result)
+    if by_kind and not run.error:
+        platform.images(cases)  # A run alone links its own image in place of the suite's.

@@ -81,7 +81,10 @@ def _with_plain_keys(value: Any, table_type: type[msgspec.Struct] | None) -> Any
             raise InputError(f"Unknown key '{spelling}'. {suggestion(key, known)}")
         if key in table:
             raise InputError(f"{key} is given twice. Keep one.")
-        table[key] = _with_plain_keys(inner, known[key])
+        try:
+            table[key] = _with_plain_keys(inner, known[key])
+        except InputError as error:
+            raise InputError(f"In {key}: {error}") from None
     return table
 
 
