@@ -246,7 +246,8 @@ def _run(
             platform.configure()
             known = known_names(trial.reports.known, suite.names)
             run = Session(platform, suite.standalone, progress, known).run(cases)
-            mark_those_that_pass_alone(run, platform, suite.standalone, cases)
+            if not isinstance(platform, Board):  # There each try would wear the flash.
+                mark_those_that_pass_alone(run, platform, suite.standalone, cases)
             run.notes += unused_libraries(suite, platform.build)
         run.tolerance = None if suite.standalone else platform.settings.tolerance
         run.results += [

@@ -48,17 +48,16 @@ class _Commands(CheckingGroup):
         return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """The operators by name alone, since loading them all takes longer than most commands."""
-        from testgen.ops import OPERATORS
+        """Without loading every operator, which takes longer than most commands do."""
+        names = self.list_commands(ctx)
+        limit = formatter.width - 6 - max(map(len, names))
 
-        with formatter.section("Commands that write a suite for an operator"):
-            for start in range(0, len(OPERATORS), 4):
-                row = "".join(f"{name:<19}" for name in OPERATORS[start : start + 4])
-                formatter.write(f"  {row.rstrip()}\n")
-        commands = {name: self.get_command(ctx, name) for name in _MODULES}
-        with formatter.section("Other commands"):
-            limit = formatter.width - 6 - max(map(len, commands))
-            formatter.write_dl([(n, c.get_short_help_str(limit)) for n, c in commands.items() if c])
+        def summary(name: str) -> str:
+            command = self.get_command(ctx, name) if name in _MODULES else None
+            return command.get_short_help_str(limit) if command else f"Write a suite for {name}."
+
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary(name)) for name in names])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -30,7 +30,7 @@ def operator_command(name: str) -> click.Command:
         name,
         callback=partial(write_and_run, partial(generate, name)),
         params=[*suite_options(name), *own, *run_options()],
-        short_help=f"Write a suite for {spec.operator.__name__}.",
+        short_help=f"Write a suite for {name}.",
         help=f"Write a suite for {spec.operator.__name__}: the default one or, with any shape or "
         f"data option, cases of that shape.\n\n\b\nExample:\n  testgen {name} {spec.example}",
     )
