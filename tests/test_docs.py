@@ -45,7 +45,8 @@ def can_run(command):
 
 def run(command):
     status = re.search(r"# exit status (\d)$", command)
-    brief = re.sub(r"--seconds \d+", "--seconds 2", command)
+    # By a count, so that a busy machine tries as many cases as an idle one.
+    brief = re.sub(r"(testgen hunt .*)--seconds \d+", r"\1--cases 300", command)
     return shell("bash", "-ec", brief, status=int(status[1]) if status else 0)
 
 
