@@ -49,9 +49,11 @@ def conv2d_suite(shared):
 def with_a_compiler_cache(shared):
     """Hundreds of builds compile the same harness."""
     if shutil.which("ccache"):
+        # testgen turns the quicker direct mode off. test_rebuilding.py leaves that to it.
+        launcher = "env;-u;CCACHE_NODIRECT;ccache"
         os.environ.update(
-            CMAKE_C_COMPILER_LAUNCHER="ccache",
-            CMAKE_CXX_COMPILER_LAUNCHER="ccache",
+            CMAKE_C_COMPILER_LAUNCHER=launcher,
+            CMAKE_CXX_COMPILER_LAUNCHER=launcher,
             CCACHE_DIR=str(shared / "ccache"),
             CCACHE_NOHASHDIR="1",
         )
@@ -77,3 +79,15 @@ def without_suspects(request, monkeypatch):
     if "with_suspects" not in request.fixturenames:
         monkeypatch.setattr("testgen.api.coverage.findings_to_trace", lambda run: [])
         monkeypatch.setattr("testgen.api.hunt.add_bugs_suspects", lambda *arguments: [])
+
+
+@pytest.fixture
+def with_cases_tried_alone():
+    """For the tests that look at what comes of that."""
+
+
+@pytest.fixture(autouse=True)
+def without_cases_tried_alone(request, monkeypatch):
+    """On a Cortex-M, each would link an image of its own, and then the suite's again."""
+    if "with_cases_tried_alone" not in request.fixturenames:
+        monkeypatch.setattr("testgen.api.run.mark_those_that_pass_alone", lambda *arguments: None)

@@ -179,7 +179,7 @@ def test_the_small_runner_fits_24k_of_flash_and_3k_of_ram_with_no_heap():
     assert not re.search(r"malloc|sbrk", shell("arm-none-eabi-nm", image))
 
 
-def test_googletest_and_the_small_runner_give_the_same_verdicts():
+def test_googletest_and_the_small_runner_give_the_same_verdicts(with_cases_tried_alone):
     options = misbehaving_suite("s", "faults", "fine", "hangs")
     cases = [*(tiny_case(name, v) for name, v in (("faults", 1), ("fine", 9), ("hangs", 3)))]
     write_suite([*cases, tiny_case("wrong", 7).with_output(np.int8([[[[1]]]]))], "s")

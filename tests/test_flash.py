@@ -61,7 +61,7 @@ def test_results_and_faults_come_back(connect, route, console):
     assert re.match(r"Writing .* of microbit \(cortex-m0\) through .*127\.0\.0\.1", said[0])
 
 
-def test_a_suite_of_several_images_gives_what_run_gives(connect):
+def test_a_suite_of_several_images_gives_what_run_gives(connect, with_cases_tried_alone):
     _, connection = connect("gdb")
     cli("conv2d --input 1x1x2x2000 --filters 50 --kernel 1 --count 3 --out s")
     move_expected("s", "random_2_int8")

@@ -14,6 +14,13 @@ from testgen.resources import HARNESS
 from testgen.run import build, configured, tools
 
 
+@pytest.fixture(autouse=True)
+def with_ccache_as_users_have_it(monkeypatch):
+    if shutil.which("ccache"):
+        monkeypatch.setenv("CMAKE_C_COMPILER_LAUNCHER", "ccache")
+        monkeypatch.setenv("CMAKE_CXX_COMPILER_LAUNCHER", "ccache")
+
+
 def built_times():
     return {
         path: path.stat().st_mtime_ns for path in Path("s").rglob("*.o*") if path.suffix != ".d"

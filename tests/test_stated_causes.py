@@ -7,16 +7,12 @@ import numpy as np
 import pytest
 
 from support import ROOT, codes, tiny_case
-from testgen import Conv2D, Quantization, generate, read_suite, run_suite
+from testgen import Conv2D, Quantization, generate, run_suite
 from testgen.analysis.beyond_tflite import beyond_tflite
 from testgen.analysis.conditions import Conditions, Term
 from testgen.analysis.diagnose import diagnose
 from testgen.api.generate import cases_for
-from testgen.run.alone import mark_those_that_pass_alone
-from testgen.run.host import Host
 from testgen.run.results import CaseResult, RunResult, Status
-from testgen.run.session import Session
-from testgen.run.settings import Settings
 
 KERNEL = ROOT / "tests/data/broken_subtly.c"
 
@@ -236,13 +232,10 @@ def test_errors_within_the_users_tolerance_are_not_located():
 @pytest.mark.parametrize(
     ("fault", "pass_alone"), [("LEAKS_ITS_ARENA", True), ("OFF_BY_TWO", False)]
 )
-def test_failures_that_pass_alone_are_blamed_on_earlier_calls(fault, pass_alone):
-    small = read_suite(generate("conv2d", "s", input="1x8x8x2", filters=4, count=16).folder)
-    host = Host(small, Settings(kernel_sources=[KERNEL], cflags=[f"-D{fault}"], runner="small"))
-    with host.build.opened():
-        host.configure()
-        run = Session(host, False, None).run(small.cases)
-        mark_those_that_pass_alone(run, host, False, small.cases)
-    diagnose(run, small.cases)
+def test_failures_that_pass_alone_are_blamed_on_earlier_calls(
+    fault, pass_alone, with_cases_tried_alone
+):
+    generate("conv2d", "s", input="1x8x8x2", filters=4, count=16)
+    run = run_suite("s", kernel_sources=[KERNEL], cflags=[f"-D{fault}"], runner="small")
     assert len(run.findings) == 1
     assert {"Run alone" in result.explanation for result in run.failures} == {pass_alone}
