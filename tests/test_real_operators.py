@@ -92,11 +92,11 @@ def test_the_default_suites_expose_each_defect_and_fail_nowhere_else(runtime, ta
 def test_standalone_files_give_the_adapters_verdicts(runtime):
     root, verdicts = runtime_root(runtime), []
     for standalone in (False, True):
-        whole_suite(runtime, "smoke", standalone=standalone)
-        run = run_suite("s", runtime_root=root)
-        # Without guards, a stray write may or may not show.
-        unguarded = [r for r in run.results if not r.name.startswith("softmax_shape")]
-        verdicts.append({result.name: result.status for result in unguarded})
+        cases = whole_suite(runtime, "smoke", standalone=standalone)
+        # Without guards, uTensor's stray writes may not show, or may crash a later case.
+        harmless = [name for name in cases if not name.startswith("softmax_shape")]
+        run = run_suite("s", runtime_root=root, only=harmless)
+        verdicts.append({result.name: result.status for result in run.results})
     assert verdicts[0] == verdicts[1]
 
 
