@@ -17,6 +17,7 @@ _HOMES = {
     "FakeQuant": "ops.convert.fake_quant",
     "FullyConnected": "ops.conv.fully_connected",
     "Greater": "ops.elementwise.greater",
+    "HardSwish": "ops.activation.hard_swish",
     "InputError": "errors",
     "LeakyRelu": "ops.activation.leaky_relu",
     "Logistic": "ops.activation.logistic",
@@ -86,6 +87,7 @@ if TYPE_CHECKING:
     from testgen.model.operator import Operator as Operator
     from testgen.model.tensor import QuantizationType as QuantizationType
     from testgen.model.tensor import Tensor as Tensor
+    from testgen.ops.activation.hard_swish import HardSwish as HardSwish
     from testgen.ops.activation.leaky_relu import LeakyRelu as LeakyRelu
     from testgen.ops.activation.logistic import Logistic as Logistic
     from testgen.ops.activation.relu import Relu as Relu

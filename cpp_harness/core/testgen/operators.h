@@ -259,6 +259,20 @@ TESTGEN_API testgen_status testgen_greater(
     const testgen_call* call, const testgen_greater_params* params);
 
 typedef struct {
+  /* Q15. From 128 x the centred input to the output. */
+  int32_t output_multiplier;
+  /* Negative is a right shift. It is never positive. */
+  int32_t output_shift;
+  /* Q15. From 128 x the centred input to x / 3 in Q15. */
+  int32_t gate_multiplier;
+  /* Positive is a left shift. */
+  int32_t gate_shift;
+} testgen_hard_swish_params;
+
+TESTGEN_API testgen_status testgen_hard_swish(
+    const testgen_call* call, const testgen_hard_swish_params* params);
+
+typedef struct {
   /* The slope below zero. */
   float alpha;
   /* Q31. Zero for float32. */

@@ -105,6 +105,18 @@ TESTGEN_API testgen_status testgen_greater(
 }
 #endif
 
+#ifdef TESTGEN_USES_HARD_SWISH
+TESTGEN_API testgen_status testgen_hard_swish(
+    const testgen_call* call, const testgen_hard_swish_params*) {
+  Resolver resolver;
+  resolver.AddHardSwish();
+  return Interpret(*call, resolver, {
+      BuiltinOperator_HARD_SWISH, /*keeps_sums=*/false, {
+          {Operand::kInput, 0},  // input
+      }});
+}
+#endif
+
 #ifdef TESTGEN_USES_LEAKY_RELU
 TESTGEN_API testgen_status testgen_leaky_relu(
     const testgen_call* call, const testgen_leaky_relu_params*) {
