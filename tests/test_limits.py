@@ -9,6 +9,7 @@ from pathlib import Path
 import flatbuffers
 import numpy as np
 import pytest
+from operator_facts import facts_of
 from tflite_micro.tensorflow.lite.micro.python import schema_py_generated as schema
 
 from support import cli, manifest, tiny_case
@@ -41,9 +42,7 @@ def refusal(line, most_bytes=4 << 20):
 
 
 def shape_for(name, side):
-    own = {"fully-connected": f"{side}x{side}", "svdf": f"{side}x1x{side}"}
-    own["split"] = f"1x{side}x{side // 2 + 1}x2"
-    return own.get(name, f"1x{side}x{side}x1")
+    return facts_of(name).square_input.format(side=side, half=side // 2 + 1)
 
 
 def sparse_file(path, size, start=b""):

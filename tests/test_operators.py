@@ -6,6 +6,7 @@ from itertools import count, islice
 
 import numpy as np
 import pytest
+from operator_facts import facts_of
 
 from support import cli, contents, manifest, move_expected
 from testgen import generate, read_suite, run_suite, write_suite
@@ -20,27 +21,6 @@ from testgen.oracles import verify
 OTHERS = [name for name in OPERATORS if name != "conv2d"]
 IN_TFLITE = [name for name in OTHERS if name != "fake-quant"]
 WITH_ONE_FIRST_INPUT = [n for n in OPERATORS if not spec_named(n).operator.ports[0].is_variadic]
-# How many cases it has another algorithm, or no convention, for. It must judge all the others.
-BEYOND_TENSORFLOW = {
-    "dequantize": {"int8": 38, "uint8": 40, "int16": 34},
-    "greater": {"int16": 238},
-    "logistic": {"int8": 32},
-    "mul": {"int8": 3, "int16": 8},
-    "quantize": {"int8": 108, "uint8": 139, "int16": 60},
-    "requantize": {"int8": 15, "uint8": 57, "int16": 28},
-    "softmax": {"int16": 60},
-    "svdf": {"int8": 29},
-    "tanh": {"int8": 32},
-}
-BEYOND_THE_WHEEL = {
-    "dequantize": {"int8": 38, "uint8": 40, "int16": 30},
-    "fully-connected": {"int4": 71},
-    "greater": {"int16": 238},
-    "leaky-relu": {"int8": 1},
-    "quantize": {"int8": 108, "uint8": 139, "int16": 60},
-    "requantize": {"int8": 15, "uint8": 57, "int16": 28},
-    "svdf": {"int8": 3, "float32": 2},
-}
 
 
 @cache
@@ -82,7 +62,7 @@ def unjudged_by(oracle, name):
 
 @pytest.mark.parametrize("name", IN_TFLITE)
 def test_no_mismatch_against_the_wheel(name):
-    assert unjudged_by("tflite-micro", name) == BEYOND_THE_WHEEL.get(name, {})
+    assert unjudged_by("tflite-micro", name) == facts_of(name).beyond_the_wheel
     agreed, cases = 0, random_cases(name)
     while agreed < 500:
         result = verify(islice(cases, 100), "tflite-micro")
@@ -92,7 +72,7 @@ def test_no_mismatch_against_the_wheel(name):
 
 @pytest.mark.parametrize("name", IN_TFLITE)
 def test_no_mismatch_against_tensorflow(name):
-    assert unjudged_by("tensorflow", name) == BEYOND_TENSORFLOW.get(name, {})
+    assert unjudged_by("tensorflow", name) == facts_of(name).beyond_tensorflow
 
 
 @pytest.mark.parametrize("name", OPERATORS)
@@ -112,7 +92,7 @@ def test_the_command_and_a_suite_that_reads_back_whole(name):
 
 @pytest.mark.parametrize("name", WITH_ONE_FIRST_INPUT)
 def test_the_users_own_input(name):
-    shape = {"fully-connected": (2, 6), "svdf": (3, 2, 6)}.get(name, (1, 4, 3, 4))
+    shape = tuple(facts_of(name).small_input)
     np.save("x.npy", np.arange(np.prod(shape)).reshape(shape) - 20.0)
     case = generate(name, input_data="x.npy").cases[0]
     assert case.input.shape == shape

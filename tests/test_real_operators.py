@@ -6,6 +6,7 @@ import pytest
 import testgen
 from support import codes, runtime_root
 from testgen import Quantization, Tensor, generate, run_suite, write_suite
+from testgen.ops import OPERATORS, spec_named
 from testgen.runtimes import runtime_named
 from testgen.runtimes._defect_conditions import (
     exponent_leaves_float32,
@@ -42,9 +43,14 @@ SYMQUANT = {
 }
 TRANSPOSED = {"transpose-conv2d": [stride_across_past_filter, last_stride_is_short]}
 PLAIN_DEPTHWISE = [odd_int4_channels, window_wholly_in_padding, past_32767]
+MICRO = {
+    name: [defect.condition for defect in builtin.micro_defects]
+    for name in OPERATORS
+    for builtin in spec_named(name).operator.builtins
+}
 DEFECTS = {
-    ("tflm", HOST): {},
-    ("tflm", M4): {},
+    ("tflm", HOST): MICRO,
+    ("tflm", M4): MICRO,
     ("utensor", HOST): UTENSOR,
     ("utensor-symquant", HOST): SYMQUANT,
     ("utensor-symquant", M4): SYMQUANT,

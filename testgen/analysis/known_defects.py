@@ -6,7 +6,7 @@ from testgen.model.case import Case
 from testgen.run.cortex_m import CortexM
 from testgen.run.finding import Finding
 from testgen.run.platform import Platform
-from testgen.runtimes._defects import DEFECTS, DSP, HELIUM, PLAIN
+from testgen.runtimes._defects import DSP, HELIUM, PLAIN, defects_of
 
 _BUILDS = {f"cortex-m{number}": DSP for number in ("4", "7", "33", "35p")}
 _BUILDS |= {"cortex-m55": HELIUM, "cortex-m85": HELIUM}
@@ -19,14 +19,13 @@ def name_known_defects(
     if platform.settings.kernel_sources:
         return
     build = _BUILDS.get(platform.target.cpu, PLAIN) if isinstance(platform, CortexM) else PLAIN
-    defects = [defect for defect in DEFECTS.get(runtime, ()) if build in defect.builds]
     by_name = {case.name: case for case in cases}
     for finding in findings:
         own = [by_name[name] for name in finding.cases]
         fitting = {
             defect.summary: {case.name for case in own if defect.condition(case)}
-            for defect in defects
-            if defect.operator == own[0].operator.name
+            for defect in defects_of(runtime, own[0].operator)
+            if build in defect.builds
         }
         named, left = [], set(finding.cases)
         while any(names & left for names in fitting.values()):

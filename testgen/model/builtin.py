@@ -50,6 +50,15 @@ class TfliteOperator(NamedTuple):
     constants: Mapping[str, Array] = MappingProxyType({})
 
 
+class MicroDefect(NamedTuple):
+    """Where TFLite Micro's kernel is wrong. Such cases stay in its suites, and fail there."""
+
+    condition: Callable[[Case], object]
+    summary: str
+    crashes: bool = False
+    """Whether it can end the process, so that the wheel must not be given the case."""
+
+
 @dataclass(frozen=True, eq=False)
 class Builtin:
     """A setting goes to the field or the constant of its own name, unless it names another."""
@@ -78,9 +87,10 @@ class Builtin:
     micro_dtypes: tuple[str, ...] | None = None
     """TFLite Micro's, if it lacks some of the operator's."""
     micro_check: Callable[[Case], None] = lambda case: check_symmetric(case)
-    """Raises UnsupportedError for what TFLite Micro's kernel lacks or gets wrong."""
+    """Raises UnsupportedError for what TFLite Micro's kernel lacks."""
     micro_asserts: Callable[[Case], None] = lambda case: None
     """The same for what only a build with assertions refuses."""
+    micro_defects: tuple[MicroDefect, ...] = ()
     micro_arena: Callable[[Case], int] | None = None
     """Bytes that its kernel takes from the arena for sums: at most 8 for each that it writes."""
     in_tensorflow: Callable[[Case, "TensorFlow"], "Answer"] | None = None
@@ -157,6 +167,8 @@ class Answer(NamedTuple):
     outputs: Mapping[str, Array]
     stand_ins: tuple[str, ...] = ()
     """Each reads after "judged", such as "as a 1x1 convolution"."""
+    known_defect: str | None = None
+    """Of the oracle's, which this case can show."""
 
 
 class TensorFlow(Protocol):

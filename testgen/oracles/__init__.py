@@ -43,7 +43,7 @@ def verify(cases: Iterable[Case], oracle: str) -> Verification:
     for case in cases:
         try:
             _check_rounding(case)
-            results, stand_ins = _answer(case, compute)
+            results, stand_ins, known_defect = _answer(case, compute)
         except UnsupportedError as reason:
             verification.unjudged.append(Skipped(case.name, f"{oracle} has {reason}"))
             continue
@@ -53,22 +53,25 @@ def verify(cases: Iterable[Case], oracle: str) -> Verification:
         for how in stand_ins:
             verification.stand_ins.setdefault(how, []).append(case.name)
         differences = (_difference(case, name, results[name]) for name in case.outputs)
-        if difference := next(filter(None, differences), None):
-            verification.disagreed[case.name] = difference
-        else:
+        difference = next(filter(None, differences), None)
+        if not difference:
             verification.agreed.append(case.name)
+        elif known_defect:
+            verification.unjudged.append(Skipped(case.name, f"{oracle} has {known_defect}"))
+        else:
+            verification.disagreed[case.name] = difference
     return verification
 
 
 def _answer(case: Case, compute: Callable[[Case], Answer]) -> Answer:
     plain, changes = case.operator.for_oracle(case)
-    results, stand_ins = compute(plain)
+    results, stand_ins, known_defect = compute(plain)
     clamped = {
         name: np.clip(values, *case.limits(name))
         for name, values in results.items()
         if plain.limits(name) != case.limits(name)
     }
-    return Answer({**results, **clamped}, (*stand_ins, *changes))
+    return Answer({**results, **clamped}, (*stand_ins, *changes), known_defect)
 
 
 def _load(oracle: str) -> Callable[[Case], Answer]:

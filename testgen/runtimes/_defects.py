@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from testgen.model.case import Case
+from testgen.model.operator import Operator
 from testgen.runtimes import _defect_conditions as when
 
 PLAIN, DSP, HELIUM = "plain C", "DSP", "Helium"
@@ -111,3 +112,10 @@ DEFECTS = {
         ),
     ],
 }
+
+
+def defects_of(runtime: str, operator: Operator) -> list[Defect]:
+    if runtime == "tflm":
+        own = operator.builtin.micro_defects
+        return [Defect(operator.name, each.condition, each.summary) for each in own]
+    return [defect for defect in DEFECTS.get(runtime, ()) if defect.operator == operator.name]
