@@ -33,7 +33,7 @@ def _operands(operator: type[Operator], builtin: Builtin) -> Iterator[str]:
             from_the_end = len(operator.read_ports)
     for name in builtin.input_names(operator):
         source, index = places.get(name, ("kModelOnly", 0))
-        yield f"{{Operand::{source}, {index}}},  // {name}"
+        yield f"{{Operand::{source}, {index}}},  // {name or 'absent'}"
 
 
 def _statements(operator: type[Operator]) -> Iterator[str]:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 SCHEMA_FILE = Path(__file__).with_name("tflite_schema.json")
 ABSENT = ""
-"""Stands for an optional input that is left out, where others follow it."""
+"""Stands for an input that is left out. Among a Builtin's `inputs`, for one that always is."""
 
 
 class OptionField(NamedTuple):
@@ -136,7 +136,7 @@ class Builtin:
             for each in (ports[name].names_in(case.tensors) if name in ports else [name])
             or [ABSENT]
         ]
-        while inputs[-1] == ABSENT:
+        while inputs[-1] == ABSENT and ABSENT not in self.inputs:
             inputs.pop()
         return TfliteOperator(
             self.added_as, self.code, self.table[0], tuple(options), tuple(inputs), constants
@@ -188,6 +188,8 @@ class ModelLayer(NamedTuple):
     inputs: Mapping[str, Tensor]
     outputs: Mapping[str, Tensor]
     options: Mapping[str, Any]
+    stored: frozenset[str] = frozenset()
+    """The inputs whose values are part of the model."""
 
     def case(self) -> Case:
         operator = self.operator

@@ -155,6 +155,13 @@ class Operator(Declared):
         assembly.check_stored(operator, params, tensors)
         return operator
 
+    def use_ports(self, *changed: Port) -> None:
+        """For `__post_init__`, if a setting changes some axes, or makes an input a constant."""
+        by_name = {port.name: port for port in changed}
+        for group in ("ports", "read_ports", "written_ports"):
+            ports = tuple(by_name.get(port.name, port) for port in getattr(self, group))
+            object.__setattr__(self, group, ports)
+
     def sizes(self, shapes: Shapes) -> dict[str, int]:
         """Behind the names of its ports' axes. A setting of the same name settles one."""
         settings = {name.replace("_", " "): value for name, value in vars(self).items()}

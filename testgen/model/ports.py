@@ -43,6 +43,8 @@ class Port(NamedTuple):
     """Where it may have a scale for each position. ANY_AXIS allows groups too."""
     scale_of: tuple[str, ...] = ()
     """For a bias, the two ports whose scales multiply to give its own."""
+    last_axes: tuple[str, ...] = ()
+    """In place of `axes`, the names of those that follow any number of axes that broadcast."""
 
     @property
     def is_written(self) -> bool:

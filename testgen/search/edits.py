@@ -123,7 +123,8 @@ def with_new_numbers(case: Case, seed: int) -> Case:
         return remade(case, inputs)
     states = {}
     if operator.has_state:  # A bias may be at a state's scale, so that is fitted first.
-        unbiased = {name: each for name, each in inputs.items() if not case.ports[name].scale_of}
+        biases = {name for name, port in case.ports.items() if port.scale_of and port.optional}
+        unbiased = {name: each for name, each in inputs.items() if name not in biases}
         fitted = operator.assemble(case.name, unbiased).outputs
         states = {n: t for n, t in fitted.items() if case.ports[n].kind is PortKind.STATE}
         inputs = _with_bias_scales(case, inputs, fitted)

@@ -79,8 +79,9 @@ def _add_unnamed_axes(extents: Extents, operator: Operator, shapes: Shapes) -> N
     unnamed = {name: shape for name, shape in shapes.items() if name not in extents.axes}
     extents.axes.update({name: [()] * len(shape) for name, shape in unnamed.items()})
     rank = max(map(len, unnamed.values()), default=0)
-    labels = _AXES.get(rank) or [f"size of axis {axis}" for axis in range(rank)]
-    for axis, label in enumerate(labels, -rank):
+    named = _add_last_axes(extents, operator, unnamed)
+    labels = (not named and _AXES.get(rank)) or [f"size of axis {axis}" for axis in range(rank)]
+    for axis, label in enumerate(labels[: rank - named], -rank):
         sizes = {name: shape[axis] for name, shape in unnamed.items() if len(shape) >= -axis}
         size, key = max(sizes.values()), f"axis {axis}"
         unlike = {name: size + number for number, name in enumerate(sizes, 1)}
@@ -96,6 +97,14 @@ def _add_unnamed_axes(extents: Extents, operator: Operator, shapes: Shapes) -> N
             factors = [Extent(name, count, name, setting=setting), Extent(each, size // count, key)]
         for name in moving:
             extents.axes[name][axis] = tuple(map(extents.add, factors))
+
+
+def _add_last_axes(extents: Extents, operator: Operator, shapes: Shapes) -> int:
+    """Returns how many of the last axes have names."""
+    for name, port in each_named(operator.read_ports, shapes):
+        for axis, label in enumerate(port.last_axes, -len(port.last_axes)):
+            extents.axes[name][axis] = (extents.add(Extent(label, shapes[name][axis], label)),)
+    return max(len(port.last_axes) for port in operator.read_ports)
 
 
 def _counts_that_divide(

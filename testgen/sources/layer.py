@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from testgen.errors import InputError, UnsupportedError
-from testgen.model.builtin import Builtin, ModelLayer, schema
+from testgen.model.builtin import ABSENT, Builtin, ModelLayer, schema
 from testgen.model.case import Case
 from testgen.model.operator import Operator
 from testgen.model.parameters import Parameter
@@ -42,6 +42,7 @@ class Layer(NamedTuple):
     """Those of its Builtin."""
     has_surplus: bool
     """Whether the node has tensors for which there is no port."""
+    stored: frozenset[str]
 
     @property
     def ports(self) -> dict[str, Port]:
@@ -77,7 +78,7 @@ class Layer(NamedTuple):
         for key, tensor in outputs.items():
             if self.ports[key].kind is PortKind.OUTPUT:
                 self._check_dtype(dtype, tensor, operator.dtypes_of(self.ports[key], inputs))
-        layer = ModelLayer(name, operator, inputs, outputs, self.node.options)
+        layer = ModelLayer(name, operator, inputs, outputs, self.node.options, self.stored)
         return (self.builtin.imported or ModelLayer.case)(layer)
 
     def _check_dtype(self, dtype: str, output: Tensor, allowed: Sequence[str]) -> None:
@@ -142,7 +143,9 @@ def _matched(
         indices |= {name: index for name, index in zip(names, given, strict=False) if index >= 0}
         has_surplus |= any(index >= 0 for index in given[len(names) :])
     constants = {name: tensors[indices.pop(name)] for name in builtin.constants if name in indices}
-    return Layer(node, operator, builtin, indices, constants, has_surplus)
+    has_surplus |= indices.pop(ABSENT, None) is not None
+    stored = frozenset(name for name, index in indices.items() if tensors[index].is_stored)
+    return Layer(node, operator, builtin, indices, constants, has_surplus, stored)
 
 
 def _possible_dtypes(operator: type[Operator], port: Port) -> Sequence[str]:
