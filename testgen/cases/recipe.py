@@ -51,7 +51,7 @@ class Recipe(BaseRecipe):
         tensors: dict[str, Tensor] = {}
         for name in self.shapes():
             first, tensor = next(iter(tensors.values()), None), self.drawn(request, name)
-            shares_scale = first is not None and self.operator.output_scale is AS_INPUT
+            shares_scale = tensor.quantization and self.operator.output_scale is AS_INPUT
             tensors[name] = first.with_data(tensor.data) if first and shares_scale else tensor
         return tensors
 

@@ -55,7 +55,7 @@ def assemble(
         scales["output"] = output
     elif more and output is None and output_range is None:
         scales["output"] = Quantization(np.ones(1))
-    elif operator.dtypes_of(operator.ports[-1], tensors)[0] != "bool":
+    elif _has_scaled_output(operator, tensors):
         scales["output"] = operator.output_scale.chosen(operator, tensors, output, output_range)
 
     for written, port in each_named(operator.written_ports, shapes):
@@ -68,10 +68,16 @@ def assemble(
     return finished(Case(name, operator, params, tensors, rule, 0, tuple(map(str, aims))))
 
 
+def _has_scaled_output(operator: "Operator", inputs: Tensors) -> bool:
+    port = operator.ports[-1]
+    return not (port.holds_indices or operator.dtypes_of(port, inputs)[0] in ("bool", "float32"))
+
+
 def reassembled(operator: "Operator", case: Case, tensors: Tensors) -> Case:
     inputs = {
         name: each for name, each in {**case.inputs, **tensors}.items() if name not in case.outputs
     }
+    inputs = dict(operator.with_legal_indices(inputs))
     ports = each_named(operator.written_ports, case.outputs)
     scales: dict[str, Any] = {port.name: case.tensors[name].quantization for name, port in ports}
     return assemble(operator, case.name, inputs, rounding=case.rounding, aims=case.aims, **scales)
@@ -114,10 +120,12 @@ def evaluated(case: Case, params: Any) -> Any:
 
 
 def moved_codes(operator: "Operator", inputs: Sequence[Any]) -> Any:
-    """`real` of the codes less their zero point, which all the tensors share."""
-    centred = ([t.centred for t in x] if isinstance(x, list) else x.centred for x in inputs)
+    """`real` of the codes less their zero point, which all the tensors but indices share."""
+    centred = ([t.levels for t in x] if isinstance(x, list) else x.levels for x in inputs)
     zero_point = (inputs[0][0] if isinstance(inputs[0], list) else inputs[0]).zero_point
     moved = operator.real(*centred)
+    if operator.ports[-1].holds_indices:
+        return moved
     return [each + zero_point for each in moved] if isinstance(moved, list) else moved + zero_point
 
 

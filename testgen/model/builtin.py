@@ -212,7 +212,8 @@ class ModelLayer(NamedTuple):
 
     def _check_one_scale(self) -> None:
         tensors = {**self.inputs, **self.outputs}
-        if all(tensor.quantization is not None for tensor in tensors.values()):
+        ports = each_named(self.operator.ports, tensors)
+        if all(tensors[name].quantization for name, port in ports if not port.holds_indices):
             try:
                 AS_INPUT.check(self.operator, tensors)
             except InputError:

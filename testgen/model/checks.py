@@ -57,6 +57,9 @@ def check_types(operator: "Operator", tensors: Tensors, ports: Sequence[Port] = 
         tensor, allowed = tensors[name], operator.dtypes_of(port, tensors)
         if name == first_name and not port.dtypes:
             allowed = tuple(dtype for dtype in operator.dtypes if dtype != "int4")
+        if port.holds_indices:
+            _check_indices(name, tensor, allowed)
+            continue
         if tensor.dtype not in allowed:
             raise InputError(
                 f"The {name} is {tensor.dtype}. {operator.name} takes {', '.join(allowed)}."
@@ -73,6 +76,13 @@ def check_types(operator: "Operator", tensors: Tensors, ports: Sequence[Port] = 
             _check_scales(name, port, tensor)
     if first.quantization is not None and operator.ports[-1].names_in(tensors):
         operator.output_scale.check(operator, tensors)
+
+
+def _check_indices(name: str, tensor: Tensor, allowed: Sequence[str]) -> None:
+    if tensor.dtype not in allowed:
+        raise InputError(f"The {name} must be {' or '.join(allowed)}, not {tensor.dtype}.")
+    if tensor.quantization is not None:
+        raise InputError(f"The {name} must be plain integers, with no Quantization.")
 
 
 def _check_has_scale(name: str, tensor: Tensor) -> None:

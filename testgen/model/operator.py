@@ -137,6 +137,10 @@ class Operator(Declared):
         """Those that change when a shrinker keeps just these positions along an axis."""
         return {}
 
+    def with_legal_indices(self, inputs: Tensors) -> Tensors:
+        """With indices that fit the other inputs, after a shrinker or chance has chosen them."""
+        return inputs
+
     def remarks(self, case: Case) -> list[str]:
         """What a description should say beyond shapes and settings."""
         return [f"no {p.name}" for p in self.ports if p.optional and p.name not in case.tensors]

@@ -83,7 +83,7 @@ class _AsInput(OutputScale):
         return quantization
 
     def check(self, operator: "Operator", tensors: Tensors) -> None:
-        first, *others = tensors.values()
+        first, *others = (each for each in tensors.values() if each.quantization is not None)
         for tensor in others:
             apart = abs(tensor.scale - first.scale[0]) > 1e-6  # TFLite Micro allows as much.
             if apart.any() or (tensor.zero_point != first.zero_point[0]).any():

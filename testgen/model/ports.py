@@ -45,6 +45,8 @@ class Port(NamedTuple):
     """For a bias, the two ports whose scales multiply to give its own."""
     last_axes: tuple[str, ...] = ()
     """In place of `axes`, the names of those that follow any number of axes that broadcast."""
+    holds_indices: bool = False
+    """Whether it holds positions or sizes: plain integers, however the others are quantized."""
 
     @property
     def is_written(self) -> bool:

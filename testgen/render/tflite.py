@@ -40,6 +40,7 @@ def one_operator_model(case: Case) -> Model:
         [name for name in names if kinds[name] is kind]
         for kind in (PortKind.INPUT, PortKind.CONSTANT, PortKind.STATE)
     )
+    fed.sort(key=list(case.tensors).index)  # The adapter takes the graph's first for the call's.
     writer = _Writer()
 
     def indices(some: Sequence[str]) -> int:

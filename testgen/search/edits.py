@@ -64,9 +64,15 @@ def shares_one_scale(case: Case) -> bool:
     return case.operator.output_scale is AS_INPUT
 
 
+def sharing_a_scale(case: Case, name: str) -> list[str]:
+    """This tensor, and any that must keep its scale and zero point."""
+    quantized = [each for each, tensor in case.tensors.items() if tensor.quantization is not None]
+    return quantized if shares_one_scale(case) else [name]
+
+
 def with_zero_point(case: Case, name: str, zero_point: int) -> Case:
     tensors = dict(case.tensors)
-    for each in case.tensors if shares_one_scale(case) else (name,):
+    for each in sharing_a_scale(case, name):
         tensor = tensors[each]
         assert tensor.quantization is not None
         quantization = replace(tensor.quantization, zero_point=np.array([zero_point]))

@@ -176,7 +176,7 @@ def _with_zero_point(case: Case, name: str, zero_point: int) -> Case:
     if not lowest <= zero_point <= highest:
         raise InputError("No zero point is that.")
     tensors = dict(case.tensors)
-    for each in case.tensors if edits.shares_one_scale(case) else (name,):
+    for each in edits.sharing_a_scale(case, name):
         same = np.full_like(tensors[each].zero_point, zero_point)
         tensors[each] = tensors[each].with_quantization(zero_point=same)
     return edited(case, edits.remade(case, tensors))

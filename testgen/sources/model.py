@@ -145,7 +145,8 @@ class Walk:
             else:
                 inputs[role] = self._operand(index, role, port, shapes[role])
                 origin[role] = self._origins.get(index, "a constant of the model")
-        case = layer.case(name, inputs, outputs)
+        indices = (layer.indices[role] for role in inputs if layer.ports[role].holds_indices)
+        case = layer.case(name, inputs, outputs, not all(map(self.provenance.is_real, indices)))
         if case.outputs.keys() != outputs.keys():
             raise InputError(f"its options do not give its {len(outputs)} output(s)")
         for role, made in case.outputs.items():
