@@ -155,12 +155,17 @@ COMPARISONS = r"""
 #include <stdio.h>
 #include "testgen/compare.h"
 template <typename T>
-void Try(testgen_dtype dtype, T expected, T actual, float tolerance = 0, int count = 1) {
+void Try(testgen_dtype dtype, T expected, T actual, float tolerance = 0, int count = 1,
+         const testgen::Bounds* bounds = nullptr) {
   const testgen_tensor tensor = {nullptr, dtype, 1, {count}};
   const testgen::Expected right = {
-      tensor, &expected, tolerance, nullptr, nullptr, nullptr, testgen::kNoStep};
+      tensor, &expected, tolerance, bounds, nullptr, nullptr, testgen::kNoStep};
   testgen::Message report;
   printf("%s", testgen::FindMismatch(right, &actual, report) ? report.c_str() : "right\n");
+}
+void TrySpecial(float expected, float actual, bool signed_zeros, bool may_saturate) {
+  const testgen::Bounds bounds = {{}, {-FLT_MAX, FLT_MAX}, 0, nullptr, signed_zeros, may_saturate};
+  Try(TESTGEN_FLOAT32, expected, actual, 0, 1, &bounds);
 }
 int main() {
   Try<int32_t>(TESTGEN_INT32, 1 << 30, (1 << 30) + 2);
@@ -171,6 +176,12 @@ int main() {
   Try<uint8_t>(TESTGEN_UINT8, 127, 129);
   Try<float>(TESTGEN_FLOAT32, 1, 3.5f);
   Try<float>(TESTGEN_FLOAT32, 1, NAN);
+  TrySpecial(NAN, -NAN, false, false);
+  TrySpecial(NAN, INFINITY, false, true);
+  TrySpecial(-INFINITY, -FLT_MAX, false, true);
+  TrySpecial(-INFINITY, -FLT_MAX, false, false);
+  TrySpecial(-0.0f, 0.0f, false, false);
+  TrySpecial(-0.0f, 0.0f, true, false);
 }
 """
 
@@ -188,6 +199,12 @@ def test_every_dtype_is_compared_exactly():
         "right",
         "right",
         "[0] expected 1 +/- 2.5, got nan",
+        "right",
+        "[0] expected nan, got inf",
+        "right",
+        "[0] expected -inf, got -3.40282347e38",
+        "right",
+        "[0] expected -0 +/- 2.5, got 0",
     ]
 
 

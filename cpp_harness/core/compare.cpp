@@ -91,25 +91,41 @@ static uint32_t AllowedFloatError(const Expected& right, size_t index, uint32_t 
 struct Comparison {
   int64_t expected, actual;
   uint64_t error, allowed;
-  bool out_of_range;
+  bool out_of_range, is_the_other_zero;
 
-  bool wrong() const { return error > allowed || out_of_range; }
+  bool wrong() const { return error > allowed || out_of_range || is_the_other_zero; }
 };
+
+// Of two floats whose bits differ.
+static void CompareFloats(const Expected& right, size_t index, Comparison& result) {
+  const uint32_t expected = static_cast<uint32_t>(result.expected);
+  const uint32_t actual = static_cast<uint32_t>(result.actual);
+  const uint32_t magnitude = expected & kMagnitudeMask;
+  const Bounds* bounds = right.bounds;
+  if (magnitude > kInfinityBits && (actual & kMagnitudeMask) > kInfinityBits) return;  // Both NaN.
+  const bool saturated = magnitude == kInfinityBits && actual == expected - 1;
+  if (saturated && bounds != nullptr && bounds->may_saturate) return;
+
+  // As a sum, since a Cortex-M0 has 800 bytes of library for each, and most kernels only add.
+  result.error = BitsOf(FloatOf(actual) + FloatOf(expected ^ ~kMagnitudeMask)) & kMagnitudeMask;
+  const int32_t rank = RankOf(actual), steps = result.error == 0 ? rank - RankOf(expected) : 0;
+  if (steps != 0) result.error = static_cast<uint32_t>(steps < 0 ? -steps : steps);  // It flushed.
+  if (magnitude < kInfinityBits) result.allowed = AllowedFloatError(right, index, expected);
+  if (bounds == nullptr) return;
+  result.out_of_range =
+      rank < RankOf(BitsOf(bounds->reals[0])) || rank > RankOf(BitsOf(bounds->reals[1]));
+  result.is_the_other_zero = bounds->signed_zeros && result.error == 0;
+}
 
 static Comparison CompareAt(const Expected& right, const void* output, size_t index) {
   const testgen_tensor& tensor = right.tensor;
   const int64_t expected = ValueAt(tensor.dtype, right.data, index);
   const int64_t actual = ValueAt(tensor.dtype, output, index);
-  Comparison result = {expected, actual, 0, 0, false};
+  Comparison result = {expected, actual, 0, 0, false, false};
   if (actual == expected) return result;
   const Bounds* bounds = right.bounds;
   if (tensor.dtype == TESTGEN_FLOAT32) {
-    // As a sum, since a Cortex-M0 has 800 bytes of library for each, and most kernels only add.
-    result.error = BitsOf(FloatOf(actual) + FloatOf(expected ^ ~kMagnitudeMask)) & kMagnitudeMask;
-    result.allowed = AllowedFloatError(right, index, static_cast<uint32_t>(expected));
-    const int32_t rank = RankOf(static_cast<uint32_t>(actual));
-    result.out_of_range = bounds != nullptr && (rank < RankOf(BitsOf(bounds->reals[0])) ||
-                                                rank > RankOf(BitsOf(bounds->reals[1])));
+    CompareFloats(right, index, result);
   } else {
     const uint64_t difference = static_cast<uint64_t>(actual) - static_cast<uint64_t>(expected);
     result.error = actual > expected ? difference : 0 - difference;
@@ -214,7 +230,7 @@ bool FindMismatch(const Expected& right, const void* actual, Text& report) {
     if (value.allowed != 0) WriteError(report << " +/- ", is_float, value.allowed);
     WriteValue(report << ", got ", is_float, value.actual);
     if (expected.dtype == TESTGEN_BOOL && value.actual > 1) report << ", which is no bool";
-    report << (value.error <= value.allowed ? ", out of range\n" : "\n");
+    report << (value.out_of_range && value.error <= value.allowed ? ", out of range\n" : "\n");
   }
   return true;
 }

@@ -6,7 +6,7 @@
 namespace testgen {
 namespace {
 
-const uint32_t kSignAndVersion = 0x03434754;  // "TGC" and 3, as in testgen/search/wire.py.
+const uint32_t kSignAndVersion = 0x04434754;  // "TGC" and 4, as in testgen/search/wire.py.
 
 struct Header {
   uint32_t sign_and_version;
@@ -75,6 +75,8 @@ void Run(const char* name, const uint8_t* payload, const Kernel& kernel, ParamsR
   reader.Read(bounds.reals);
   reader.Read(bounds.relative);
   reader.Read(bounds.halvings);
+  reader.Read(bounds.signed_zeros);
+  reader.Read(bounds.may_saturate);
   test.bounds = &bounds;
   testgen_call& call = test.call;
   reader.Read(call.rounding);

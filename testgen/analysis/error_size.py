@@ -3,9 +3,8 @@
 import math
 from decimal import ROUND_CEILING, Context
 
-import numpy as np
-
 from testgen.model.case import Case
+from testgen.quant.arrays import largest_finite
 from testgen.quant.bounds import distance
 from testgen.run.results import CaseResult
 
@@ -34,7 +33,7 @@ def slight_error(case: Case, users_tolerance: float | None, name: str | None = N
     allowed = max(case.tolerance, users_tolerance or 0)
     tensor = case.tensors[name or case.output_name]
     if tensor.dtype == "float32":
-        return allowed + 2 * float(np.abs(tensor.data).max()) * _SLIGHT_SHARE
+        return allowed + 2 * largest_finite(tensor.data) * _SLIGHT_SHARE
     if tensor.quantization is None:
         return 0  # Nothing rounds a bool or a plain integer.
     lowest, highest = tensor.code_range

@@ -15,6 +15,7 @@ from testgen.model.case import Case
 from testgen.model.parameters import given_path
 from testgen.run.platform import Platform
 from testgen.run.rerun import Place
+from testgen.run.selection import without
 from testgen.run.settings import PathName, Settings
 from testgen.runtimes import runtime_named
 from testgen.search.runner import write_runner
@@ -41,6 +42,7 @@ class KernelJob:
         json_file = options.pop("json", None)
         self._json = None if json_file is None else given_path("--json", json_file)
         self.place = Place(options.pop("target", "host"))
+        exclude = options.pop("exclude", ())
         self.settings = Settings(**options)
         if seconds is not None and not seconds > 0:
             raise InputError("--seconds must be above 0.")
@@ -54,7 +56,8 @@ class KernelJob:
             )
         self.runtime = runtime_named(self.suite.runtime)
         self.by_operator: dict[str, list[Case]] = {}
-        for case in self.suite.cases:
+        names = without([case.name for case in self.suite.cases], exclude)
+        for case in (each for each in self.suite.cases if each.name in names):
             self.by_operator.setdefault(case.operator.name, []).append(case)
         self.write_json({"error": "It ended early."})  # So that no earlier result stays.
 

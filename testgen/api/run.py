@@ -27,7 +27,7 @@ from testgen.run.host import Host
 from testgen.run.platform import Platform
 from testgen.run.rerun import Place, rerun_command
 from testgen.run.results import CaseResult, RunResult, Status
-from testgen.run.selection import known_names, select
+from testgen.run.selection import known_names, select, without
 from testgen.run.session import InterruptedRun, Progress, Session
 from testgen.run.settings import PathName, Settings
 from testgen.run.warnings import build_warnings, no_effect, unused_libraries
@@ -45,6 +45,10 @@ _FOR_RESULTS = (
 )
 _FOR_A_VERDICT = (*_FOR_RESULTS, "tolerance", "timeout")
 _FOR_A_BOARD = ("probe", "gdb", "gdb_init", "baud", "unlock", "debug")
+_ONLY_SPECIAL_CASES_FAIL = (
+    "Only cases with infinities, NaN, denormals or -0 failed. If the kernel does not promise "
+    "those, as under -ffast-math, add --exclude special_."
+)
 
 
 @dataclass
@@ -83,6 +87,7 @@ def run_on_targets(
     """Each target's result, or the error that stopped it. The report files hold them all."""
     if options.get("debug"):
         _drop_idle(options, _FOR_A_VERDICT, "with --debug", say)
+    exclude = options.pop("exclude", ())
     files = _report_files(folder, options, list(map(str, targets)))
     with files.explaining_early_endings():
         if options.get("debug") and len(targets) > 1:
@@ -91,7 +96,7 @@ def run_on_targets(
             ready_for_coverage(options)
         trials = _trials(targets, options, say)
         on_host = next((each.settings for each in trials if each.place.target == "host"), None)
-        with _chosen(folder, only, files, on_host) as (suite, names):
+        with _chosen(folder, only, exclude, files, on_host) as (suite, names):
             if files.coverage and suite.standalone:
                 raise InputError("--coverage needs a suite that was written without --standalone.")
             say_once = cache(say)  # The targets have the same warnings.
@@ -115,6 +120,7 @@ def flash_suite(
     board: PathName,
     *,
     only: str | Sequence[str] = (),
+    exclude: str | Sequence[str] = (),
     build_only: bool = False,
     cpu: str | None = None,
     fpu: str | None = None,
@@ -134,7 +140,7 @@ def flash_suite(
         baseline_files = baseline_options(options, Path(board).stem, [Path(board).stem])
         place = Place(board, take(Connection, options), cpu, fpu)
         trial = _trial(place, options | baseline_files)
-        with _chosen(folder, only, files) as (suite, names), ExitStack() as stack:
+        with _chosen(folder, only, exclude, files) as (suite, names), ExitStack() as stack:
             platform = platform_for(suite, place, trial.settings, say)
             assert isinstance(platform, Board)
             if build_only:
@@ -208,7 +214,11 @@ def _trials(targets: Sequence[PathName], options: dict[str, Any], say: Say) -> l
 
 @contextmanager
 def _chosen(
-    folder: PathName, only: str | Sequence[str], files: ReportFiles, on_host: Settings | None = None
+    folder: PathName,
+    only: str | Sequence[str],
+    exclude: str | Sequence[str],
+    files: ReportFiles,
+    on_host: Settings | None = None,
 ) -> Iterator[tuple[Suite, set[str]]]:
     """Reads the suite. With settings `on_host`, an edited kernel compiles meanwhile."""
     path = given_path("The suite's folder", folder)
@@ -223,7 +233,7 @@ def _chosen(
                 children.kill_started_by(helper)
                 helper.join(0.05)
             raise
-        names = select(suite.names, [only] if isinstance(only, str) else only)
+        names = without(select(suite.names, [only] if isinstance(only, str) else only), exclude)
         files.case_names = [name for name in suite.names if name in names]
         yield suite, names
 
@@ -249,6 +259,9 @@ def _run(
             if not isinstance(platform, Board):  # There each try would wear the flash.
                 mark_those_that_pass_alone(run, platform, suite.standalone, cases)
             run.notes += unused_libraries(suite, platform.build)
+            failed = {result.name for result in run.failures}
+            if failed and failed <= {case.name for case in cases if case.special}:
+                run.notes.append(_ONLY_SPECIAL_CASES_FAIL)
         run.tolerance = None if suite.standalone else platform.settings.tolerance
         run.results += [
             CaseResult(name, Status.SKIPPED, "unsupported", reason)

@@ -24,6 +24,8 @@ class Family(NamedTuple):
     quantized_only: bool = False
     level: Level = "smoke"
     """No level below this has any of its cases."""
+    is_special: bool = False
+    """Whether it is about infinities, NaN, denormals and -0, which hunts do not draw."""
 
 
 class Families:

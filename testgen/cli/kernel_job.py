@@ -13,7 +13,7 @@ from testgen.cli.options import PATH, option, run_options
 
 _FROM_RUN = {
     *("runtime_root", "includes", "libraries", "defines", "kernel_sources", "cflags", "sanitize"),
-    *("build_dir", "tolerance", "read_slack", "link_flags"),
+    *("build_dir", "tolerance", "read_slack", "link_flags", "exclude"),
 }
 _SECONDS_BETWEEN_LINES = 10
 

@@ -86,6 +86,12 @@ def run_options(target: bool = True) -> list[click.Option]:
             multiple=True,
             help="Run only these cases: a name, part of one, or a glob.",
         ),
+        option(
+            "--exclude",
+            metavar="PATTERN",
+            multiple=True,
+            help="Leave out these cases. For a kernel built with -ffast-math: special_.",
+        ),
         option("--html", type=PATH, metavar="FILE", help="Write the results as one web page."),
         option("--junit", type=PATH, metavar="FILE", help="Write a JUnit XML report."),
         option(

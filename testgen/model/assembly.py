@@ -86,9 +86,18 @@ def reassembled(operator: "Operator", case: Case, tensors: Tensors) -> Case:
 def finished(case: Case) -> Case:
     """The case with its expected results and, for floats, the tolerance that holds for them."""
     arrays, precision = results(case)
-    tensors = {name: Tensor(each, case.tensors[name].quantization) for name, each in arrays.items()}
-    tensors = {**case.tensors, **tensors}
+    tensors = {**case.tensors, **{name: _written(case, name, arrays[name]) for name in arrays}}
     return replace(case, tensors=tensors, tolerance=precision.tolerance, precision=precision)
+
+
+def _written(case: Case, name: str, values: Array) -> Tensor:
+    if values.dtype.kind == "f" and not (case.special or np.isfinite(values).all()):
+        index = np.argwhere(~np.isfinite(values))[0].tolist()
+        raise InputError(
+            f"The {name} would hold {values[tuple(index)]} at {index}. "
+            f"Give data for which {case.operator.name} has finite results."
+        )
+    return Tensor(values, case.tensors[name].quantization, special=case.special)
 
 
 def results(case: Case) -> tuple[dict[str, Array], Precision]:
@@ -111,7 +120,8 @@ def real_values(case: Case) -> Any:
 
 def _real(case: Case) -> Any:
     arrays = {name: tensor.data for name, tensor in case.tensors.items()}
-    return case.operator.real(*arguments(case.operator.read_ports, arrays))
+    with np.errstate(all="ignore"):  # A result that is not finite is wanted, or else refused.
+        return case.operator.real(*arguments(case.operator.read_ports, arrays))
 
 
 def evaluated(case: Case, params: Any) -> Any:
@@ -130,6 +140,15 @@ def moved_codes(operator: "Operator", inputs: Sequence[Any]) -> Any:
 
 
 def bounds(case: Case) -> Bounds:
+    usual = _usual_bounds(case)
+    if not (case.special and case.output.dtype == "float32"):
+        return usual
+    # A kernel that applies the clamp that it is told turns an infinity into the largest float.
+    has_clamp = "clamp" in case.params
+    return usual._replace(signed_zeros=case.operator.signed_zeros, may_saturate=has_clamp)
+
+
+def _usual_bounds(case: Case) -> Bounds:
     clamp_only = Bounds(case.params.get("clamp"))
     if not case.tolerance or case.output.dtype != "float32":
         return clamp_only

@@ -251,6 +251,8 @@ class _ScalesInFloat64(Tensor):
 def in_either_precision(case: Case) -> None:
     """For a kernel whose releases work out the multipliers in float32, or else in float64."""
     check_symmetric(case)
+    if case.input.quantization is None:
+        return
     wide = {name: _ScalesInFloat64(t.data, t.quantization) for name, t in case.tensors.items()}
     other = replace(case, params={**case.params, **prepared_params(case.operator, wide)})
     if other.params == case.params:

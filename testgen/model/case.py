@@ -1,6 +1,7 @@
 """Case: one call of a kernel, or a series of calls, with what it must give."""
 
 import hashlib
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -113,6 +114,11 @@ class Case:
     def dtype(self) -> str:
         return self.operator.dtype_of(self)
 
+    @cached_property
+    def special(self) -> bool:
+        """Whether it is about infinities, NaN, denormals or -0, in what it reads and writes."""
+        return any(tensor.special for tensor in self.tensors.values())
+
     @property
     def nbytes(self) -> int:
         return sum(tensor.data.nbytes for tensor in self.tensors.values())
@@ -135,20 +141,28 @@ class Case:
         """Of a written tensor: the case's clamp if it is an output, or else its type's."""
         name = name or self.output_name
         if "clamp" in self.params and self.ports[name].kind is PortKind.OUTPUT:
-            clamp: tuple[float, float] = self.params["clamp"]
-            return clamp
+            low, high = self.params["clamp"]
+            if self.special:  # The largest float stands for no bound.
+                low = -math.inf if low == -FLOAT32_MAX else low
+                high = math.inf if high == FLOAT32_MAX else high
+            return low, high
         tensor = self.tensors[name]
-        return (-FLOAT32_MAX, FLOAT32_MAX) if tensor.dtype == "float32" else tensor.code_range
+        return (-math.inf, math.inf) if tensor.dtype == "float32" else tensor.code_range
 
     def clamped(self, values: Array, name: str | None = None) -> Array:
         """Values for a written tensor, within its limits and of its type and shape."""
         like, (low, high) = self.tensors[name or self.output_name].data, self.limits(name)
-        if values.dtype.kind == "f":
+        if values.dtype.kind == "f" and self.special:
+            # np.clip's zeros and the sign of a NaN would depend on the machine.
+            sides = [values < low, values > high, np.isnan(values)]
+            values = np.select(sides, [low, high, math.nan], values)
+        elif values.dtype.kind == "f":
             values = np.clip(values, low, high)
         elif values.dtype != like.dtype or "clamp" in self.params:
             # On integers, np.clip spends most of its time on the bounds.
             values = np.minimum(np.maximum(values.astype(np.int64, copy=False), low), high)
-        return values.astype(like.dtype).reshape(like.shape)
+        with np.errstate(over="ignore"):
+            return values.astype(like.dtype).reshape(like.shape)
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -178,10 +192,15 @@ class Case:
         if self.tolerance and expected.dtype.kind == "f":
             each = bounds.allowed_errors(expected, self.tolerance)
             allowed = np.where(as_expected, each, self.tolerance)
+        if bounds.may_saturate:
+            saturated = np.isinf(other) & (output == np.copysign(FLOAT32_MAX, other))
+            output = np.where(saturated, other, output)
         errors = distance(output, other)
         wrong: Array = ~(errors <= np.maximum(allowed, users_tolerance or 0))  # NaN is wrong.
         if self.tolerance or users_tolerance:
             wrong |= bounds.outside(output) & as_expected & (errors > 0)
+        if bounds.signed_zeros:
+            wrong |= (output == 0) & (other == 0) & (np.signbit(output) != np.signbit(other))
         return wrong
 
     def describe(self) -> str:

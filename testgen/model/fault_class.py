@@ -23,3 +23,4 @@ class FaultClass(StrEnum):
     BROADCASTING = "broadcasting"
     APPROXIMATION = "approximation"
     STATE = "state"
+    SPECIAL_VALUES = "special-values"

@@ -46,6 +46,8 @@ class Operator(Declared):
     builtins: ClassVar[tuple[Builtin, ...]] = ()
     bias_widths: ClassVar[tuple[int, ...]] = ()
     """For 16x8, the usual one first."""
+    signed_zeros: ClassVar[bool] = False
+    """Whether it defines the sign of a float32 result of zero. Only special cases compare that."""
     Params: ClassVar[Any] = _NoParams
     """The NamedTuple that `prepare` gives. See model/prepared.py."""
     real: ClassVar[Callable[..., Any]]

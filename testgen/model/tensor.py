@@ -44,8 +44,12 @@ class Tensor:
     """Such as float32, int8, uint8 or int4."""
     reals: Array | None
     """The values that `quantize` made these codes from."""
+    special: bool = field(repr=False)
+    """Whether it is floats that may hold infinities and NaN, which are else taken for a mistake."""
 
-    def __init__(self, data: Any, quantization: Quantization | None = None) -> None:
+    def __init__(
+        self, data: Any, quantization: Quantization | None = None, *, special: bool = False
+    ) -> None:
         try:
             array = np.asarray(data)
         except ValueError as error:
@@ -57,12 +61,13 @@ class Tensor:
                 f"A tensor needs at least one value and at most {MAX_RANK} dimensions, "
                 f"and this one is {shape_text(array.shape)}."
             )
+        special = special and array.dtype.kind == "f"
         if array.dtype.kind == "f":
-            array = _finite_float32(array)
+            array = _float32(array) if special else _finite_float32(array)
         array = frozen(array, None if array.dtype.isnative else array.dtype.newbyteorder("="))
         bits = getattr(quantization, "bits", None) or array.itemsize * 8
         vars(self).update(data=array, quantization=quantization, reals=None, shape=array.shape)
-        vars(self).update(bits=bits, dtype=_type_name(array.dtype.kind, bits))
+        vars(self).update(bits=bits, dtype=_type_name(array.dtype.kind, bits), special=special)
         if quantization is not None:
             self._check_quantization(quantization)
 
@@ -97,7 +102,7 @@ class Tensor:
 
     def with_data(self, data: Array) -> "Tensor":
         """Other values, or the same in another shape, with this quantization."""
-        return Tensor(data, self.quantization)
+        return Tensor(data, self.quantization, special=self.special)
 
     def with_quantization(self, **changes: Any) -> "Tensor":
         """The same codes, with these fields of their Quantization changed."""
@@ -111,7 +116,7 @@ class Tensor:
         if self.reals is not None and quantization is not None:
             signed = self.data.dtype.kind == "i"
             return Tensor(self.reals.swapaxes(first, second)).quantize_with(quantization, signed)
-        return Tensor(self.data.swapaxes(first, second), quantization)
+        return Tensor(self.data.swapaxes(first, second), quantization, special=self.special)
 
     def quantize(
         self,
@@ -182,14 +187,14 @@ class Tensor:
     def dequantize(self) -> "Tensor":
         """The float32 values that the codes stand for."""
         if self.quantization is None:
-            return Tensor(self.data.astype(np.float32))
+            return Tensor(self.data.astype(np.float32), special=self.special)
         convention = convention_named(self.quantization.convention)
         return Tensor(convention.dequantize(self.data, self.quantization))
 
     def _floats(self) -> Array:
         if self.quantization is not None:
             raise InputError("This tensor is already quantized. Call dequantize() first.")
-        return self.data.astype(np.float32, copy=False)
+        return _finite_float32(self.data) if self.special else _float32(self.data)
 
     def _fake_encoding(self, quantization: Quantization, signed: bool) -> Encoding:
         self._check_fit(quantization)
@@ -250,9 +255,13 @@ def _coded(reals: Array, codes: Array, quantization: Quantization) -> Tensor:
     return tensor
 
 
-def _finite_float32(values: Array) -> Array:
+def _float32(values: Array) -> Array:
     with np.errstate(over="ignore"):
-        narrowed = values.astype(np.float32, copy=False)
+        return values.astype(np.float32, copy=False)
+
+
+def _finite_float32(values: Array) -> Array:
+    narrowed = _float32(values)
     finite = np.isfinite(narrowed)
     if not finite.all():
         index = np.unravel_index(np.argmin(finite), values.shape)

@@ -1,10 +1,12 @@
 """OperatorSpec: all that the commands know of an operator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from testgen.cases.base_recipe import BaseRecipe
 from testgen.cases.families import Families
 from testgen.cases.recipe import Recipe
+from testgen.cases.special import add_special_families
+from testgen.faults import special
 from testgen.faults.catalogue import Catalogue
 from testgen.faults.fault import Fault
 from testgen.model.operator import Operator
@@ -36,3 +38,12 @@ class OperatorSpec:
         """Faults that other operators can have too."""
         for some in faults:
             self.catalogue.faults += [some] if isinstance(some, Fault) else some
+
+    def add_special_values(self, like: BaseRecipe, gap: int = 3, **own: Sequence[float]) -> None:
+        """Adds the recipe's float32 case with `infinities`, `nan`, `denormals` and `zeros` in turn.
+
+        `gap` of the recipe's own values follow each run of those. `own` gives a kind other values,
+        or none where the operator does not define the result, or adds a kind.
+        """
+        add_special_families(self.families, like, gap, own)
+        self.include(fault for fault in special.FAULTS if fault not in self.catalogue.faults)

@@ -8,7 +8,7 @@ import numpy as np
 from testgen.model.builtin import Answer
 from testgen.model.case import Case
 from testgen.oracles.interpreter import interpreted
-from testgen.quant.arrays import Array
+from testgen.quant.arrays import Array, is_denormal
 from testgen.render.tflite import one_operator_model
 
 # Both are read on import. oneDNN may compute in less than float32.
@@ -43,4 +43,7 @@ class _TensorFlow:
 
 def compute(case: Case) -> Answer:
     tensorflow, its_own_way = _TensorFlow(), case.operator.builtin.in_tensorflow
-    return its_own_way(case, tensorflow) if its_own_way else tensorflow.reference_kernel(case)
+    answer = its_own_way(case, tensorflow) if its_own_way else tensorflow.reference_kernel(case)
+    if any(tensor.special and is_denormal(tensor.data).any() for tensor in case.tensors.values()):
+        return answer._replace(known_defect="no denormals: it flushes them to zero")
+    return answer

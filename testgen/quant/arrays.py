@@ -11,6 +11,7 @@ Int64Array: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
 
 INT32_MIN, INT32_MAX = -(1 << 31), (1 << 31) - 1
 FLOAT32_MAX = float(np.finfo(np.float32).max)
+SMALLEST_NORMAL = 2.0**-126
 
 
 def round_away(values: Array) -> Array:
@@ -19,6 +20,16 @@ def round_away(values: Array) -> Array:
     almost_half = np.nextafter(values.dtype.type(0.5), values.dtype.type(0))
     whole: Array = np.trunc(values + np.copysign(almost_half, values))
     return whole
+
+
+def is_denormal(values: Array) -> Array:
+    tiny: Array = (values != 0) & (np.abs(values) < SMALLEST_NORMAL)
+    return tiny
+
+
+def largest_finite(values: Array) -> float:
+    """In magnitude, or 0 if there is none."""
+    return float(np.max(np.abs(values), where=np.isfinite(values), initial=0))
 
 
 def code_range(bits: int, signed: bool = True, narrow_range: bool = False) -> tuple[int, int]:

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from testgen.errors import InputError
-from testgen.quant.arrays import FLOAT32_MAX, Array, Int64Array, largest_magnitude
+from testgen.quant.arrays import FLOAT32_MAX, SMALLEST_NORMAL, Array, Int64Array, largest_magnitude
 from testgen.quant.bounds import Inexact
 
 Bilinear = Callable[[Array, Array], Array]
 """Takes inputs and weights of one float type, and returns sums of `depth` products."""
 
 UNIT_ROUNDOFF = 2.0**-24
-_SMALLEST_NORMAL = 2.0**-126
 # The first has so few bits that its multiples are exact.
 _LN2_HIGH, _LN2_LOW = 0.693359375, -2.1219444005469058e-4
 
@@ -69,7 +68,7 @@ def rounding_error_bound(partial_sum: Array, depth: int, roundings_a_product: in
     steps = depth + 2 * roundings_a_product + 1
     # (1 + u)**steps - 1 without pow(), whose last bit differs between platforms.
     relative = steps * UNIT_ROUNDOFF / max(1 - steps * UNIT_ROUNDOFF, UNIT_ROUNDOFF)
-    flushed_to_zero = 2 * steps * _SMALLEST_NORMAL
+    flushed_to_zero = 2 * steps * SMALLEST_NORMAL
     bound: Array = relative * partial_sum + flushed_to_zero
     return bound
 
@@ -80,7 +79,7 @@ def _float32_tolerance(
     """The error bound as a float32, or zero where every partial sum is exactly representable."""
     largest = float(partial_sum.max())
     quantum = min(_quantum(inputs) * _quantum(weights), _quantum(bias))
-    if quantum >= _SMALLEST_NORMAL and largest <= quantum * 2**24:
+    if quantum >= SMALLEST_NORMAL and largest <= quantum * 2**24:
         return 0.0
     return rounded_up(float(rounding_error_bound(np.asarray(largest), depth)))
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 import zlib
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -71,6 +72,10 @@ def array(name: str, values: Array, most_numbers: int = MOST_NUMBERS) -> str:
     )
     if values.size > most_numbers:
         return f"// {values.size} values of {element}\n{byte_string(name, values.tobytes())}"
+    if element == "float" and not np.isfinite(values).all():
+        # Under -ffast-math a compiler may refuse INFINITY and NAN, or make anything of them.
+        shown = textwrap.wrap(", ".join(f"{each:.9g}" for each in values.flat), _LINE_WIDTH)
+        return "".join(f"// {line}\n" for line in shown) + byte_string(name, values.tobytes())
     numbers = _numbers(values)
     if element == "int64_t":  # C reads this as the negative of a number that is too large.
         numbers = numbers.replace(str(-(2**63)), "INT64_MIN")

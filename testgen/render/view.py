@@ -110,7 +110,10 @@ class CaseView:
         codes, reals = bounds.harness_ranges(self.case.output.dtype == "float32")
         low, high, relative = map(literals.float_literal, (*reals, bounds.relative))
         halvings = "nullptr" if bounds.halvings is None else f"{self.namespace}::halvings"
-        return f"{{{literals.braces(codes)}, {{{low}, {high}}}, {relative}, {halvings}}}"
+        fields = [literals.braces(codes), literals.braces([low, high]), relative, halvings]
+        if self.case.special:
+            fields += [str(flag).lower() for flag in (bounds.signed_zeros, bounds.may_saturate)]
+        return literals.braces(fields)
 
     def param_fields(self) -> str:
         arrays = {name: self._param_symbol(name) for name, _ in self._array_params()}

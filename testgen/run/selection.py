@@ -1,7 +1,7 @@
-"""Chooses cases by name: --only and --known-failures."""
+"""Chooses cases by name: --only, --exclude and --known-failures."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -14,13 +14,21 @@ def select(names: Sequence[str], patterns: Sequence[str], asked: str = "--only")
     """A pattern is a whole name, a glob, or else any part of a name. `asked` is what gave it."""
     chosen: set[str] = set()
     for pattern in patterns:
-        found = _matching(names, pattern) or [name for name in names if pattern in name]
-        if not found:
+        if not (found := _meant_by(names, pattern)):
             near = difflib.get_close_matches(pattern, names, 1)
             hint = f"Did you mean '{near[0]}'?" if near else "The names are in manifest.json."
             raise InputError(f"{asked} '{pattern}' matches no case. {hint}")
         chosen.update(found)
     return chosen if patterns else set(names)
+
+
+def without(names: Collection[str], patterns: str | Sequence[str]) -> set[str]:
+    """A pattern need not match, so that one command line serves every suite."""
+    listed = [patterns] if isinstance(patterns, str) else patterns
+    left = set(names).difference(*(_meant_by(names, pattern) for pattern in listed))
+    if not left:
+        raise InputError("--exclude leaves no case. Narrow its pattern.")
+    return left
 
 
 def read_known_failures(path: Path) -> list[str]:
@@ -46,5 +54,9 @@ def apply_known_failures(run: RunResult, patterns: Sequence[str], names: Sequenc
             result.message = "It passes now. Take it off the list of known failures."
 
 
-def _matching(names: Sequence[str], pattern: str) -> list[str]:
+def _meant_by(names: Collection[str], pattern: str) -> list[str]:
+    return _matching(names, pattern) or [name for name in names if pattern in name]
+
+
+def _matching(names: Collection[str], pattern: str) -> list[str]:
     return [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]

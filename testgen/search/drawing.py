@@ -44,7 +44,8 @@ class Drawing:
         self.ram: int | None = None
         self._pinned = dict(pinned)
         self.is_pinned = bool(pinned)
-        self._known = [] if pinned else list(self._families.recipes("default"))
+        known = () if pinned else self._families.recipes("default")
+        self._known = [(recipe, family) for recipe, family in known if not family.is_special]
 
     def case(self, number: int) -> Case:
         """Bound to the runtime. Raises InputError if the pinned options allow no case."""

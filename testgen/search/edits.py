@@ -45,7 +45,7 @@ def with_levels(tensor: Tensor, values: Array, quantization: Quantization | None
     """What lies beyond the type is clipped."""
     quantization = quantization or tensor.quantization
     if tensor.dtype == "float32":
-        return Tensor(values.astype(np.float32))
+        return tensor.with_data(values.astype(np.float32))
     if quantization is not None:
         values = values + quantization.spread(quantization.zero_point, values.shape)
     return Tensor(np.clip(values, *tensor.code_range).astype(tensor.data.dtype), quantization)

@@ -178,7 +178,7 @@ def _taken(tensor: Tensor, axis: int, chosen: Array) -> Tensor:
     if quantization is not None and quantization.axis == axis:
         scale, zero_point = tensor.scale[chosen], tensor.zero_point[chosen]
         quantization = replace(quantization, scale=scale, zero_point=zero_point, value_range=None)
-    return Tensor(tensor.data.take(chosen, axis), quantization)
+    return Tensor(tensor.data.take(chosen, axis), quantization, special=tensor.special)
 
 
 def free_rank(case: Case) -> int | None:

@@ -90,6 +90,9 @@ class Guide:
 
     def _run(self, case: Case) -> Trial:
         trial = self._stream.trial(case)
+        if case.special:  # No search starts from infinities or NaN.
+            self._observe(trial)
+            return trial
         edges, cost = trial.trace.edges, cost_of(case)
         if not edges <= self._hits.keys():
             self._finds.append((trial, edges.difference(self._hits)))

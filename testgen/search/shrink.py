@@ -116,7 +116,8 @@ class Shrinker:
 
     def _halve(self, name: str) -> None:
         values = self.best.case.tensors[name].levels.ravel()
-        for place in np.flatnonzero(np.abs(values) > 1)[:_MOST_VALUES_TO_HALVE]:
+        is_large = np.isfinite(values) & (np.abs(values) > 1)
+        for place in np.flatnonzero(is_large)[:_MOST_VALUES_TO_HALVE]:
             value = values[place]
             while abs(value) >= 2 and self._set(name, place, value := int(value / 2)):
                 pass

@@ -15,7 +15,7 @@ from testgen.render.call import entries
 from testgen.render.literals import packed
 from testgen.runtimes import Runtime
 
-SIGN_AND_VERSION = b"TGC\x03"
+SIGN_AND_VERSION = b"TGC\x04"
 
 # In the order of their enumerators in kernel.h.
 _DTYPES = (None, "float32", "int4", "int8", "uint8", "int16", "int32", "int64", "bool")
@@ -36,7 +36,7 @@ def payload_of(case: Case, runtime: Runtime) -> bytes:
     out.integers(*codes)
     out.floats(*reals, bounds.relative)
     out.array(b"" if bounds.halvings is None else bounds.halvings.tobytes())
-    out.integers(_ROUNDINGS.index(case.rounding))
+    out.integers(bounds.signed_zeros, bounds.may_saturate, _ROUNDINGS.index(case.rounding))
     if runtime.needs_model:
         from testgen.render.tflite import one_operator_model
 

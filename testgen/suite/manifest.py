@@ -59,6 +59,7 @@ class CaseEntry(Struct):
     tensors: dict[str, TensorEntry]
     origin: dict[str, str] = {}
     steps: Size | None = None
+    special: bool = False
 
 
 class SkippedEntry(Struct):

@@ -151,7 +151,7 @@ def _case(
 ) -> Case:
     check_filled(operator.ports, entry.tensors)
     tensors = {
-        name: _tensor(entry.tensors[name], vectors, f"{entry.name}/{name}")
+        name: _tensor(entry.tensors[name], vectors, f"{entry.name}/{name}", entry.special)
         for name, _ in each_named(operator.ports, entry.tensors)
     }
     if "clamp" in params and all(tensor.quantization is None for tensor in tensors.values()):
@@ -168,7 +168,7 @@ def _case(
     return case
 
 
-def _tensor(entry: TensorEntry, vectors: Vectors, key: str) -> Tensor:
+def _tensor(entry: TensorEntry, vectors: Vectors, key: str, special: bool) -> Tensor:
     bits = 4 if entry.dtype == "int4" else None
     values = vectors.array(key, "int8" if bits else entry.dtype, entry.shape)
     quantization = None
@@ -187,7 +187,7 @@ def _tensor(entry: TensorEntry, vectors: Vectors, key: str) -> Tensor:
             group_size=entry.group_size,
             convention=entry.convention,
         )
-    tensor = Tensor(values, quantization)
+    tensor = Tensor(values, quantization, special=special)
     if tensor.dtype != entry.dtype:
         raise InputError(f"{VECTORS} holds another type or shape under {key!r}.")
     return tensor

@@ -70,7 +70,7 @@ def _format_needed(cases: list[Case]) -> int:
         for case in cases
         for name, tensor in case.tensors.items()
     )
-    return 1 if fits_format_1 else 2
+    return 1 if fits_format_1 and not any(case.special for case in cases) else 2
 
 
 def _case_entry(case: Case) -> dict[str, Any]:
@@ -82,6 +82,7 @@ def _case_entry(case: Case) -> dict[str, Any]:
         "aims": case.aims,
         **({"origin": dict(case.origin)} if case.origin else {}),
         **({"steps": case.steps} if case.steps else {}),
+        **({"special": True} if case.special else {}),
         "params": {
             p.name: case.params[p.name] for p in case.operator.params if p.name in case.params
         },

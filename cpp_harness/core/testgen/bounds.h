@@ -14,13 +14,20 @@ struct Bounds {
   float reals[2];
   float relative;        // Unless it is 0, an error must also be within this share of the value.
   const void* halvings;  // Null, or a byte for each output: how often the tolerance is halved.
+  bool signed_zeros;     // Whether a zero of the other sign is wrong.
+  bool may_saturate;     // Whether the largest float will do where an infinity is expected.
 };
 
 // The first suites were stored without bounds. They get those that follow from their parameters.
 namespace implied {
 
 inline Bounds Between(float lowest, float highest, float roundings = 0) {
-  return {{INT32_MIN, INT32_MAX}, {lowest, highest}, roundings * (FLT_EPSILON / 2), nullptr};
+  return {{INT32_MIN, INT32_MAX},
+          {lowest, highest},
+          roundings * (FLT_EPSILON / 2),
+          nullptr,
+          false,
+          false};
 }
 
 inline Bounds BoundsOf(const testgen_call&, const void*) { return Between(-FLT_MAX, FLT_MAX); }
@@ -30,7 +37,9 @@ Bounds BoundsOf(const testgen_call&, const Params* params) {
   return {{params->clamp[0], params->clamp[1]},
           {params->clamp_float[0], params->clamp_float[1]},
           0,
-          nullptr};
+          nullptr,
+          false,
+          false};
 }
 
 // These three figures are derived in the operators' Python modules.
