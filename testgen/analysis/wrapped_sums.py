@@ -28,6 +28,9 @@ class Sums(NamedTuple):
     """What a partial sum can need, in the worst order of summation."""
     factor: Array
     """Output codes for each unit of the accumulator."""
+    lowest: Array
+    highest: Array
+    """How far each output's partial sum can go, in any order and with or without the bias."""
 
 
 class Wrap(NamedTuple):
@@ -54,12 +57,16 @@ def sums_of(case: Case) -> Sums | None:
         for tensors in (factors, magnitudes)
     )
     one_sided = (unsigned + np.abs(signed)) // 2
-    return Sums(int(one_sided.max()).bit_length() + 1, operator.factor(case.tensors))
+    bias = operator.accumulators(case) - signed
+    lowest = (signed - unsigned) // 2 + np.minimum(bias, 0)
+    highest = (signed + unsigned) // 2 + np.maximum(bias, 0)
+    bits = int(one_sided.max()).bit_length() + 1
+    return Sums(bits, operator.factor(case.tensors), lowest, highest)
 
 
 def find_wrap(failures: Sequence[FailedCase]) -> Wrap | None:
     measured = [
-        (failure.name, sums.bits, _errors_and_factors(failure, sums))
+        (failure.name, _widest_wrap(failure, sums), _errors_and_factors(failure, sums))
         for failure in failures
         if failure.result.observed is not None
         and failure.written == failure.case.output_name
@@ -76,6 +83,16 @@ def find_wrap(failures: Sequence[FailedCase]) -> Wrap | None:
             alike = [name for name in fitting if name not in shown_by]
             best, least = Wrap(bits, shown_by, alike), chance
     return best
+
+
+def _widest_wrap(failure: FailedCase, sums: Sums) -> int:
+    """One more than the most bits at which every wrong value's sum can wrap its way.
+
+    A sum that wraps at the top comes out too low, and one that wraps at the bottom too high.
+    """
+    too_low = failure.result.observed < failure.case.output.data
+    reach = np.where(too_low, sums.highest, -sums.lowest)[failure.wrong]
+    return min(sums.bits, int(reach.min(initial=2**62)).bit_length() + 1)
 
 
 def _errors_and_factors(failure: FailedCase, sums: Sums) -> tuple[Array, Array]:
