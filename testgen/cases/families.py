@@ -6,14 +6,17 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from testgen.cases.base_recipe import LEVELS, BaseRecipe, CaseRequest, Level
-from testgen.cases.covering import LENGTHS, Sizes, Space, covering
+from testgen.cases.covering import LENGTHS, Row, Sizes, Space, covering
 from testgen.cases.draw import Draw
+from testgen.cases.fast_paths import FastPath, rows_around
 from testgen.cases.formats import Format
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
 
 Recipes = Callable[[], Iterable[BaseRecipe]]
+Rows = Iterator[tuple[str, Row]]
+"""Each after the start of the name that its case gets."""
 Arrange = Callable[..., Mapping[str, Any]]
 """Turns a value of each factor into an operator's settings and a recipe's fields."""
 
@@ -64,17 +67,35 @@ class Families:
         """As `vary`, and adds every pair of values, or in the thorough suite every triple."""
         self.vary(space, arrange)
 
-        def crossed(level: Level, strength: int) -> Iterator[BaseRecipe]:
-            # A factor that lists a value twice, to have it more often, can repeat a whole row.
-            for row in {repr(row): row for row in covering(space, strength)}.values():
-                # The name follows from the row alone, so that it outlives changes to others.
-                name = f"crossed_{zlib.crc32(repr((level, row)).encode()):08x}"
-                yield self.recipe.from_options(
-                    name, self.operator, {**arrange(**row), "level": level}
-                )
+        def rows(level: Level) -> Rows:
+            return (("crossed", row) for row in covering(space, 2 if level == "default" else 3))
 
-        self.add(FaultClass.DISPATCH, level="default")(partial(crossed, "default", 2))
-        self.add(FaultClass.DISPATCH, level="thorough")(partial(crossed, "thorough", 3))
+        self._add_rows(rows, arrange)
+
+    def cross_paths(self, paths: Iterable[FastPath], space: Space, arrange: Arrange) -> None:
+        """Adds cases on each fast path, and those that break one or two of its conditions."""
+
+        def rows(level: Level) -> Rows:
+            for path in paths:
+                for label, row in rows_around(path, space, thorough=level == "thorough"):
+                    yield f"crossed_{label}", row
+
+        self._add_rows(rows, arrange)
+
+    def _add_rows(self, rows: Callable[[Level], Rows], arrange: Arrange) -> None:
+        def recipes(level: Level) -> Iterator[BaseRecipe]:
+            # The name follows from the row alone, so that it outlives changes to others. A factor
+            # that lists a value twice, to have it more often, can repeat a whole row.
+            named = {
+                f"{label}_{zlib.crc32(repr((level, row)).encode()):08x}": row
+                for label, row in rows(level)
+            }
+            for name, row in named.items():
+                options = {**arrange(**row), "level": level}
+                yield self.recipe.from_options(name, self.operator, options)
+
+        for level in LEVELS[1:]:
+            self.add(FaultClass.DISPATCH, level=level)(partial(recipes, level))
 
     def recipes(self, level: Level) -> Iterator[tuple[BaseRecipe, Family]]:
         included = LEVELS[: LEVELS.index(level) + 1]

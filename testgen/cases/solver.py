@@ -21,6 +21,7 @@ from testgen.quant.scheme import Quantization
 
 Data = Literal["full", "small", "same_sign", "opposite_sign", "peak", "ends", "ramp"]
 Limit = Literal["none", "saturate", "explicit"]
+FilterZeroPoints = Literal["none", "one", "each"]
 
 # Attempts start with results past both bounds in every channel. They go on with one bound in a few
 # channels, which suits lumpy sums, and at last leave the bounds alone.
@@ -45,6 +46,8 @@ class Values(Declared):
     beyond each bound: the type's, or those of a clamp that is chosen for the case."""
     input_zero_point: ZeroPoint = hint(ZeroPoint, "inside")
     output_zero_point: ZeroPoint = hint(ZeroPoint, "inside")
+    filter_zero_points: FilterZeroPoints = hint(FilterZeroPoints, "none")
+    """For int8 weights: `one` for all channels, or one for `each`. uint8 always has one."""
     per_channel: bool = hint(FLAG, True)
     dyadic: bool = hint(FLAG, False)
     """Factors of two significant bits, which make exact ties."""
@@ -102,6 +105,9 @@ class Solver:
         input_zero, weight_zero, output_zero = self._zero_points()
         image = self._inputs(input_shape, input_zero, math.prod(filter_shape[1:]))
         weights = self._weights(filter_shape, weight_zero)
+        weight_zeros = np.array([weight_zero])
+        if values.filter_zero_points == "each" and self.per_channel:
+            weight_zeros = weight_zero // (1 + np.arange(filters))
         sums = self.product_sums(image - input_zero, weights).reshape(-1, filters)
 
         input_scale, output_scale = self._scales(output_zero)
@@ -111,13 +117,14 @@ class Solver:
         factor = self._factors(sums, low, high)
         weight_quantization = Quantization(
             factor * (output_scale / input_scale),
-            np.array([weight_zero]),
+            weight_zeros,
             0 if self.per_channel else None,
             self.format.weight_bits,
         )
+        codes = (weights.T + weight_zeros).T
         tensors = {
             "input": self._activations(image, input_scale, input_zero),
-            "filter": Tensor(self._stored(weights + weight_zero, 8), weight_quantization),
+            "filter": Tensor(self._stored(codes, 8), weight_quantization),
         }
         multiplier, shift = quantize_multiplier(
             effective_scale(tensors["input"], tensors["filter"], output, filters)
@@ -155,6 +162,8 @@ class Solver:
         inside_input = signs[0] * (2 * first if centred else 8 * first)
         inside_output = signs[2] * ((2 if centred else 6) * last + 1)
 
+        is_offset = values.filter_zero_points != "none" or not self.format.signed
+
         def place(wanted: ZeroPoint, inside: int) -> int:
             # uint8's lowest is 0, which hides every zero-point fault. Only "zero" may do that.
             ends = {"lowest": self.lowest or 1, "highest": self.highest, "zero": 0}
@@ -162,7 +171,7 @@ class Solver:
 
         return (
             place(values.input_zero_point, int(inside_input)),
-            0 if self.format.signed else middle + int(signs[1] * weight),
+            middle + int(signs[1] * weight) if is_offset else 0,
             place(values.output_zero_point, int(inside_output)),
         )
 
@@ -195,7 +204,8 @@ class Solver:
     def _weights(self, shape: tuple[int, ...], zero_point: int) -> Int64Array:
         """Less their zero point. None is zero, so that every product counts."""
         draw, data = self.draw, self.values.data
-        top = 7 if self.format.dtype == "int4" else 127 - abs(zero_point and zero_point - 128)
+        offset = zero_point if self.format.signed else zero_point - 128
+        top = 7 if self.format.dtype == "int4" else 127 - abs(offset)
         channel = np.arange(shape[0]).reshape(-1, *[1] * (len(shape) - 1))
         alternating = 1 - 2 * ((channel + draw.integer(0, 1)) % 2)
         if data == "ramp":

@@ -263,11 +263,12 @@ def in_either_precision(case: Case) -> None:
         raise UnsupportedError("releases that differ here, in the precision of their multipliers")
 
 
-def check_symmetric(case: Case) -> None:
+def check_symmetric(case: Case, *exempt: str) -> None:
     """TensorFlow Lite's scheme has no zero point on weights or on 16-bit values."""
     for name, tensor in case.tensors.items():
         must_be_zero = case.ports[name].kind is PortKind.CONSTANT or tensor.dtype == "int16"
-        if must_be_zero and tensor.quantization is not None and tensor.zero_point.any():
+        has_one = tensor.quantization is not None and tensor.zero_point.any()
+        if must_be_zero and has_one and name not in exempt:
             raise UnsupportedError(
                 f"no zero point for the {tensor.dtype} {name}; use symmetric quantization"
             )

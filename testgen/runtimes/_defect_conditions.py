@@ -13,17 +13,47 @@ def groups_without_bias(case: Case) -> object:
     return case.params["groups"] > 1 and "bias" not in case.tensors
 
 
+def _takes_the_row_kernel(case: Case, *dtypes: str) -> bool:
+    window = window_of(case)
+    is_row = window.image[0] == window.kernel[0] == window.dilation[1] == case.params["groups"] == 1
+    return is_row and case.dtype in dtypes and window.stride[1] * case.input.shape[3] % 4 == 0
+
+
 def row_with_uneven_ends(case: Case) -> object:
     window = window_of(case)
     total = (window.output[1] - 1) * window.stride[1] + window.kernel[1] - window.image[1]
-    row = window.image[0] == window.kernel[0] == window.dilation[1] == 1
-    return case.dtype != "int16" and row and total - 2 * window.pads[2] not in (0, 1)
+    return _takes_the_row_kernel(case, "int8", "int4") and total - 2 * window.pads[2] not in (0, 1)
+
+
+def row_with_a_top_pad(case: Case) -> object:
+    return _takes_the_row_kernel(case, "int8", "int4") and case.params["pads"][0]
 
 
 def row_whose_last_window_overhangs_by_two(case: Case) -> object:
     window = window_of(case)
-    row = window.image[0] == window.kernel[0] == window.dilation[1] == 1
-    return case.dtype == "int8" and row and window.stride[1] > 1 and window.pads[3] > 1
+    return _takes_the_row_kernel(case, "int8") and window.stride[1] > 1 and window.pads[3] > 1
+
+
+def strided_row_without_padding(case: Case) -> object:
+    window = window_of(case)
+    is_strided = min(window.stride[1], window.kernel[1]) > 1
+    return _takes_the_row_kernel(case, "int8") and is_strided and not window.pads[3]
+
+
+def int4_row_that_is_all_edge(case: Case) -> object:
+    """The windows that overhang its start, and those that overhang its end, are too many."""
+    window = window_of(case)
+    overhanging = sum(-(-pad // window.stride[1]) for pad in window.pads[2:])
+    return _takes_the_row_kernel(case, "int4") and overhanging > window.output[1]
+
+
+def padded_int4_row_of_odd_channels(case: Case) -> object:
+    return _takes_the_row_kernel(case, "int4") and padded(case) and case.input.shape[3] % 2
+
+
+def weight_zero_point_and_four_scales(case: Case) -> object:
+    weights = case.tensors["filter"]
+    return weights.zero_point.any() and weights.scale.size >= 4
 
 
 def deep_with_an_odd_filter(case: Case) -> object:
@@ -94,6 +124,12 @@ def takes_the_fast_path(case: Case) -> object:
 
 def window_wholly_in_padding(case: Case) -> object:
     return takes_the_fast_path(case) and max(case.params["pads"][:2]) > window_of(case).kernel[0]
+
+
+def three_by_three_that_overhangs_by_two(case: Case) -> object:
+    window = window_of(case)
+    is_usual = case.dtype == "int8" and window.kernel == (3, 3) and max(window.pads[::2]) <= 1
+    return takes_the_fast_path(case) and is_usual and window.pads[3] > 1
 
 
 def past_32767(case: Case) -> object:

@@ -65,6 +65,33 @@ DEFECTS = {
             (HELIUM,),
         ),
         Defect(
+            _CONV, when.row_with_a_top_pad, "CMSIS-NN's 1xN kernel ignores a top pad", (HELIUM,)
+        ),
+        Defect(
+            _CONV,
+            when.strided_row_without_padding,
+            "CMSIS-NN's 1xN kernel copies a window that starts after the last",
+            (HELIUM,),
+        ),
+        Defect(
+            _CONV,
+            when.int4_row_that_is_all_edge,
+            "CMSIS-NN's int4 1xN kernel refuses a row that is short for its padding",
+            (HELIUM,),
+        ),
+        Defect(
+            _CONV,
+            when.padded_int4_row_of_odd_channels,
+            "CMSIS-NN's int4 1xN kernel misreads weights at the edges, for odd channels",
+            (HELIUM,),
+        ),
+        Defect(
+            "fully-connected",
+            when.weight_zero_point_and_four_scales,
+            "with a weight zero point, CMSIS-NN scales four channels by one multiplier",
+            (HELIUM,),
+        ),
+        Defect(
             _CONV,
             when.deep_with_an_odd_filter,
             "in 16x8, CMSIS-NN takes the last odd filter's tail from the wrong count",
@@ -85,6 +112,12 @@ DEFECTS = {
             _DEPTHWISE,
             when.window_wholly_in_padding,
             "CMSIS-NN's fast path overruns its scratch when padding exceeds the filter",
+            (PLAIN, DSP),
+        ),
+        Defect(
+            _DEPTHWISE,
+            when.three_by_three_that_overhangs_by_two,
+            "CMSIS-NN's 3x3 kernel takes a window to overhang the right edge by at most 1",
             (PLAIN, DSP),
         ),
         Defect(_DEPTHWISE, when.past_32767, "a 16-bit index of CMSIS-NN's overflows", (PLAIN, DSP)),

@@ -25,7 +25,7 @@ class CmsisNn(Runtime):
     )
 
     def check(self, case: Case) -> None:
-        check_symmetric(case)
+        check_symmetric(case, *["filter"] * _takes_a_filter_offset(case))
         check_dimensions(case, _LARGEST)
         steps = (
             size for key in ("stride", "dilation", "pads") for size in case.params.get(key, ())
@@ -57,6 +57,11 @@ class CmsisNn(Runtime):
             "transpose-conv2d": weights.size + 4 * case.output.data[0].size + 8 * weights[0].size,
         }.get(case.operator.name, 8 * weights[0].size + 4 * outputs)
         return super().ram_needed(case) + int(scratch) + 256
+
+
+def _takes_a_filter_offset(case: Case) -> bool:
+    is_dense = (case.operator.name, case.dtype) == ("fully-connected", "int8")
+    return is_dense and len(set(case.tensors["filter"].zero_point.tolist())) == 1
 
 
 def _needs_a_trailing_pad(window: Window) -> bool:

@@ -13,8 +13,10 @@ template <typename T, typename Bias, typename Kernel, typename Scales>
 testgen_status Multiply(Kernel kernel, const testgen_call& call,
                         const testgen_fully_connected_params& params,
                         const cmsis_nn_context& scratch, const Scales& scales) {
-  const cmsis_nn_fc_params fc = {
-      -call.input.zero_point[0], 0, call.output.zero_point[0], {params.clamp[0], params.clamp[1]}};
+  const cmsis_nn_fc_params fc = {-call.input.zero_point[0],
+                                 -call.filter.zero_point[0],
+                                 call.output.zero_point[0],
+                                 {params.clamp[0], params.clamp[1]}};
   const cmsis_nn_dims filter = FilterDimensions(call), biases = {1, 1, 1, filter.c};
   const int32_t batch = call.input.shape[0];
   const cmsis_nn_dims input = {batch, 1, 1, filter.n}, output = {batch, 1, 1, filter.c};
@@ -42,8 +44,8 @@ TESTGEN_API testgen_status testgen_fully_connected(const testgen_call* call,
   const cmsis_nn_context sums = Scratch(arm_fully_connected_s8_get_buffer_size(&filter));
   if (sums.size > 0) {
     arm_vector_sum_s8(static_cast<int32_t*>(sums.buf), filter.n, filter.c,
-                      Data<int8_t>(call->filter), -call->input.zero_point[0], 0,
-                      Data<int32_t>(call->bias));
+                      Data<int8_t>(call->filter), -call->input.zero_point[0],
+                      -call->filter.zero_point[0], Data<int32_t>(call->bias));
   }
   const cmsis_nn_per_channel_quant_params each = PerChannel(*params);
   cmsis_nn_quant_params scales = {each.multiplier, each.shift, 0};

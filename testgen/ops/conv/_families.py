@@ -1,9 +1,6 @@
 """The default Conv2D suite: families of cases, each after one class of fault."""
 
-import csv
-import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from testgen.cases.base_recipe import Level
@@ -12,7 +9,6 @@ from testgen.cases.families import Families
 from testgen.model.fault_class import FaultClass
 from testgen.ops.conv._conv2d import Conv2D, ConvRecipe
 from testgen.ops.conv._recipe import value_options
-from testgen.ops.conv._traits import Trait, shape_traits
 
 FAMILIES = Families(Conv2D, ConvRecipe)
 family = FAMILIES.add
@@ -100,6 +96,14 @@ def zero_points() -> Recipes:
         )
 
 
+@family(FaultClass.ZERO_POINT, FaultClass.PER_CHANNEL, quantized_only=True)
+def weight_zero_points() -> Recipes:
+    """TensorFlow Lite's converter gives signed weights none, but other frameworks do."""
+    for count in ("one", "each"):
+        values: dict[str, Any] = {"filter_zero_points": count, "per_channel": count == "each"}
+        yield recipe(f"weight_zero_points_{count}", "1x3x4x3", 5, "2x3", padding="same", **values)
+
+
 @family(FaultClass.NARROW_INTEGERS, FaultClass.ACCUMULATOR, quantized_only=True)
 def lowest_weight_code() -> Recipes:
     """Converters stop one short of the lowest weight code, so no other family uses it."""
@@ -169,7 +173,7 @@ def clamps() -> Recipes:
 def long_sums() -> Recipes:
     """Extreme products of one sign, which pass 2**16 at once and 2**24 in the end.
 
-    Depths, filters and pixels are odd, because the code for each leftover sums in its own way.
+    Depths, filters and pixels have tails, because the code for each leftover sums in its own way.
     """
     top: dict[str, Any] = {"data": "peak", "input_zero_point": "lowest"}
     yield recipe("long_sum_1x1", "1x1x3x701", 3, "1x1", **top)
@@ -178,6 +182,7 @@ def long_sums() -> Recipes:
     yield recipe("long_sum_no_bias", "1x1x5x175", 3, "1x3", no_bias=True, **bottom)
     # Equal products would hide a wrong step from one stretch of a long sum to the next.
     yield recipe("long_varied_sum", "1x1x3x523", 3, "1x1")
+    yield recipe("long_sum_in_blocks", "1x1x5x530", 5, "1x1", **top)
     # A first layer on RGB has its own fast path, where int4 passes 2**15 only at the extremes.
     yield recipe("short_large_sum", "1x4x5x3", 4, "3x3", "smoke", **bottom)
     yield recipe("longest_sum", "1x3x5x3601", 3, "3x3", "thorough", **top)
@@ -199,45 +204,6 @@ def long_dimensions() -> Recipes:
     yield recipe("pointwise_past_65535", "1x131x127x4", 4, "1x1", "thorough")
     yield recipe("filter_past_65535", "1x3x4x86", 87, "3x3", "thorough")
     yield recipe("batches_past_65535", "3x75x74x4", 4, "2x2", "thorough")
-
-
-@family(FaultClass.DISPATCH, level="default")
-def fast_paths_crossed() -> Recipes:
-    """Each commonly specialised shape, with each pair of the conditions that break them."""
-    return _crossed("default")
-
-
-@family(FaultClass.DISPATCH, level="thorough")
-def fast_paths_crossed_further() -> Recipes:
-    """The same in larger shapes, with every pair of traits on each path."""
-    return _crossed("thorough")
-
-
-_AIMS = {
-    FaultClass.PADDING: {Trait.PADDING},
-    FaultClass.AXES: {Trait.UNEQUAL_STRIDES, Trait.UNEQUAL_DILATIONS},
-    FaultClass.TAILS: {Trait.CHANNEL_TAIL, Trait.FILTER_TAIL, Trait.PIXEL_TAIL},
-    FaultClass.BATCH: {Trait.BATCH},
-    FaultClass.DILATION_GROUPS: {Trait.DILATION, Trait.GROUPS},
-    FaultClass.OPTIONAL_BIAS: {Trait.NO_BIAS},
-}
-
-
-def _crossed(level: Level) -> Recipes:
-    """From the covering arrays, which scripts/cover_conv2d searches for."""
-    with Path(__file__).with_name(f"crossed_{level}.csv").open(newline="") as file:
-        rows = list(csv.DictReader(file))
-    for row in rows:
-        # The name follows from the row alone, so that it outlives changes to the others.
-        digest = zlib.crc32(",".join([level, *row.values()]).encode())
-        flags = {key: row[key] == "1" for key in ("bias", "per_channel", "dyadic")}
-        typed: dict[str, Any] = {**row, **flags}
-        options = {**value_options(**typed), "level": level}
-        plain = ConvRecipe.from_options(f"crossed_{row['kernel']}_{digest:08x}", Conv2D, options)
-        window = plain.operator.window(plain.shapes())
-        traits = shape_traits(window, plain.input, plain.filter_shape, flags["bias"])
-        aims = [aim for aim, needed in _AIMS.items() if needed & traits]
-        yield plain.but(aims=(*aims, *[FaultClass.CLAMP] * (row["limit"] != "none")))
 
 
 OF_ARITHMETIC = (

@@ -18,8 +18,8 @@ def bias_type(case: Case) -> int:
     return _INT32 * (case.dtype == "int16" and case.bias is not None and case.bias.bits == 32)
 
 
-def check_in_micro(case: Case) -> None:
-    check_symmetric(case)
+def check_in_micro(case: Case, *may_have_zero_points: str) -> None:
+    check_symmetric(case, *may_have_zero_points)
     # It would read such a bias as 64 bits wide.
     if bias_type(case) and 32 not in case.operator.bias_widths:
         raise UnsupportedError(f"no 32-bit bias for 16x8 {case.operator.name}; use 64 bits")

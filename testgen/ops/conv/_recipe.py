@@ -172,6 +172,8 @@ class WeightedRecipe(BaseRecipe):
             return self._converted(request)
         if request.format == ("int16", 32) and self.no_bias:
             return None  # Without a bias, the two 16x8 formats are one.
+        if self.values.filter_zero_points != "none" and request.format.dtype != "int8":
+            return None
         output_shapes(self.operator, self.shapes())
         if request.format.is_float:
             return self._telling_floats(request)

@@ -27,9 +27,10 @@ from testgen.model.window import IMAGE_AXES, Pads, Pair, Sliding, Window, padded
 from testgen.model.window_settings import padding_rule_or_pads, window_dilation, window_stride
 from testgen.ops.conv import _families as families
 from testgen.ops.conv import _faults as conv
+from testgen.ops.conv import _paths as paths
 from testgen.ops.conv._conv2d import KERNEL_HELP, ConvRecipe, as_conv2d
-from testgen.ops.conv._fast_paths import ON_ANY_PATH
 from testgen.ops.conv._frameworks import check_in_micro, with_a_bias
+from testgen.ops.conv._path_faults import ON_ANY_PATH
 from testgen.ops.conv._recipe import VALUE_SPACE, WeightedRecipe, value_options
 from testgen.ops.conv._sum_faults import ABSENT_BIAS_READ
 from testgen.ops.conv._traits import OF_CHANNELS, Trait, traits_of
@@ -105,27 +106,17 @@ class Depthwise(WeightedRecipe):
         return weights[0] // operator.depth_multiplier
 
 
-def _adapted(recipe: ConvRecipe, crossed: bool = False) -> Iterator[Depthwise]:
-    """Conv2D's filters become channels. In crossed rows, groups or one channel multiply them."""
-    channels, groups, multiplier = recipe.input[3], recipe.operator.groups, 1
-    if not crossed:
-        channels = recipe.filters
-    elif groups > 1 or channels == 1:
-        channels, multiplier = channels // groups, recipe.filters // groups
-        multiplier = multiplier if channels < 4 else 1 + multiplier % 4
-    operator = DepthwiseConv2D.configured({**vars(recipe.operator), "depth_multiplier": multiplier})
-    yield Depthwise.like(
-        recipe, operator, input=(*recipe.input[:3], channels), kernel=recipe.kernel
-    )
+def _adapted(recipe: ConvRecipe) -> Iterator[Depthwise]:
+    """Conv2D's filters become channels."""
+    operator = DepthwiseConv2D.configured(vars(recipe.operator))
+    image = (*recipe.input[:3], recipe.filters)
+    yield Depthwise.like(recipe, operator, input=image, kernel=recipe.kernel)
 
 
 _EXAMPLE = "--input 1x14x14x8 --kernel 3x3 --depth-multiplier 2 --padding same --run"
 SPEC = OperatorSpec(DepthwiseConv2D, _EXAMPLE, Depthwise)
 SPEC.families.borrow((*families.OF_ARITHMETIC, *families.OF_WINDOWS), _adapted)
-SPEC.families.borrow(
-    (families.fast_paths_crossed, families.fast_paths_crossed_further),
-    partial(_adapted, crossed=True),
-)
+SPEC.families.cross_paths(paths.DEPTHWISE, paths.DEPTHWISE_SPACE, paths.depthwise_options)
 SPEC.families.vary(
     families.WINDOW_SPACE | {"depth_multiplier": Sizes((1, 1, 1, 1, 2, 4, 8))} | VALUE_SPACE,
     lambda **row: around_the_kernel(**value_options(**row)),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from testgen.cases.base_recipe import shape_option
 from testgen.cases.covering import Sizes
+from testgen.cases.fast_paths import FastPath
 from testgen.cases.solver import Values
 from testgen.errors import InputError, UnsupportedError
 from testgen.faults.catalogue import Traits
@@ -20,8 +21,9 @@ from testgen.model.ports import Shape
 from testgen.ops.conv import _families as families
 from testgen.ops.conv import _faults as conv
 from testgen.ops.conv._conv2d import FILTERS_HELP, ConvRecipe, as_conv2d
-from testgen.ops.conv._fast_paths import ON_ANY_PATH
 from testgen.ops.conv._frameworks import bias_type, check_in_micro, with_a_bias
+from testgen.ops.conv._path_faults import ON_ANY_PATH
+from testgen.ops.conv._paths import NUMBERS, number_options
 from testgen.ops.conv._recipe import VALUE_SPACE, WeightedRecipe, value_options
 from testgen.ops.conv._traits import OF_PIXELS, traits_of
 from testgen.ops.conv._weighted import Weighted, weighted_ports
@@ -50,7 +52,8 @@ def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
 
 
 def _check_in_micro(case: Case) -> None:
-    check_in_micro(case)
+    takes_an_offset = case.dtype == "int8" and case.tensors["filter"].scale.size == 1
+    check_in_micro(case, *["filter"] * takes_an_offset)
     if case.dtype == "int4" and case.tensors["filter"].scale.size > 1:
         raise UnsupportedError("no per-channel int4 fully-connected; use one weight scale")
 
@@ -140,6 +143,16 @@ SPEC.families.cross(
         **VALUE_SPACE,
     },
     lambda batch, depth, **row: value_options(input=(batch, depth), **row),
+)
+SPEC.families.cross_paths(
+    (
+        FastPath("one_scale", {"per_channel": (False,)}),
+        FastPath("weight_zero_point", {"filter_zero_points": ("one",)}),
+    ),
+    {"depth": (19, 1, 4, 7, 16, 38), "filters": (7, 1, 2, 3, 8), "batch": (2, 1), **NUMBERS},
+    lambda batch, depth, filters, **row: (
+        number_options(batch, filters, input=(batch, depth), **row) | {"filters": filters}
+    ),
 )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from testgen.cases.base_recipe import shape_option
 from testgen.cases.covering import Sizes
+from testgen.cases.fast_paths import FastPath
 from testgen.errors import InputError
 from testgen.faults import loops, outputs
 from testgen.faults.catalogue import Traits
@@ -167,6 +168,23 @@ SPEC.families.cross(
         "short": (False, False, True),
         "batch": (1, 3),
         **{key: VALUE_SPACE[key] for key in ("limit", "bias", "input_zero_point")},
+    },
+    _arranged,
+)
+# With many channels and a short stride, a kernel may run it as a convolution of a spread-out input.
+SPEC.families.cross_paths(
+    (FastPath("deep", {}, {"stride": ((3, 1), (2, 3))}),),
+    {
+        "stride": ((2, 2), (1, 2), (2, 1), (1, 1)),
+        "channels": (19, 32),
+        "kernel": ((3, 3), (2, 2), (1, 2), (4, 3)),
+        "size": ((2, 3), (1, 1), (3, 2)),
+        "filters": (5, 1, 4),
+        "padding": ("same", "valid"),
+        "short": (False,),
+        "batch": (2, 1),
+        "limit": ("relu_n1_to_1", "none"),
+        "bias": (True, False),
     },
     _arranged,
 )
