@@ -107,10 +107,12 @@ def check_fused_clamp(case: "Case") -> None:
 def activation_clamp(activation: str, output: Tensor) -> tuple[float, float]:
     """The activation's bounds in the output's own units: codes, or floats."""
     low, high = BOUNDS[activation]
-    if output.quantization is None:
+    if output.dtype == "float32":
         return max(low, -FLOAT32_MAX), min(high, FLOAT32_MAX)
     if activation == "none":
         return output.code_range
+    if output.quantization is None:
+        return int(low), int(min(high, output.code_range[1]))
     return _nearest_code(low, output), _nearest_code(high, output)
 
 
@@ -123,7 +125,7 @@ def _nearest_code(bound: float, output: Tensor) -> int:
 
 
 def _explicit_clamp(clamp: tuple[float, float], output: Tensor) -> tuple[float, float]:
-    if output.quantization is None:
+    if output.dtype == "float32":
         return float(np.float32(clamp[0])), float(np.float32(clamp[1]))
     lowest, highest = output.code_range
     if any(bound != int(bound) or not lowest <= bound <= highest for bound in clamp):

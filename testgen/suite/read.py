@@ -154,7 +154,7 @@ def _case(
         name: _tensor(entry.tensors[name], vectors, f"{entry.name}/{name}", entry.special)
         for name, _ in each_named(operator.ports, entry.tensors)
     }
-    if "clamp" in params and all(tensor.quantization is None for tensor in tensors.values()):
+    if "clamp" in params and all(tensor.dtype == "float32" for tensor in tensors.values()):
         params["clamp"] = tuple(map(float, params["clamp"]))
     if not 0 <= entry.tolerance <= FLOAT32_MAX:
         raise InputError("Its tolerance is not a finite number from 0.")
