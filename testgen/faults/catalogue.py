@@ -55,7 +55,7 @@ def explain_by_accumulator(case: Case, index: tuple[int, ...]) -> str:
         return explain_by_input(case, index)
     accumulator = int(case.operator.accumulators(case)[index])
     multiplier, shift = (
-        np.full(case.output.shape[-1], case.params[name])[index[-1:]]
+        np.full(case.output.shape[-1:], case.params[name])[index[-1:]]
         for name in ("multiplier", "shift")
     )
     factor = real_factor(np.array([multiplier]), np.array([shift]), case.rounding)[0]

@@ -40,7 +40,7 @@ class OutputStage:
             total = assembly.real_values(case)
         else:
             total = assembly.evaluated(case, case.prepared) - zero_point
-        total = total.astype(np.float64 if is_float else np.int64)
+        total = np.atleast_1d(total).astype(np.float64 if is_float else np.int64)
         bias = (np.zeros(total.shape[-1]) if case.bias is None else case.bias.data).astype(
             total.dtype
         )
