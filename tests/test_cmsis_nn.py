@@ -7,29 +7,21 @@ from support import SMALL, cli, codes, runtime_root
 from testgen import (
     Conv2D,
     DepthwiseConv2D,
+    FullyConnected,
     InputError,
     Quantization,
     generate,
     run_suite,
     write_suite,
 )
-from testgen.runtimes import runtime_named
-from testgen.runtimes._defect_conditions import (
-    deep_with_an_odd_filter,
-    groups_without_bias,
-    odd_pixel_past_32_bits,
-    row_whose_last_window_overhangs_by_two,
-    row_with_uneven_ends,
-)
+from testgen.runtimes import _defects, runtime_named
+from testgen.runtimes._defect_conditions import row_with_uneven_ends
 
 HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"
-
-
-EVERYWHERE = [groups_without_bias]
+BUILDS = {HOST: _defects.PLAIN, M4: _defects.DSP, HELIUM: _defects.HELIUM}
 DEFECTS = {
-    HOST: [*EVERYWHERE, odd_pixel_past_32_bits],
-    M4: [*EVERYWHERE, odd_pixel_past_32_bits, deep_with_an_odd_filter],
-    HELIUM: [*EVERYWHERE, row_with_uneven_ends, row_whose_last_window_overhangs_by_two],
+    target: [d.condition for d in _defects.defects_of("cmsis-nn", Conv2D()) if build in d.builds]
+    for target, build in BUILDS.items()
 }
 
 
@@ -48,8 +40,8 @@ def test_the_default_suite_exposes_each_defect_and_fails_nowhere_else(target):
         assert kinds == {"refused", "wrong-values"}
 
 
-def ones(*shape, dtype=np.int8, value=1):
-    return codes(np.full(shape, value), dtype=dtype)
+def ones(*shape, value=1, **more):
+    return codes(np.full(shape, value), **more)
 
 
 def counting(*shape):
@@ -79,6 +71,34 @@ def counting(*shape):
             1,
             [3, 5, 3],
             [3, 5, -88],
+        ),
+        (HELIUM, Conv2D(stride=(1, 4)), ones(1, 1, 2, 16), ones(1, 1, 2, 16), 1, [32], "stray-read"),
+        (
+            HELIUM,
+            Conv2D(padding="same"),
+            ones(1, 1, 1, 4),
+            ones(1, 1, 3, 4, bits=4),
+            1,
+            [4],
+            "refused",
+        ),
+        (
+            HELIUM,
+            Conv2D(stride=(1, 4), padding="same"),
+            ones(1, 1, 5, 1),
+            codes([[[[1], [2], [3]]]], bits=4),
+            1,
+            [5, 3],
+            [3, 3],
+        ),
+        (
+            HELIUM,
+            FullyConnected(),
+            ones(1, 1),
+            codes(np.full((4, 1), 2), [1, 2, 3, 4], 1, axis=0),
+            1,
+            [1, 2, 3, 4],
+            [1, 1, 1, 1],
         ),
         (
             M4,

@@ -6,61 +6,24 @@ import pytest
 import testgen
 from support import codes, runtime_root
 from testgen import Quantization, Tensor, generate, run_suite, write_suite
-from testgen.ops import OPERATORS, spec_named
 from testgen.runtimes import runtime_named
-from testgen.runtimes._defect_conditions import (
-    exponent_leaves_float32,
-    in_float32,
-    int4_fast_path,
-    integer_average,
-    last_stride_is_short,
-    no_more_inputs_than_outputs,
-    odd_int4_channels,
-    padded,
-    past_32767,
-    rank_not_two,
-    rules_differ,
-    saturates,
-    shifts_its_window,
-    stride_across_past_filter,
-    three_biases_past_the_end,
-    unequal_strides,
-    window_wholly_in_padding,
-)
+from testgen.runtimes._defects import DSP, HELIUM, PLAIN, defects_of
 
-HOST, M4, HELIUM = "host", "mps2-an386", "mps3-an547"
+BUILDS = {"host": PLAIN, "mps2-an386": DSP, "mps3-an547": HELIUM}
+RUNS = [
+    *(("tflm", "host"), ("tflm", "mps2-an386"), ("utensor", "host")),
+    *(("utensor-symquant", "host"), ("utensor-symquant", "mps2-an386")),
+    *(("cmsis-nn", target) for target in BUILDS),
+]
 
 
-UTENSOR = {
-    "max-pool2d": [padded, shifts_its_window],
-    "average-pool2d": [padded, shifts_its_window, integer_average],
-    "softmax": [exponent_leaves_float32, rank_not_two],
-    "tanh": [in_float32, saturates],
-}
-SYMQUANT = {
-    "depthwise-conv2d": [rules_differ, unequal_strides],
-    "fully-connected": [no_more_inputs_than_outputs],
-}
-TRANSPOSED = {"transpose-conv2d": [stride_across_past_filter, last_stride_is_short]}
-PLAIN_DEPTHWISE = [odd_int4_channels, window_wholly_in_padding, past_32767]
-MICRO = {
-    name: [defect.condition for defect in builtin.micro_defects]
-    for name in OPERATORS
-    for builtin in spec_named(name).operator.builtins
-}
-DEFECTS = {
-    ("tflm", HOST): MICRO,
-    ("tflm", M4): MICRO,
-    ("utensor", HOST): UTENSOR,
-    ("utensor-symquant", HOST): SYMQUANT,
-    ("utensor-symquant", M4): SYMQUANT,
-    ("cmsis-nn", HOST): {**TRANSPOSED, "depthwise-conv2d": PLAIN_DEPTHWISE},
-    ("cmsis-nn", M4): {**TRANSPOSED, "depthwise-conv2d": PLAIN_DEPTHWISE},
-    ("cmsis-nn", HELIUM): {
-        **TRANSPOSED,
-        "depthwise-conv2d": [odd_int4_channels, three_biases_past_the_end],
-    },
-}
+def defects_in(runtime, target, case):
+    """Those that its operator has in this build."""
+    return [each for each in defects_of(runtime, case.operator) if BUILDS[target] in each.builds]
+
+
+def summaries_fitting(runtime, target, case):
+    return {each.summary for each in defects_in(runtime, target, case) if each.condition(case)}
 
 
 def whole_suite(runtime, level="default", **options):
@@ -73,25 +36,22 @@ def whole_suite(runtime, level="default", **options):
     return {case.name: case for case in write_suite(cases, "s", runtime, **options).cases}
 
 
-@pytest.mark.parametrize(("runtime", "target"), DEFECTS)
+@pytest.mark.parametrize(("runtime", "target"), RUNS)
 def test_the_default_suites_expose_each_defect_and_fail_nowhere_else(runtime, target):
-    root, defects = runtime_root(runtime, target), DEFECTS[runtime, target]
-    cases = whole_suite(runtime)
+    root, cases = runtime_root(runtime, target), whole_suite(runtime)
     run = run_suite("s", target, runtime_root=root, runner="small")
     assert (run.error, run.counts["skipped"]) == (None, 0)
     assert all(finding.known_defects for finding in run.findings)
-    alone = set()
-    for result in run.failures:
-        case = cases[result.name]
-        causes = [each for each in defects.get(case.operator.name, []) if each(case)]
-        compiler = (
-            target == HELIUM and case.operator.name == "depthwise-conv2d" and int4_fast_path(case)
-        )
-        assert causes or compiler, (result.name, result.explanation)
-        alone |= {(case.operator.name, *causes)}
-    assert [
-        (op, d.__name__) for op, some in defects.items() for d in some if (op, d) not in alone
-    ] == []
+    fits = {each.name: summaries_fitting(runtime, target, cases[each.name]) for each in run.failures}
+    assert [name for name, summaries in fits.items() if not summaries] == []
+    # Each must be the only one that fits some failure, or another could be its cause.
+    alone = {(cases[name].operator.name, *summaries) for name, summaries in fits.items()}
+    listed = {
+        (case.operator.name, defect.summary)
+        for case in cases.values()
+        for defect in defects_in(runtime, target, case)
+    }
+    assert listed - alone == set()
 
 
 @pytest.mark.parametrize("runtime", ["utensor", "utensor-symquant", "tflm", "cmsis-nn"])
@@ -110,10 +70,8 @@ def test_standalone_files_give_the_adapters_verdicts(runtime):
 def test_single_rounding_passes_on_a_library_built_for_it(runtime):
     root = runtime_root(runtime, "host-single-rounding")
     cases = whole_suite(runtime, rounding="single")
-    known = DEFECTS[runtime, HOST]
     for result in run_suite("s", runtime_root=root, runner="small").failures:
-        case = cases[result.name]
-        assert any(each(case) for each in known.get(case.operator.name, [])), result.explanation
+        assert summaries_fitting(runtime, "host", cases[result.name]), result.explanation
 
 
 def row(*values, channels=1, **more):
@@ -169,6 +127,16 @@ SMALLEST = [
         ),
         [4, 6],
         [3, 5],
+    ),
+    (
+        "cmsis-nn",
+        unscaled(
+            testgen.DepthwiseConv2D(padding=(0, 0, 0, 2)),
+            codes(np.ones((1, 3, 2, 1))),
+            codes(np.ones((1, 3, 3, 1))),
+        ),
+        [6, 3],
+        "stray-read",
     ),
 ]
 

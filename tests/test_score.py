@@ -32,7 +32,7 @@ def survivors(cases):
 def test_the_int8_suite_catches_the_whole_catalogue_within_its_budget(seed):
     cases = default_suite(seed=seed)
     assert survivors(cases) == []
-    assert len(cases) <= 400
+    assert len(cases) <= 600
     assert sum(case.nbytes for case in cases) <= 256 * 1024
 
 
@@ -76,6 +76,26 @@ def test_every_fast_path_meets_every_pair_of_conditions():
     ]
     traits = list(map(CATALOGUE.traits_of, default_suite()))
     assert [goal for goal in wanted if not any(goal <= held for held in traits)] == []
+
+
+def test_the_plain_1x1_path_has_every_size_of_each_loop_and_a_neighbour_on_each_axis():
+    def differences(case):
+        stride, pads = case.params["stride"], case.params["pads"]
+        names = ("stride down", "stride across", "top", "left", "groups", "dilation")
+        values = (*(each - 1 for each in stride), *pads[::2], case.params["groups"] - 1)
+        values += (case.params["dilation"] != (1, 1) or any(pads[1::2]),)
+        return tuple(name for name, value in zip(names, values, strict=True) if value)
+
+    pointwise = [case for case in default_suite() if case.tensors["filter"].shape[1:3] == (1, 1)]
+    plain = [case for case in pointwise if not differences(case)]
+    for size_of in (lambda case: case.input.shape[3], lambda case: case.output.shape[3]):
+        sizes = set(map(size_of, plain))
+        assert {1, 2, 3, 4, 8} <= sizes
+        assert {size % 4 for size in sizes if size > 4} == {0, 1, 2, 3}
+        assert any(16 < size < 32 for size in sizes)
+    assert {np.prod(case.output.shape[:3]) % 4 for case in plain} == {0, 1, 2, 3}
+    alone = {each[0] for each in map(differences, pointwise) if len(each) == 1}
+    assert alone == {"stride down", "stride across", "top", "left", "groups", "dilation"}
 
 
 @pytest.mark.parametrize("dtype", ["int8", "int16", "int4", "uint8", "float32"])

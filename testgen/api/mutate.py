@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
 from random import Random
@@ -94,8 +95,7 @@ def mutate_kernel(
 
     with ExitStack() as stack:
         judges = [_ready(job, name, schemata, result, stack) for name in job.by_operator]
-        # In random order, so that what a time limit leaves is a fair sample.
-        left = Random(seed).sample(schemata.mutants, len(schemata.mutants))
+        left = order = Random(seed).sample(schemata.mutants, len(schemata.mutants))
         deadline = time.monotonic() + (seconds or float("inf"))
         try:
             for number, (mutation, witnesses) in enumerate(judges):
@@ -106,12 +106,16 @@ def mutate_kernel(
                 ]
         except KeyboardInterrupt:
             result.notes.append("It was interrupted.")
-    for mutant in schemata.mutants:
+
+    def is_settled(mutant: Mutant) -> bool:
         own = verdicts.get(mutant, [])
-        if len(own) < len(judges) and _is_open(own):
-            result.untried += 1
-        else:
-            _count(result, mutant, own, names[mutant.source.path])
+        return len(own) == len(judges) or not _is_open(own)
+
+    # A caught mutant is settled sooner than a survivor, so only an unbroken run is a fair sample.
+    sample = list(takewhile(is_settled, order))
+    result.untried = len(order) - len(sample)
+    for mutant in sorted(sample, key=lambda each: each.number):
+        _count(result, mutant, verdicts[mutant], names[mutant.source.path])
     result.mutants.sort(key=lambda each: (each.file, each.line))
     if result.untried:
         result.notes.append(f"{result.untried} more were not tried. These are a random sample.")
