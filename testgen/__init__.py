@@ -5,45 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
-# Imported on first use, so that each command loads only what it needs.
+# Imported on first use, so that each command loads only what it needs. So are the operators.
 _HOMES = {
-    "Add": "ops.elementwise.add",
-    "AveragePool2D": "ops.pool.average_pool2d",
     "Case": "model.case",
-    "Concatenation": "ops.movement.concatenation",
-    "Conv2D": "ops.conv.conv2d",
-    "DepthwiseConv2D": "ops.conv.depthwise_conv2d",
-    "Dequantize": "ops.convert.dequantize",
-    "FakeQuant": "ops.convert.fake_quant",
-    "FullyConnected": "ops.conv.fully_connected",
-    "Greater": "ops.elementwise.greater",
-    "HardSwish": "ops.activation.hard_swish",
     "InputError": "errors",
-    "LeakyRelu": "ops.activation.leaky_relu",
-    "Logistic": "ops.activation.logistic",
-    "MaxPool2D": "ops.pool.max_pool2d",
-    "Mean": "ops.reduce.mean",
     "ModelWarning": "sources.provenance",
-    "Mul": "ops.elementwise.mul",
     "Operator": "model.operator",
-    "Pad": "ops.movement.pad",
     "Quantization": "quant.scheme",
     "QuantizationType": "model.tensor",
-    "Quantize": "ops.convert.quantize",
-    "Relu": "ops.activation.relu",
-    "Requantize": "ops.convert.requantize",
-    "Reshape": "ops.movement.reshape",
     "Rounding": "quant.rounding",
     "SmallFloat": "quant.small_floats",
-    "Softmax": "ops.activation.softmax",
-    "Split": "ops.movement.split",
-    "Sub": "ops.elementwise.sub",
-    "Svdf": "ops.recurrent.svdf",
-    "Tanh": "ops.activation.tanh",
     "Tensor": "model.tensor",
     "TestgenError": "errors",
     "ToolError": "errors",
-    "TransposeConv2D": "ops.conv.transpose_conv2d",
     "UnsupportedError": "errors",
     "compare_conventions": "api.compare",
     "flash_suite": "api.run",
@@ -63,7 +37,6 @@ _HOMES = {
     "verify_suite": "api.verify",
     "write_suite": "api.generate",
 }
-__all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from testgen.api.compare import compare_conventions as compare_conventions
@@ -87,6 +60,17 @@ if TYPE_CHECKING:
     from testgen.model.operator import Operator as Operator
     from testgen.model.tensor import QuantizationType as QuantizationType
     from testgen.model.tensor import Tensor as Tensor
+    from testgen.quant.noise import signal_to_noise as signal_to_noise
+    from testgen.quant.rounding import Rounding as Rounding
+    from testgen.quant.scheme import Quantization as Quantization
+    from testgen.quant.small_floats import SmallFloat as SmallFloat
+    from testgen.quant.small_floats import pack_nibbles as pack_nibbles
+    from testgen.quant.small_floats import unpack_nibbles as unpack_nibbles
+    from testgen.sources.provenance import ModelWarning as ModelWarning
+    from testgen.suite.read import read_suite as read_suite
+
+# scripts/regenerate writes these imports.
+if TYPE_CHECKING:
     from testgen.ops.activation.hard_swish import HardSwish as HardSwish
     from testgen.ops.activation.leaky_relu import LeakyRelu as LeakyRelu
     from testgen.ops.activation.logistic import Logistic as Logistic
@@ -113,21 +97,26 @@ if TYPE_CHECKING:
     from testgen.ops.pool.max_pool2d import MaxPool2D as MaxPool2D
     from testgen.ops.recurrent.svdf import Svdf as Svdf
     from testgen.ops.reduce.mean import Mean as Mean
-    from testgen.quant.noise import signal_to_noise as signal_to_noise
-    from testgen.quant.rounding import Rounding as Rounding
-    from testgen.quant.scheme import Quantization as Quantization
-    from testgen.quant.small_floats import SmallFloat as SmallFloat
-    from testgen.quant.small_floats import pack_nibbles as pack_nibbles
-    from testgen.quant.small_floats import unpack_nibbles as unpack_nibbles
-    from testgen.sources.provenance import ModelWarning as ModelWarning
-    from testgen.suite.read import read_suite as read_suite
+
+
+def _operators() -> dict[str, str]:
+    """The command of each operator's class."""
+    from testgen.ops import index
+
+    return {entry["class"]: name for name, entry in index().items()}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'testgen' has no attribute '{name}'")
-    return getattr(import_module(f"testgen.{_HOMES[name]}"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"testgen.{_HOMES[name]}"), name)
+    if name == "__all__":
+        return sorted([*_HOMES, *_operators()])
+    if name[:1].isupper() and (command := _operators().get(name)):
+        from testgen.ops import spec_named
+
+        return spec_named(command).operator
+    raise AttributeError(f"module 'testgen' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:
-    return [*globals(), *_HOMES]
+    return [*globals(), *_HOMES, *_operators(), "__all__"]
