@@ -23,11 +23,13 @@ _HOMES = {
     "flash_suite": "api.run",
     "from_model": "api.from_model",
     "generate": "api.generate",
+    "generate_all": "api.all",
     "grow_suite": "api.grow",
     "hunt_operator": "api.hunt",
     "mutate_kernel": "api.mutate",
     "pack_nibbles": "quant.small_floats",
     "read_suite": "suite.read",
+    "run_all": "api.all",
     "run_plan": "api.plan",
     "run_suite": "api.run",
     "score_suite": "api.score",
@@ -39,6 +41,8 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from testgen.api.all import generate_all as generate_all
+    from testgen.api.all import run_all as run_all
     from testgen.api.compare import compare_conventions as compare_conventions
     from testgen.api.from_model import from_model as from_model
     from testgen.api.generate import generate as generate

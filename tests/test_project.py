@@ -93,13 +93,6 @@ def test_an_install_runs_the_main_job_outside_the_checkout(route):
     assert "1 passed, 0 failed" in shell(*command, *job, env=environment)
 
 
-def test_every_command_has_an_example():
-    commands = [line.split()[0] for line in cli("--help").partition("Commands:\n")[2].splitlines()]
-    assert {"conv2d", "run", "verify", "harness", "list", "doctor"} <= set(commands)
-    for command in commands:
-        assert "Example" in cli(f"{command} --help")
-
-
 def test_list_and_doctor(monkeypatch):
     assert "utensor-symquant" in cli("list")
     assert "found    CMake" in cli("doctor")

@@ -7,57 +7,56 @@ from typing import Any
 import click
 
 from testgen import __version__
-from testgen.cli.arguments import CheckingGroup
+from testgen.cli.headings import OperatorGroup
 from testgen.cli.output import say
 from testgen.errors import TestgenError, ToolError
+from testgen.ops import OPERATORS
 
-_MODULES = {
-    "adapter": "adapter",
-    "compare": "compare",
-    "doctor": "about",
-    "flash": "flash",
-    "from-model": "from_model",
-    "grow": "grow",
-    "harness": "about",
-    "hunt": "hunt",
-    "list": "about",
-    "mutate": "mutate",
-    "plan": "plan",
-    "run": "run",
-    "score": "score",
-    "shrink": "hunt",
-    "verify": "verify",
+# The module of each, and the first line of its help, so that listing them imports none.
+_COMMANDS = {
+    "all": ("all", "Write the default suite of every operator that a runtime has."),
+    "from-model": ("from_model", "Write one case for each layer of a model."),
+    "plan": ("plan", "Write the suites that a plan file lists."),
+    "run": ("run", "Build a suite and run it."),
+    "flash": ("flash", "Build a suite, flash it to a board and collect the results."),
+    "hunt": ("hunt", "Search for failing cases, and shrink them."),
+    "shrink": ("hunt", "Shrink a suite's failing case to a bug report."),
+    "grow": ("grow", "Add cases that reach more of your kernel."),
+    "mutate": ("mutate", "Show which slips in your kernel a suite would miss."),
+    "score": ("score", "Show which known kernel faults a suite would catch."),
+    "verify": ("verify", "Recompute a suite's expected outputs with a framework."),
+    "compare": ("compare", "Show how each convention quantizes your tensor."),
+    "adapter": ("adapter", "Write a working adapter, to put your own kernel in."),
+    "harness": ("about", "Print the folder of the C++ harness, for CMake."),
+    "list": ("about", "Show the runtimes, operators, targets and conventions."),
+    "doctor": ("about", "Show which tools are missing, and how to install them."),
 }
 
 
-class _Commands(CheckingGroup):
+class _Commands(OperatorGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from testgen.ops import OPERATORS
-
-        return [*OPERATORS, *_MODULES]
+        return [*_COMMANDS, *OPERATORS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _MODULES:
-            module = import_module(f"{__name__}.{_MODULES[cmd_name]}")
+        if cmd_name in _COMMANDS:
+            module = import_module(f"{__name__}.{_COMMANDS[cmd_name][0]}")
             command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
             return command
-        if cmd_name in self.list_commands(ctx):
+        if cmd_name in OPERATORS:
             from testgen.cli.generate import operator_command
 
             return operator_command(cmd_name)
         return None
 
+    def summary(self, name: str) -> str:
+        return _COMMANDS[name][1] if name in _COMMANDS else super().summary(name)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Without loading every operator, which takes longer than most commands do."""
-        names = self.list_commands(ctx)
-        limit = formatter.width - 6 - max(map(len, names))
-
-        def summary(name: str) -> str:
-            command = self.get_command(ctx, name) if name in _MODULES else None
-            return command.get_short_help_str(limit) if command else f"Write a suite for {name}."
-
         with formatter.section("Commands"):
-            formatter.write_dl([(name, summary(name)) for name in names])
+            formatter.write_dl([(name, self.summary(name)) for name in _COMMANDS])
+        super().format_commands(ctx, formatter)
+        formatter.write_paragraph()
+        formatter.write_text("Each operator is a command too, which writes a suite for it.")
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -7,15 +7,14 @@ from pathlib import Path
 
 import click
 
-from testgen.api.harness import copy_harness
+from testgen.cli.headings import operator_summary
 from testgen.cli.options import PATH
 from testgen.cli.output import say
 from testgen.extras import install_advice
 from testgen.model.parameters import given_path
+from testgen.ops import OPERATORS, index
 from testgen.resources import HARNESS
 from testgen.run.tools import TOOLS
-from testgen.targets import TARGETS
-from testgen.targets.load import load_target
 
 _EXTRAS = (
     ("tensorflow", "tensorflow", "verify --oracle tensorflow"),
@@ -35,12 +34,20 @@ def list_command() -> None:
     """
     from testgen.quant.conventions import CONVENTIONS
     from testgen.runtimes import RUNTIMES, runtime_named
+    from testgen.targets import TARGETS
+    from testgen.targets.load import load_target
 
+    width = max(map(len, OPERATORS)) + 2
+    say("Operators")
+    for name in OPERATORS:
+        say(f"  {name:<{width}}{operator_summary(name)}".rstrip())
     say("Runtimes")
     for runtime in map(runtime_named, RUNTIMES):
         say(f"  {runtime.name:<18}{runtime.summary}")
-        for operator, dtypes in runtime.dtypes.items():
-            say(f"    {operator:<18}{', '.join(dtypes)}")
+        for name in OPERATORS:
+            entry = index().get(name)
+            if dtypes := entry["dtypes"].get(runtime.name) if entry else runtime.dtypes.get(name):
+                say(f"    {name:<{width}}{', '.join(dtypes)}")
     targets = list(map(load_target, TARGETS))
     for title, key in (("Targets of `run`", "qemu"), ("Boards of `flash`", "pyocd")):
         say(title)
@@ -88,10 +95,13 @@ def harness_command(copy: Path | None, target: str | None) -> None:
       cmake -B build -DTESTGEN_HARNESS="$(testgen harness)"
     """
     if copy is not None:
+        from testgen.api.harness import copy_harness
+
         copy_harness(copy)
     if target is None:
         click.echo(os.fsencode(copy or HARNESS))
     else:
         from testgen.render.target import target_cmake
+        from testgen.targets.load import load_target
 
         click.echo(target_cmake(load_target(given_path("--target", target))), nl=False)

@@ -6,24 +6,25 @@ from typing import Any
 
 import click
 
+from testgen.cli.headings import HeadedCommand
 from testgen.cli.options import PATH, connection_options, given, option, run_options
 from testgen.cli.run import reported_flash
 
+_BOARD = option(
+    "--board",
+    "--target",
+    "board",
+    required=True,
+    metavar="B",
+    help="A board of `testgen list`, a target file, or a pyOCD target.",
+)
 _OPTIONS = [
-    option(
-        "--board",
-        "--target",
-        "board",
-        required=True,
-        metavar="B",
-        help="A board of `testgen list`, a target file, or a pyOCD target.",
-    ),
-    *connection_options(),
+    *connection_options(_BOARD),
     option("--build-only", is_flag=True, help="Write .elf, .hex and .bin files; flash nothing."),
 ]
 
 
-@click.command("flash", params=[*_OPTIONS, *run_options(target=False)])
+@click.command("flash", cls=HeadedCommand, params=[*_OPTIONS, *run_options(target=False)])
 @click.argument("folder", metavar="DIR", type=PATH)
 def flash_command(folder: Path, **values: Any) -> None:
     """Build a suite, flash it to a board and collect the results.

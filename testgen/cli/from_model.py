@@ -7,12 +7,15 @@ import click
 
 from testgen.api.from_model import from_model
 from testgen.cli.generate import suite_options, write_and_run
+from testgen.cli.headings import HeadedCommand
 from testgen.cli.options import PATH, run_options
 from testgen.cli.output import warnings_said
 from testgen.sources.provenance import ModelWarning
 
+_OPTIONS = suite_options("[default: generated/<model>-<runtime>]")
 
-@click.command("from-model", params=[*suite_options("<model>"), *run_options()])
+
+@click.command("from-model", cls=HeadedCommand, params=[*_OPTIONS, *run_options()])
 @click.argument("model", type=PATH)
 @click.option(
     "--input-data",

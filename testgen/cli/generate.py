@@ -11,10 +11,20 @@ import click
 from testgen.api.generate import generate
 from testgen.cases.base_recipe import LEVELS
 from testgen.cli.completion import completing
-from testgen.cli.options import PATH, declared_option, given, option, run_options, taken_for_run
+from testgen.cli.headings import HeadedCommand, Option, under
+from testgen.cli.options import (
+    PATH,
+    declared_option,
+    given,
+    option,
+    rounding_option,
+    run_options,
+    taken_for_run,
+)
 from testgen.cli.output import say, say_by_reason
 from testgen.errors import UnsupportedError
 from testgen.model.operator import Operator
+from testgen.model.parameters import DATA
 from testgen.ops import spec_named
 from testgen.quant.rounding import Rounding
 from testgen.runtimes import RUNTIMES
@@ -25,12 +35,19 @@ _CHOSEN_ROUNDINGS = {Rounding.DOUBLE, Rounding.SINGLE}
 
 def operator_command(name: str) -> click.Command:
     spec = spec_named(name)
-    own = [*_case_options(spec.operator), *map(declared_option, spec.options)]
-    return click.Command(
+    data = [each for each in spec.options if each.kind is DATA]
+    shapes = [each for each in spec.options if each.kind is not DATA]
+    params = [
+        *suite_options(f"[default: generated/{name}-<runtime>]"),
+        *_case_options(spec.operator),
+        *under("Shapes and settings", map(declared_option, shapes)),
+        *under("Your own data", map(declared_option, data)),
+        *run_options(),
+    ]
+    return HeadedCommand(
         name,
         callback=partial(write_and_run, partial(generate, name)),
-        params=[*suite_options(name), *own, *run_options()],
-        short_help=f"Write a suite for {name}.",
+        params=[*params],
         help=f"Write a suite for {spec.operator.__name__}: the default one or, with any shape or "
         f"data option, cases of that shape.\n\n\b\nExample:\n  testgen {name} {spec.example}",
     )
@@ -38,13 +55,12 @@ def operator_command(name: str) -> click.Command:
 
 def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None:
     run_values = taken_for_run(values, run)
-    with _reports_of_failure(run_values):
+    with reports_of_failure(run_values):
         suite = write(**given(values))
     say(f"Wrote {len(suite.cases)} case(s) for {suite.runtime} to {suite.folder}")
-    if values["rounding"] and not {case.rounding for case in suite.cases} & _CHOSEN_ROUNDINGS:
-        say("Warning: --rounding has no effect, since no case here has that choice.", "yellow")
+    say_idle_rounding(suite, values["rounding"])
     if values["emit_tflite"]:
-        _say_without_model(suite)
+        say_without_model(suite)
     if run:
         from testgen.cli.run import reported_run
 
@@ -53,7 +69,7 @@ def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None
     sys.exit(1 if suite.skipped and run_values else 0)
 
 
-def _reports_of_failure(run_values: dict[str, Any]) -> AbstractContextManager[None]:
+def reports_of_failure(run_values: dict[str, Any]) -> AbstractContextManager[None]:
     paths: dict[str, Any] = {k: run_values.get(k) for k in ("junit", "html", "json", "coverage")}
     if not any(paths.values()) or "debug" in run_values:
         return nullcontext()
@@ -62,7 +78,7 @@ def _reports_of_failure(run_values: dict[str, Any]) -> AbstractContextManager[No
     return ReportFiles("testgen", **paths).explaining_early_endings()
 
 
-def suite_options(name: str) -> list[click.Option]:
+def suite_options(about_out: str) -> list[Option]:
     return [
         option(
             "--runtime",
@@ -70,16 +86,25 @@ def suite_options(name: str) -> list[click.Option]:
             help=f"{', '.join(RUNTIMES)}.  [default: reference]",
             shell_complete=completing(RUNTIMES),
         ),
-        option("--out", type=PATH, metavar="DIR", help=f"[default: generated/{name}-<runtime>]"),
+        option("--out", type=PATH, metavar="DIR", help=about_out),
         option("--seed", type=int, metavar="N", help="[default: 0]"),
         option("--run", is_flag=True, help="Build and run it too."),
-        option("--rounding", metavar="double|single", help="As the library was built."),
+        rounding_option(),
         option("--emit-tflite", is_flag=True, help="Also write models/<case>.tflite."),
         option("--standalone", is_flag=True, help="Need only the runtime and GoogleTest."),
     ]
 
 
-def _case_options(operator: type[Operator]) -> list[click.Option]:
+def level_option() -> Option:
+    return option(
+        "--level",
+        metavar="|".join(LEVELS),
+        help="The size of the default suite.",
+        shell_complete=completing(LEVELS),
+    )
+
+
+def _case_options(operator: type[Operator]) -> list[Option]:
     dtypes = f"{', '.join(operator.dtypes)}.  [default: all that the runtime has; int8 for a shape]"
     bias_bits = option("--bias-bits", type=int, metavar="64|32", help="The bias of int16 cases.")
     return [
@@ -87,17 +112,17 @@ def _case_options(operator: type[Operator]) -> list[click.Option]:
             "--dtype", metavar="TYPE,...", help=dtypes, shell_complete=completing(operator.dtypes)
         ),
         *[bias_bits] * bool(operator.bias_widths),
-        option(
-            "--level",
-            metavar="|".join(LEVELS),
-            help="The size of the default suite.",
-            shell_complete=completing(LEVELS),
-        ),
+        level_option(),
         option("--count", metavar="N", help="Random cases for each dtype.  [default: 1]"),
     ]
 
 
-def _say_without_model(suite: Suite) -> None:
+def say_idle_rounding(suite: Suite, rounding: str | None) -> None:
+    if rounding and not {case.rounding for case in suite.cases} & _CHOSEN_ROUNDINGS:
+        say("Warning: --rounding has no effect, since no case here has that choice.", "yellow")
+
+
+def say_without_model(suite: Suite) -> None:
     entries = []
     for case in suite.cases:
         try:

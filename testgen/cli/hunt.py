@@ -15,18 +15,19 @@ import click
 
 from testgen.api.hunt import HuntResult, hunt_operator, shrink_case
 from testgen.api.report_files import ReportFiles
-from testgen.cli.arguments import CheckingGroup
+from testgen.cli.headings import HeadedCommand, OperatorGroup, Option, under
 from testgen.cli.options import (
     PATH,
     connection_options,
     declared_option,
     given,
     option,
+    rounding_option,
     run_options,
 )
 from testgen.cli.output import say
 from testgen.errors import TestgenError
-from testgen.ops import OPERATORS, spec_named
+from testgen.ops import spec_named
 from testgen.run.results import Status
 from testgen.runtimes import RUNTIMES
 from testgen.search.drawing import pinnable
@@ -40,23 +41,22 @@ _FROM_RUN = {
 _SECONDS_BETWEEN_LINES = 10
 
 
-def _shared_options(usual_out: str) -> list[click.Option]:
+def _shared_options(usual_out: str) -> list[Option]:
     return [
         option("--out", type=PATH, metavar="DIR", help=f"[default: generated/{usual_out}]"),
         *(each for each in run_options() if each.name in _FROM_RUN),
         option("--timeout", type=float, metavar="SECONDS", help="For a small case.  [default: 1]"),
-        option("--board", metavar="B", help="Run on this board, as `testgen flash` does."),
-        *connection_options(),
+        *connection_options(
+            option("--board", metavar="B", help="Run on this board, as `testgen flash` does.")
+        ),
     ]
 
 
-class _Operators(CheckingGroup):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(OPERATORS)
-
+class _Operators(OperatorGroup):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         spec = spec_named(cmd_name)
         bias_bits = option("--bias-bits", type=int, metavar="64|32", help="Of int16 cases.")
+        pins = (p._replace(help=p.help.partition("  [")[0], default=None) for p in pinnable(spec))
         options = [
             option(
                 "--runtime", metavar="NAME", help=f"{', '.join(RUNTIMES)}.  [default: reference]"
@@ -66,19 +66,15 @@ class _Operators(CheckingGroup):
             option("--seed", type=int, metavar="N", help="[default: a new one, which is printed]"),
             option("--dtype", metavar="TYPE,...", help="[default: all that the runtime has]"),
             *[bias_bits] * bool(spec.operator.bias_widths),
-            option("--rounding", metavar="double|single", help="As the library was built."),
-            *(
-                declared_option(each._replace(help=each.help.partition("  [")[0], default=None))
-                for each in pinnable(spec)
-            ),
-            *(each for each in run_options() if each.name == "no_suspects"),
+            rounding_option(),
+            *under("Shapes and settings to pin", map(declared_option, pins)),
             *_shared_options(f"hunt-{cmd_name}-<runtime>"),
+            *(each for each in run_options() if each.name == "no_suspects"),
         ]
-        return click.Command(
+        return HeadedCommand(
             cmd_name,
             callback=partial(_hunt, cmd_name),
             params=[*options],
-            short_help=f"Hunt in {spec.operator.__name__}.",
             help=f"Search for failing {spec.operator.__name__} cases, and shrink them. A shape "
             "option pins that size or setting; the others are random.\n\n\b\nExample:\n"
             f"  testgen hunt {cmd_name} --seconds 30 --kernel-source mine.c",
@@ -107,7 +103,9 @@ def _hunt(operator: str, **values: Any) -> None:
     _on_each_target(f"hunt {operator}", hunt, given(values))
 
 
-@click.command("shrink", params=[*_shared_options("shrunk-<operator>-<runtime>")])
+@click.command(
+    "shrink", cls=HeadedCommand, params=[*_shared_options("shrunk-<operator>-<runtime>")]
+)
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.argument("case")
 def shrink_command(folder: Path, case: str, **values: Any) -> None:

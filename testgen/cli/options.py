@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from testgen.cli.headings import Option, under
 from testgen.errors import InputError
 from testgen.model.parameters import FLAG, Parameter, given_path
 
@@ -22,21 +23,31 @@ class _Path(click.Path):
 PATH = _Path(path_type=Path, readable=False)
 
 
-def option(*declarations: str, **attributes: Any) -> click.Option:
-    return click.Option(declarations, **attributes)
+def option(*declarations: str, **attributes: Any) -> Option:
+    return Option(declarations, **attributes)
 
 
-def declared_option(parameter: Parameter) -> click.Option:
+def declared_option(parameter: Parameter) -> Option:
     if parameter.kind is FLAG:
         return option(parameter.flag, is_flag=True, help=parameter.help)
     return option(parameter.flag, metavar=parameter.kind.metavar, help=parameter.help_with_default)
 
 
-def run_options(target: bool = True) -> list[click.Option]:
-    where = "host, a QEMU machine of `testgen list`, or a target file. Repeat it to run on each."
-    where += "  [default: host]"
+def rounding_option() -> Option:
+    rule = "The rounding rule that your library was compiled with."
+    return option("--rounding", metavar="double|single", help=rule)
+
+
+def run_options(target: bool = True) -> list[Option]:
     return [
-        *([option("--target", metavar="T", multiple=True, help=where)] if target else []),
+        *under("Building", _building_options()),
+        *under("Running", _running_options(target)),
+        *under("Reports", [*_report_options(), *(_coverage_options() if target else [])]),
+    ]
+
+
+def _building_options() -> list[Option]:
+    return [
         option(
             "--runtime-root",
             type=PATH,
@@ -69,6 +80,26 @@ def run_options(target: bool = True) -> list[click.Option]:
             help="AddressSanitizer and UBSan, or the one named, on the host.",
         ),
         option(
+            "--runner",
+            metavar="auto|gtest|small",
+            help="By default GoogleTest on a host that has it, and else the small runner.",
+        ),
+        option("--build-dir", type=PATH, help="[default: .testgen-build in the suite]"),
+    ]
+
+
+def _running_options(target: bool) -> list[Option]:
+    where = "host, a QEMU machine of `testgen list`, or a target file. Repeat it to run on each."
+    where += "  [default: host]"
+    return [
+        *([option("--target", metavar="T", multiple=True, help=where)] if target else []),
+        option(
+            "--only",
+            metavar="PATTERN",
+            multiple=True,
+            help="Run only these cases: a name, part of one, or a glob.",
+        ),
+        option(
             "--tolerance",
             type=float,
             metavar="X",
@@ -81,22 +112,30 @@ def run_options(target: bool = True) -> list[click.Option]:
             help="Let the kernel read this far past the end of a buffer.",
         ),
         option(
-            "--only",
-            metavar="PATTERN",
-            multiple=True,
-            help="Run only these cases: a name, part of one, or a glob.",
-        ),
-        option("--html", type=PATH, metavar="FILE", help="Write the results as one web page."),
-        option("--junit", type=PATH, metavar="FILE", help="Write a JUnit XML report."),
-        option(
-            "--json", type=PATH, metavar="FILE", help="Write the results for a program to read."
-        ),
-        *(_coverage_options() if target else []),
-        option(
             "--known-failures",
             type=PATH,
             metavar="FILE",
             help="Cases that must fail, one name or glob on each line.",
+        ),
+        option("--fail-on-skip", is_flag=True, help="Count a skipped case as a failure."),
+        option(
+            "--timeout",
+            type=float,
+            metavar="SECONDS",
+            help="When a small case counts as hung; large ones get longer.  [default: 10]",
+        ),
+        option("--console", metavar="semihosting|uart", help="[default: the target's]"),
+        option("--debug", is_flag=True, help="Halt before the kernel of one case, for gdb."),
+    ]
+
+
+def _report_options() -> list[Option]:
+    return [
+        option("--verbose", is_flag=True, help="Show every case, with its cost or its failure."),
+        option("--html", type=PATH, metavar="FILE", help="Write the results as one web page."),
+        option("--junit", type=PATH, metavar="FILE", help="Write a JUnit XML report."),
+        option(
+            "--json", type=PATH, metavar="FILE", help="Write the results for a program to read."
         ),
         option(
             "--baseline",
@@ -105,26 +144,10 @@ def run_options(target: bool = True) -> list[click.Option]:
             help="Compare costs with this earlier run. If there is no such file, write it.",
         ),
         option("--save-baseline", type=PATH, metavar="FILE", help="Write this run's costs."),
-        option("--debug", is_flag=True, help="Halt before the kernel of one case, for gdb."),
-        option("--console", metavar="semihosting|uart", help="[default: the target's]"),
-        option("--verbose", is_flag=True, help="Show every case, with its cost or its failure."),
-        option("--fail-on-skip", is_flag=True, help="Count a skipped case as a failure."),
-        option(
-            "--runner",
-            metavar="auto|gtest|small",
-            help="By default GoogleTest on a host that has it, and else the small runner.",
-        ),
-        option(
-            "--timeout",
-            type=float,
-            metavar="SECONDS",
-            help="When a small case counts as hung; large ones get longer.  [default: 10]",
-        ),
-        option("--build-dir", type=PATH, help="[default: .testgen-build in the suite]"),
     ]
 
 
-def _coverage_options() -> list[click.Option]:
+def _coverage_options() -> list[Option]:
     return [
         option(
             "--coverage",
@@ -136,8 +159,9 @@ def _coverage_options() -> list[click.Option]:
     ]
 
 
-def connection_options() -> list[click.Option]:
-    return [
+def connection_options(board: Option) -> list[Option]:
+    options = [
+        board,
         option("--probe", metavar="ID", help="The pyOCD probe, or part of its ID."),
         option(
             "--gdb", metavar="HOST:PORT", help="Flash through this GDB server instead of pyOCD."
@@ -149,6 +173,7 @@ def connection_options() -> list[click.Option]:
         option("--fpu", help="GCC's -mfpu, or none."),
         option("--unlock", is_flag=True, help="Unlock a locked chip, which erases all of it."),
     ]
+    return under("Boards", options)
 
 
 def taken_for_run(values: dict[str, Any], run: bool) -> dict[str, Any]:

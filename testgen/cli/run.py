@@ -10,6 +10,7 @@ import click
 
 from testgen.analysis.coverage import coverage_text
 from testgen.api.run import flash_suite, run_on_targets
+from testgen.cli.headings import HeadedCommand
 from testgen.cli.options import PATH, given, run_options
 from testgen.cli.output import say
 from testgen.cli.report import report
@@ -18,7 +19,7 @@ from testgen.run.coverage.counts import Counts
 from testgen.run.session import InterruptedRun, Progress
 
 
-@click.command("run", params=[*run_options()])
+@click.command("run", cls=HeadedCommand, params=[*run_options()])
 @click.argument("folder", metavar="DIR", type=PATH)
 def run_command(folder: Path, **values: Any) -> None:
     """Build a suite and run it.
