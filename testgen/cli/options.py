@@ -1,5 +1,6 @@
 """The options that say how to build and run, which several commands share."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +39,13 @@ def rounding_option() -> Option:
     return option("--rounding", metavar="double|single", help=rule)
 
 
-def run_options(target: bool = True) -> list[Option]:
-    return [
+@cache
+def run_options(target: bool = True) -> tuple[Option, ...]:
+    return (
         *under("Building", _building_options()),
         *under("Running", _running_options(target)),
         *under("Reports", [*_report_options(), *(_coverage_options() if target else [])]),
-    ]
+    )
 
 
 def _building_options() -> list[Option]:
