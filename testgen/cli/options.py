@@ -102,6 +102,12 @@ def _running_options(target: bool) -> list[Option]:
             help="Run only these cases: a name, part of one, or a glob.",
         ),
         option(
+            "--exclude",
+            metavar="PATTERN",
+            multiple=True,
+            help="Leave out these cases. For a kernel built with -ffast-math: special_.",
+        ),
+        option(
             "--tolerance",
             type=float,
             metavar="X",
