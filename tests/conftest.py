@@ -77,7 +77,7 @@ def with_suspects():
 def without_suspects(request, monkeypatch):
     """They would add a second or more to each of hundreds of failing runs."""
     if "with_suspects" not in request.fixturenames:
-        monkeypatch.setattr("testgen.api.coverage.findings_to_trace", lambda run: [])
+        monkeypatch.setattr("testgen.api.suspects.findings_to_trace", lambda run: [])
         monkeypatch.setattr("testgen.api.hunt.add_bugs_suspects", lambda *arguments: [])
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from statistics import median_low
 
 from testgen.analysis.conditions import Condition, Conditions
 from testgen.analysis.error_size import tolerance_for
@@ -104,7 +103,7 @@ def _typical_first(failures: list[FailedCase], matched: int) -> list[FailedCase]
     candidates = failures[: matched or None]
     slight = 2 * sum(failure.is_slight for failure in candidates) > len(candidates)
     candidates = [failure for failure in candidates if failure.is_slight == slight]
-    middle = median_low(failure.error for failure in candidates)
+    middle = sorted(failure.error for failure in candidates)[(len(candidates) - 1) // 2]
     typical = [failure for failure in candidates if middle / 2 <= failure.error <= middle * 2]
     shown = min(typical, key=lambda failure: (bool(failure.beyond_tflite), failure.case.nbytes))
     return sorted(failures, key=lambda failure: (failure is not shown, failure.case.nbytes))

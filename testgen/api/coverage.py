@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from testgen.api.suspects import add_suspects, findings_to_trace
 from testgen.errors import InputError, ToolError
 from testgen.model.case import Case
-from testgen.run.coverage.probe import Probe
 from testgen.run.emulator import Emulator
 from testgen.run.host import Host
 from testgen.run.platform import Platform
@@ -15,6 +13,9 @@ from testgen.run.results import RunResult, Status
 from testgen.run.session import InterruptedRun
 from testgen.run.signals import Terminated
 from testgen.suite import Suite
+
+if TYPE_CHECKING:
+    from testgen.run.coverage.probe import Probe
 
 _RAN = (Status.PASSED, Status.FAILED, Status.KNOWN_FAILURE)
 _REBUILD = "Build the library with --coverage, give its sources as --kernel-source, or use QEMU."
@@ -32,6 +33,12 @@ def look_at_kernel(
     run: RunResult, platform: Platform, suite: Suite, coverage: bool, suspects: bool
 ) -> RunResult:
     """The verdicts are in, from the ordinary build, which is still open. They stay as they are."""
+    if not (coverage or run.findings):
+        return run
+    # Only now, since a passing run would spend a twentieth of its time on importing these.
+    from testgen.api.suspects import add_suspects, findings_to_trace
+    from testgen.run.coverage.probe import Probe
+
     ran = {result.name for result in run.results if result.status in _RAN}
     suspects = suspects and bool(findings_to_trace(run))
     if coverage:
@@ -58,7 +65,7 @@ def look_at_kernel(
     return run
 
 
-def _add_coverage(run: RunResult, cases: Sequence[Case], probe: Probe) -> None:
+def _add_coverage(run: RunResult, cases: Sequence[Case], probe: "Probe") -> None:
     if not probe.sees_code:
         raise ToolError(f"--coverage found no code to count. {_REBUILD}")
     hung = {result.name for result in run.results if result.kind == "hang"}

@@ -1,7 +1,6 @@
 """An operator's faults, and what else a diagnosis needs to know of it."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -66,14 +65,14 @@ def explain_by_accumulator(case: Case, index: tuple[int, ...]) -> str:
     )
 
 
-@dataclass
 class Catalogue:
-    faults: Faults = field(default_factory=Faults)
-    traits: list[Callable[[Case], Traits]] = field(default_factory=lambda: [usual_traits])
-    explain: Callable[[Case, tuple[int, ...]], str] = explain_by_accumulator
-    """How the right value at a place in the output comes about."""
-    lowered: Callable[[Case], Case] = lambda case: case
-    """The case as that of a more general operator, if its faults are that one's."""
+    def __init__(self) -> None:
+        self.faults = Faults()
+        self.traits: list[Callable[[Case], Traits]] = [usual_traits]
+        self.explain: Callable[[Case, tuple[int, ...]], str] = explain_by_accumulator
+        """How the right value at a place in the output comes about."""
+        self.lowered: Callable[[Case], Case] = lambda case: case
+        """The case as that of a more general operator, if its faults are that one's."""
 
     def traits_of(self, case: Case) -> Collection[str]:
         return {trait for some in self.traits for trait, held in some(case).items() if held}

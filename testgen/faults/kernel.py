@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from testgen.errors import InputError
 from testgen.faults.output_stage import OutputStage, Rule
-from testgen.faults.window_walk import WindowWalk
 from testgen.model import assembly
 from testgen.model.case import Case
 from testgen.model.prepared import flattened
 from testgen.model.window import Sliding
 from testgen.quant.arrays import Array
 from testgen.quant.multiplier import Multiplier
+
+if TYPE_CHECKING:
+    from testgen.faults.window_walk import WindowWalk
 
 FIRST_FILL = 0xA5
 
@@ -80,8 +82,10 @@ class FaultyKernel:
         return OutputStage.of(self.case)
 
     @cached_property
-    def walk(self) -> WindowWalk:
+    def walk(self) -> "WindowWalk":
         """For a Sliding operator."""
+        from testgen.faults.window_walk import WindowWalk
+
         return WindowWalk.of(self.case, self.beyond)
 
     def in_other_memory(self) -> "list[FaultyKernel]":

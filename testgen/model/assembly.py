@@ -1,7 +1,7 @@
 """The steps from tensors to a case. They follow from the operator's ports and methods."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -84,10 +84,16 @@ def reassembled(operator: "Operator", case: Case, tensors: Tensors) -> Case:
 
 
 def finished(case: Case) -> Case:
-    """The case with its expected results and, for floats, the tolerance that holds for them."""
+    """Gives a case that is being made its expected results and, for floats, their tolerance.
+
+    In place, since making each case twice would slow every suite.
+    """
     arrays, precision = results(case)
     tensors = {**case.tensors, **{name: _written(case, name, arrays[name]) for name in arrays}}
-    return replace(case, tensors=tensors, tolerance=precision.tolerance, precision=precision)
+    vars(case).update(
+        tensors=MappingProxyType(tensors), tolerance=precision.tolerance, precision=precision
+    )
+    return case
 
 
 def _written(case: Case, name: str, values: Array) -> Tensor:

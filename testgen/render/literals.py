@@ -12,7 +12,7 @@ import numpy as np
 
 from testgen.model.parameters import Parameter
 from testgen.model.tensor import Tensor
-from testgen.quant.arrays import Array
+from testgen.quant.arrays import Array, largest_magnitude
 
 # Nobody reads a longer array, and as a string it compiles some 17 times faster. Expected outputs
 # stay numbers for longer in a suite's first cases, because people look up and edit those.
@@ -124,23 +124,32 @@ def enumerator(enum: str, choice: str) -> str:
 
 
 def _numbers(values: Array) -> str:
-    numbers = values.ravel().tolist()
+    flat = values.ravel()
     if values.dtype.kind == "f":
         if values.size <= 4:
-            return ", ".join(map(float_literal, numbers))
-        width, item = 16, "% .8ef"  # Nine digits identify a float32.
+            return ", ".join(map(float_literal, flat.tolist()))
+        width, item = 16, " % .8ef,"  # Nine digits identify a float32.
     elif values.size <= 6:
-        return str(numbers)[1:-1]
+        return str(flat.tolist())[1:-1]
     else:
-        width = len(str(max(-min(numbers), max(numbers)))) + 1
-        item = f"%{width}d"
+        width = len(str(largest_magnitude(flat))) + 1
+        item = f" %{width}d,"
+    if values.itemsize == 1:
+        text = _byte_items(item, width + 2).take(flat).tobytes().decode()
+    else:
+        text = item * values.size % tuple(flat.tolist())
     in_line = _LINE_WIDTH // (width + 2)
     row = values.shape[-1]
     if values.ndim > 1 and row <= in_line:
         in_line -= in_line % row  # Lines then end where pixels do.
-    lines, rest = divmod(values.size, in_line)
-    layout = ("\n " + f" {item}," * in_line) * lines + ("\n " + f" {item}," * rest) * (rest > 0)
-    return layout % tuple(numbers) + "\n"
+    step = in_line * (width + 2)
+    return "\n " + "\n ".join([text[at : at + step] for at in range(0, len(text), step)]) + "\n"
+
+
+@cache
+def _byte_items(item: str, length: int) -> Array:
+    """For each value of int8 and uint8. Looking them up is much quicker than formatting them."""
+    return np.array([item % value for value in (*range(256), *range(-128, 0))], f"S{length}")
 
 
 @cache

@@ -10,6 +10,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -110,7 +111,7 @@ class Ledger:
             if not command:  # Only for make does CMake quote an object's name, which has no space.
                 command, _, rest = entry["command"].rpartition(' -o "CMakeFiles/')
                 rest = _without_escapes(rest.replace('" ', " ", 1))
-            compiler, *words = shlex.split(_without_escapes(command))
+            compiler, *words = _words(command)
             words = list(flags.expanded(words, self._folder))
             path = self._folder / "CMakeFiles" / rest.partition(" ")[0]
             yield _Object(path, entry["file"], [compiler, *words], flags.paths_in(words))
@@ -198,6 +199,11 @@ def read_json(path: Path) -> dict[str, Any]:
     except (FileNotFoundError, ValueError):
         return {}
     return found if isinstance(found, dict) else {}
+
+
+@cache  # Most objects have the same command, and shlex is slow.
+def _words(command: str) -> list[str]:
+    return shlex.split(_without_escapes(command))
 
 
 def _without_escapes(command: str) -> str:

@@ -1,6 +1,7 @@
 """Quantization conventions. Each module here is one, named as its file with '-' for '_'."""
 
 from abc import ABC, abstractmethod
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import ClassVar, NoReturn
@@ -63,7 +64,7 @@ class Convention(ABC):
             scale, zero_point = self.parameters(low, high, scheme)
         return Quantization(
             scale,
-            np.nan_to_num(np.asarray(zero_point, np.float64), posinf=0, neginf=0).astype(np.int64),
+            np.where(np.isfinite(zero_point), zero_point, 0).astype(np.int64),
             scheme.axis,
             scheme.bits,
             scheme.narrow_range,
@@ -123,5 +124,10 @@ CONVENTIONS = tuple(
 def convention_named(name: str) -> Convention:
     if name not in CONVENTIONS:
         raise InputError(f"'{name}' is not a convention. Use {', '.join(CONVENTIONS)}.")
+    return _imported(name)
+
+
+@cache
+def _imported(name: str) -> Convention:
     convention: Convention = import_module(f"{__name__}.{name.replace('-', '_')}").CONVENTION
     return convention
