@@ -46,6 +46,8 @@ class Operator(Declared):
     builtins: ClassVar[tuple[Builtin, ...]] = ()
     bias_widths: ClassVar[tuple[int, ...]] = ()
     """For 16x8, the usual one first."""
+    signed_zeros: ClassVar[bool] = False
+    """Whether it defines the sign of a float32 result of zero. Only special cases compare that."""
     Params: ClassVar[Any] = _NoParams
     """The NamedTuple that `prepare` gives. See model/prepared.py."""
     real: ClassVar[Callable[..., Any]]
@@ -137,6 +139,10 @@ class Operator(Declared):
         """Those that change when a shrinker keeps just these positions along an axis."""
         return {}
 
+    def with_legal_indices(self, inputs: Tensors) -> Tensors:
+        """With indices that fit the other inputs, after a shrinker or chance has chosen them."""
+        return inputs
+
     def remarks(self, case: Case) -> list[str]:
         """What a description should say beyond shapes and settings."""
         return [f"no {p.name}" for p in self.ports if p.optional and p.name not in case.tensors]
@@ -154,6 +160,13 @@ class Operator(Declared):
         operator = cls(**{n: way.restored(n, params, tensors) for n, way in cls.ways.items()})
         assembly.check_stored(operator, params, tensors)
         return operator
+
+    def use_ports(self, *changed: Port) -> None:
+        """For `__post_init__`, if a setting changes some axes, or makes an input a constant."""
+        by_name = {port.name: port for port in changed}
+        for group in ("ports", "read_ports", "written_ports"):
+            ports = tuple(by_name.get(port.name, port) for port in getattr(self, group))
+            object.__setattr__(self, group, ports)
 
     def sizes(self, shapes: Shapes) -> dict[str, int]:
         """Behind the names of its ports' axes. A setting of the same name settles one."""

@@ -45,7 +45,7 @@ def with_levels(tensor: Tensor, values: Array, quantization: Quantization | None
     """What lies beyond the type is clipped."""
     quantization = quantization or tensor.quantization
     if tensor.dtype == "float32":
-        return Tensor(values.astype(np.float32))
+        return tensor.with_data(values.astype(np.float32))
     if quantization is not None:
         values = values + quantization.spread(quantization.zero_point, values.shape)
     return Tensor(np.clip(values, *tensor.code_range).astype(tensor.data.dtype), quantization)
@@ -64,9 +64,15 @@ def shares_one_scale(case: Case) -> bool:
     return case.operator.output_scale is AS_INPUT
 
 
+def sharing_a_scale(case: Case, name: str) -> list[str]:
+    """This tensor, and any that must keep its scale and zero point."""
+    quantized = [each for each, tensor in case.tensors.items() if tensor.quantization is not None]
+    return quantized if shares_one_scale(case) else [name]
+
+
 def with_zero_point(case: Case, name: str, zero_point: int) -> Case:
     tensors = dict(case.tensors)
-    for each in case.tensors if shares_one_scale(case) else (name,):
+    for each in sharing_a_scale(case, name):
         tensor = tensors[each]
         assert tensor.quantization is not None
         quantization = replace(tensor.quantization, zero_point=np.array([zero_point]))
@@ -123,7 +129,8 @@ def with_new_numbers(case: Case, seed: int) -> Case:
         return remade(case, inputs)
     states = {}
     if operator.has_state:  # A bias may be at a state's scale, so that is fitted first.
-        unbiased = {name: each for name, each in inputs.items() if not case.ports[name].scale_of}
+        biases = {name for name, port in case.ports.items() if port.scale_of and port.optional}
+        unbiased = {name: each for name, each in inputs.items() if name not in biases}
         fitted = operator.assemble(case.name, unbiased).outputs
         states = {n: t for n, t in fitted.items() if case.ports[n].kind is PortKind.STATE}
         inputs = _with_bias_scales(case, inputs, fitted)
