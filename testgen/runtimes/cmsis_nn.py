@@ -21,6 +21,7 @@ class CmsisNn(Runtime):
         dict.fromkeys(("conv2d", "depthwise-conv2d", "fully-connected"), ("int8", "int4", "int16"))
         | dict.fromkeys(("max-pool2d", "average-pool2d", "add", "mul", "softmax", "relu"), _BOTH)
         | dict.fromkeys(("transpose-conv2d", "pad", "reshape"), ("int8",))
+        | dict.fromkeys(("minimum", "maximum"), ("int8",))
         | dict.fromkeys(("logistic", "tanh"), ("int16",))
     )
 
@@ -90,6 +91,8 @@ def _lacking(case: Case) -> str | None:
     match case.operator.name:
         case "add" | "mul" if case.input.shape != case.tensors["input2"].shape:
             return "no broadcasting; use inputs of one shape"
+        case "minimum" | "maximum" if len(case.output.shape) > 4:
+            return "no more than 4 dimensions; use fewer"
         case "softmax":
             from testgen.ops.activation.softmax import check_within_int32
 

@@ -1,6 +1,6 @@
 """What operators on two inputs that broadcast share: shapes, families and faults."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from itertools import product
@@ -10,7 +10,7 @@ import numpy as np
 
 from testgen.cases.base_recipe import CaseRequest, hint, shape_option
 from testgen.cases.covering import LENGTHS
-from testgen.cases.families import add_length_families
+from testgen.cases.families import Families, add_length_families
 from testgen.cases.recipe import ZERO_POINTS, Recipe
 from testgen.errors import InputError
 from testgen.faults import loops, outputs, rounding
@@ -20,6 +20,7 @@ from testgen.limits import shape_text
 from testgen.model.activation import ACTIVATIONS
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
+from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import POSITIVE, SHAPE
 from testgen.model.ports import INPUT, OUTPUT, Port, Shape
 from testgen.model.tensor import Tensor
@@ -29,6 +30,14 @@ from testgen.quant.arrays import Array
 TWO_INPUTS = (INPUT, Port("input2"), OUTPUT)
 EXAMPLE = "--input 1x8x8x16 --input2 16 --run"
 SECOND_SHAPE_HELP = "The second input's shape.  [default: the first's]"
+
+# Each axis alone, runs of trailing axes, and axes in turn: kernels have a loop for each of these.
+_BRIEF_PATTERNS = "fbbb sbbb bfbb bsbb bbfb bbsb bbbf bbbs bbff bbss bfff bsss fsfs sfsf nbf"
+_BRIEF = {
+    *(f"length_{count}" for count in (1, 4, 7, 16, 31)),
+    *(f"broadcast_{pattern}" for pattern in _BRIEF_PATTERNS.split()),
+    *(f"{which}_is_{what}" for which in ("first", "second") for what in ("scalar", "channels")),
+}
 
 
 def broadcast_shape(first: Shape, second: Shape) -> Shape:
@@ -57,25 +66,74 @@ class BinaryRecipe(Recipe):
 
 def add_broadcasting(spec: OperatorSpec, like: BinaryRecipe) -> None:
     """The families, faults and traits that are about the two shapes."""
-    add_length_families(spec.families, like)
+    _add_shape_families(spec.families, like)
+    _add_faults_of_both(spec)
+
+
+def add_brief_broadcasting(spec: OperatorSpec, like: BinaryRecipe, **varied: Sequence[Any]) -> None:
+    """The same, with most shapes left to the thorough suite and to hunts.
+
+    `varied` has the values that a hunt draws for other fields of the recipe, or for settings.
+    """
+    borrow_briefly(spec, partial(_add_shape_families, like=like))
+    _add_faults_of_both(spec)
 
     @spec.family(FaultClass.BROADCASTING)
+    def ranks() -> Iterator[Recipe]:
+        """No axis at all, as a converter writes a threshold, and more than four."""
+        yield like.but(name="second_has_no_axis", input=(3, 19), input2=())
+        yield like.but(name="neither_has_an_axis", input=(), input2=())
+        yield like.but(name="rank_5", input=(2, 1, 3, 1, 5), input2=(3, 1, 2, 5))
+        yield like.but(name="rank_6", input=(3, 1, 2, 2, 1), input2=(2, 1, 2, 2, 1, 3))
+
+    def arranged(length: int, pattern: str, alike: bool, **row: Any) -> dict[str, Any]:
+        shapes = pattern_shapes("b" * len(pattern) if alike else pattern, length)
+        return {**row, **shapes}
+
+    patterns = ["".join(each) for rank in range(1, 5) for each in product("bfsn", repeat=rank)]
+    space = {"length": LENGTHS, "pattern": patterns, "alike": (False, False, True)}
+    spec.families.vary({**space, "zero_point": ZERO_POINTS, **varied}, arranged)
+
+
+def borrow_briefly(spec: OperatorSpec, add_families: Callable[[Families], None]) -> None:
+    """Adds families of lengths and shapes, of which the default suite takes only a few."""
+
+    def demoted(recipe: Recipe) -> list[Recipe]:
+        stays = recipe.level != "default" or recipe.name in _BRIEF
+        return [recipe if stays else recipe.but(level="thorough")]
+
+    whole = Families(spec.operator, spec.recipe)
+    add_families(whole)
+    spec.families.borrow(whole.all, demoted)
+
+
+def _add_shape_families(families: Families, like: BinaryRecipe) -> None:
+    add_length_families(families, like)
+
+    @families.add(FaultClass.BROADCASTING)
     def broadcasts() -> Iterator[Recipe]:
         """Every pattern of axes of size one, in both orders."""
         for rank in (3, 4):
             for pattern in map("".join, product("bfsn", repeat=rank)):
                 level = "thorough" if rank == 4 and "n" in pattern else "default"
                 level = "smoke" if pattern in ("ffb", "ssb", "fsb") else level
-                yield like.but(name=f"broadcast_{pattern}", level=level, **_shapes(pattern))
+                yield like.but(name=f"broadcast_{pattern}", level=level, **pattern_shapes(pattern))
         for name, small in (("scalar", (1,)), ("channels", (19,)), ("rows", (3, 1))):
             yield like.but(name=f"second_is_{name}", input=(2, 2, 3, 19), input2=small)
             yield like.but(name=f"first_is_{name}", input=small, input2=(2, 2, 3, 19))
 
-    spec.faults_of(FaultClass.BROADCASTING, has_zero_points)(
-        "the inputs' data change places where the first is the smaller", _swapped_if_smaller
-    )
-    _add_faults_of_input(spec, "input", "input2", "first")
-    _add_faults_of_input(spec, "input2", "input", "second")
+
+def _add_faults_of_both(spec: OperatorSpec) -> None:
+    # Where nothing is rescaled, no kernel looks at a zero point.
+    rescales = spec.operator().output_scale is not AS_INPUT
+    if rescales:
+        spec.faults_of(FaultClass.BROADCASTING, has_zero_points)(
+            "the inputs' data change places where the first is the smaller", swapped_if_smaller
+        )
+    for name, other, which in (("input", "input2", "first"), ("input2", "input", "second")):
+        add_misreads(spec, name, f"the {which} input")
+        if rescales:
+            add_zero_point_faults(spec, name, other, f"the {which} input")
     spec.catalogue.traits.append(
         lambda case: {
             "a broadcast first input": case.input.shape != case.output.shape,
@@ -131,16 +189,18 @@ def arranged_pair(length: int, second: str, swapped: bool, **row: Any) -> dict[s
     return {**row, "input": first, "input2": last}
 
 
-def _shapes(pattern: str) -> dict[str, Shape]:
+def pattern_shapes(pattern: str, length: int = 5) -> dict[str, Shape]:
     """For each axis: (b)oth have it, only the (f)irst, only the (s)econd, or (n)either."""
-    sizes = list(zip(pattern, (2, 3, 4, 5)[-len(pattern) :], strict=True))
+    sizes = list(zip(pattern, (2, 3, 4, length)[-len(pattern) :], strict=True))
     return {
         name: tuple(size if letter in having else 1 for letter, size in sizes)
         for name, having in (("input", "bf"), ("input2", "bs"))
     }
 
 
-def _add_faults_of_input(spec: OperatorSpec, name: str, other: str, which: str) -> None:
+def add_misreads(spec: OperatorSpec, name: str, what: str) -> None:
+    """Faults in how a kernel walks this tensor, where it is broadcast."""
+
     def reading(read: Callable[[Array, Shape], Array], k: FaultyKernel) -> Array:
         return k.with_data(**{name: read(k.case.tensors[name].data, k.right.shape)})
 
@@ -152,11 +212,14 @@ def _add_faults_of_input(spec: OperatorSpec, name: str, other: str, which: str) 
         "has each value repeated in turn": _repeated,
     }
     for how, read in reads.items():
-        add(f"the {which} input {how}", partial(reading, read))
+        add(f"{what} {how}", partial(reading, read))
+
+
+def add_zero_point_faults(spec: OperatorSpec, name: str, other: str, what: str) -> None:
     add = spec.faults_of(FaultClass.ZERO_POINT, has_zero_points)
-    add(f"the {which} input's zero point is ignored", lambda k: k.without_zero_point(name))
+    add(f"{what}'s zero point is ignored", lambda k: k.without_zero_point(name))
     add(
-        f"the {which} input takes the other's zero point",
+        f"{what} takes the other's zero point",
         lambda k: k.with_quantization(name, zero_point=k.case.tensors[other].zero_point),
     )
 
@@ -170,6 +233,6 @@ def _repeated(values: Array, shape: Shape) -> Array:
     return np.repeat(values, np.prod(shape, dtype=int) // values.size).reshape(shape)
 
 
-def _swapped_if_smaller(k: FaultyKernel) -> Array:
+def swapped_if_smaller(k: FaultyKernel) -> Array:
     second = k.case.tensors["input2"].data
     return k.with_data(input=second, input2=k.input) if k.input.size < second.size else k.right

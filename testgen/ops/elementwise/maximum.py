@@ -1,0 +1,18 @@
+"""The larger of two inputs, with broadcasting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from testgen.model.builtin import Builtin
+from testgen.ops.elementwise._extremes import Extreme, extreme_spec
+
+
+@dataclass(frozen=True)
+class Maximum(Extreme):
+    name = "maximum"
+    builtins = (Builtin("MAXIMUM"),)
+    real = staticmethod(np.maximum)
+
+
+SPEC = extreme_spec(Maximum)
