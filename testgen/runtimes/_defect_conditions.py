@@ -3,6 +3,8 @@
 Tests check that every failure of a default suite meets one of these.
 """
 
+from typing import Any
+
 import numpy as np
 
 from testgen.model.case import Case
@@ -67,6 +69,11 @@ def odd_pixel_past_32_bits(case: Case) -> object:
         case.tensors["bias"].data if "bias" in case.tensors else 0
     )
     return np.prod(case.output.shape[1:3]) % 2 and np.abs(sums[:, -1, -1]).max() >= 2**31
+
+
+def tied_winners(case: Case) -> object:
+    search: Any = case.operator
+    return search.has_tied_winners(case.input.data)
 
 
 def padded(case: Case) -> object:

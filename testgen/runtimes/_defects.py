@@ -35,6 +35,10 @@ DEFECTS = {
         Defect("softmax", when.rank_not_two, "uTensor indexes wrongly above 2 dimensions"),
         Defect("tanh", when.saturates, "uTensor does not clamp int8"),
         Defect("tanh", when.in_float32, "uTensor reads quantization parameters in float32"),
+        *(
+            Defect(each, when.tied_winners, "uTensor gives the last of equal values")
+            for each in ("arg-max", "arg-min")
+        ),
     ],
     "utensor-symquant": [
         Defect(_CONV, lambda case: True, "uTensor takes the input's sizes from its batch size"),

@@ -23,6 +23,8 @@ _PLAIN = ({"input": "in"}, "out")
 _TWO = ({"input": "a", "input2": "b"}, "c")
 _CONVOLUTION = ({"input": "in", "filter": "filter", "bias": "bias"}, "out")
 _NAMED_AS_ROLES = ({"input": "input", "filter": "filter", "bias": "bias"}, "output")
+_ALONG_AN_AXIS = ({"input": "input"}, "output")
+_WHOLE_REDUCTIONS, _POSITIONS = ("reduce-max", "reduce-min"), ("arg-max", "arg-min")
 # Each operator's class, and its names for the inputs and the output.
 _CLASSES = {
     "conv2d": ("Conv2dOperator", *_CONVOLUTION),
@@ -37,6 +39,10 @@ _CLASSES = {
     "softmax": ("SoftmaxOperator", *_PLAIN),
     "tanh": ("TanhOperator", {"input": "act_in"}, "act_out"),
     "reshape": ("ReshapeOperator", *_NAMED_AS_ROLES),
+    "reduce-max": ("MaxOperator", *_PLAIN),
+    "reduce-min": ("MinOperator", *_PLAIN),
+    "arg-max": ("ArgMaxOperator", *_ALONG_AN_AXIS),
+    "arg-min": ("ArgMinOperator", *_ALONG_AN_AXIS),
     "quantize": ("QuantizeOperator", *_NAMED_AS_ROLES),
     "dequantize": ("DequantizeOperator", {"input": "a"}, "b"),
 }
@@ -52,6 +58,8 @@ class Call(NamedTuple):
     output: str
     resizes: bool
     """Whether it resizes its output, which must then be a RamTensor."""
+    axis: int | None = None
+    """If it takes one as a tensor. That tensor and its output are then unsigned."""
 
 
 class Utensor(Runtime):
@@ -61,6 +69,7 @@ class Utensor(Runtime):
     dtypes: ClassVar[Mapping[str, tuple[str, ...]]] = MappingProxyType(
         dict.fromkeys(("conv2d", "max-pool2d", "average-pool2d", "reshape"), _BOTH)
         | dict.fromkeys(("softmax", "logistic", "tanh", "relu"), _BOTH)
+        | dict.fromkeys((*_WHOLE_REDUCTIONS, *_POSITIONS), _BOTH)
         # Its int8 add and mul ignore the scales, and wrap.
         | dict.fromkeys(("fully-connected", "add", "mul"), ("float32",))
     )
@@ -79,10 +88,14 @@ class Utensor(Runtime):
             raise UnsupportedError("no broadcasting; use inputs of one shape")
         if case.dtype == "int8" and params.get("beta", 1) not in range(1, 128):
             raise UnsupportedError("no beta for int8 but a whole number; use one")
+        if name in _WHOLE_REDUCTIONS and case.output.data.size > 1:
+            raise UnsupportedError("no reduction over only some axes; use all of them")
 
     def with_tolerance(self, case: Case) -> Case:
         """Its int8 kernels compute in float32 and truncate, which errs by less than 1."""
         if case.dtype != "int8" or case.operator.name.endswith(("pool2d", "reshape")):
+            return case
+        if case.operator.name in (*_WHOLE_REDUCTIONS, *_POSITIONS):
             return case
         if case.operator.name != "conv2d":
             return replace(case, tolerance=1)
@@ -91,6 +104,8 @@ class Utensor(Runtime):
         return replace(case, tolerance=min(math.ceil(error) - 1, 255))
 
     def standalone_tensors(self, case: Case) -> Mapping[str, Tensor]:
+        if not case.output.shape:
+            return {**case.tensors, "output": case.output.with_data(case.output.data.reshape(1))}
         if case.operator.name != "fully-connected":
             return case.tensors
         return {**case.tensors, "filter": case.tensors["filter"].swapaxes(0, 1)}
@@ -110,6 +125,7 @@ class Utensor(Runtime):
             [(each, role) for role, each in names.items() if role in case.tensors],
             output,
             resizes=name == "reshape",
+            axis=case.params["axis"] if name in _POSITIONS else None,
         )
 
     def arguments(self, case: Case) -> list[str]:
@@ -128,7 +144,7 @@ class Utensor(Runtime):
         transposed = (
             case.tensors["filter"].data.nbytes if case.operator.name == "fully-connected" else 0
         )
-        return super().ram_needed(case) + transposed + 8 * case.output.shape[-1] + 2560
+        return super().ram_needed(case) + transposed + 8 * (case.output.shape or (1,))[-1] + 2560
 
 
 def braces(*values: int) -> str:
