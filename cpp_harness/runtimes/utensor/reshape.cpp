@@ -1,4 +1,4 @@
-#include "session.h"
+#include "resized_output.h"
 
 namespace {
 
@@ -6,19 +6,13 @@ using namespace testgen::utensor;
 
 template <typename T>
 testgen_status Reshape(const testgen_call& call) {
-  // It resizes its output, which only a RamTensor allows.
-  const size_t count = testgen_elements(&call.output);
-  Session session(call, 2 * count * sizeof(T) + 256);
-  uTensor::Tensor resized = new uTensor::RamTensor(ShapeOf(call.input), TypeOf(call.output));
+  Session session(call, ResizedOutput<T>::BytesFor(call));
+  ResizedOutput<T> resized(call);
   using Op = uTensor::ReferenceOperators::ReshapeOperator<T>;
   Op op(ShapeOf(call.output));
   const uTensor::string in(Op::input), out(Op::output);
-  op.set_inputs({{in, session.input}}).set_outputs({{out, resized}});
-  const testgen_status status = session.Evaluate(op);
-  for (uint32_t i = 0; status == TESTGEN_OK && i < count; ++i) {
-    static_cast<T*>(call.result)[i] = static_cast<T>(resized(i));
-  }
-  return status;
+  op.set_inputs({{in, session.input}}).set_outputs({{out, resized.tensor}});
+  return resized.Delivered(session.Evaluate(op));
 }
 
 }  // namespace

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from testgen.cases.base_recipe import Level, shape_option
 from testgen.cases.covering import Sizes
-from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
-from testgen.faults import loops
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import shape_text
 from testgen.model.builtin import Builtin
@@ -20,7 +17,8 @@ from testgen.model.operator import Operator
 from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import COUNTS
 from testgen.model.ports import OUTPUT, Port, Shape
-from testgen.ops.movement._axis import axis_setting, from_zero
+from testgen.ops.movement._axis import axis_setting, from_zero, with_size
+from testgen.ops.movement._joining import ManyInputs, add_joining_faults, runs, with_runs
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
@@ -38,31 +36,46 @@ class Concatenation(Operator):
     def output_shape(self, shapes: list[Shape]) -> Shape:
         first, axis = shapes[0], from_zero(self.axis, shapes[0])
         for shape in shapes:
-            if len(shape) != len(first) or _with_size(shape, axis, 0) != _with_size(first, axis, 0):
+            if len(shape) != len(first) or with_size(shape, axis, 0) != with_size(first, axis, 0):
                 raise InputError(
                     f"{shape_text(first)} and {shape_text(shape)} cannot be joined along axis "
                     f"{axis}. They must be alike on every other axis."
                 )
-        return _with_size(first, axis, sum(shape[axis] for shape in shapes))
+        return with_size(first, axis, sum(shape[axis] for shape in shapes))
 
     def real(self, inputs: list[Array]) -> Array:
         return np.concatenate(inputs, self.axis)
 
 
-def _with_size(shape: Shape, axis: int, size: int) -> Shape:
-    return (*shape[:axis], size, *shape[axis + 1 :])
-
-
 @dataclass(frozen=True)
-class Joined(Recipe):
+class Joined(ManyInputs):
     sizes: tuple[int, ...] | None = shape_option(
         COUNTS, None, "Each input's size along the axis.  [default: two of the --input shape]"
     )
 
+    @classmethod
+    def data_help(cls, port: str) -> str:
+        return "Your own inputs, already joined. They are cut by --sizes, or else in two."
+
     def shapes(self) -> dict[str, Shape]:
         axis = from_zero(self.value_of("axis"), self.input)
-        sizes = self.sizes or (self.input[axis],) * 2
-        return self.operator.ports[0].named([_with_size(self.input, axis, n) for n in sizes])
+        sizes = self._sizes(self.input[axis])
+        return self.operator.ports[0].named([with_size(self.input, axis, n) for n in sizes])
+
+    def parts(self, whole: Array) -> list[Array]:
+        axis = self.value_of("axis")
+        return np.split(whole, np.cumsum(self._sizes(whole.shape[axis]))[:-1], axis)
+
+    def _sizes(self, length: int) -> tuple[int, ...]:
+        if not self.given:
+            return self.sizes or (length, length)
+        sizes = self.sizes or tuple(filter(None, (length // 2, length - length // 2)))
+        if sum(sizes) != length:
+            raise InputError(
+                f"--sizes add up to {sum(sizes)}, and the data has {length} positions along the "
+                "axis. Give the inputs already joined."
+            )
+        return sizes
 
 
 SPEC = OperatorSpec(Concatenation, "--input 1x8x8x3 --axis 3 --sizes 3,16,5 --run", Joined)
@@ -109,50 +122,13 @@ SPEC.families.cross(
 )
 
 
-def _runs(k: FaultyKernel) -> list[Array]:
-    """Each input as rows, of which the output takes one from each in turn."""
-    rows = int(np.prod(k.right.shape[: k.case.params["axis"]]))
-    return [tensor.data.reshape(rows, -1) for tensor in k.case.inputs.values()]
+def _with_the_first_length(k: FaultyKernel) -> Array:
+    first = runs(k)[0]
+    starts = np.arange(len(first))[:, None] * first.shape[1]
+    return with_runs(k, lambda n, run: run.take(starts + np.arange(run.shape[1]), mode="wrap"))
 
 
-def _with_runs(k: FaultyKernel, change: Any) -> Array:
-    """`change` takes an input's number, and its rows."""
-    runs = [np.broadcast_to(change(n, run), run.shape) for n, run in enumerate(_runs(k))]
-    return np.hstack(runs).astype(k.right.dtype if k.right.dtype != bool else np.uint8)
-
-
-def _with_the_first_length(n: int, run: Array, k: FaultyKernel) -> Array:
-    starts = np.arange(len(run))[:, None] * _runs(k)[0].shape[1]
-    return np.asarray(run.take(starts + np.arange(run.shape[1]), mode="wrap"))
-
-
-def _only_the_first(most: int, k: FaultyKernel) -> Array:
-    return _with_runs(k, lambda n, run: run if n < most else k.unwritten)
-
-
-SPEC.catalogue.traits.append(
-    lambda case: {
-        "the last axis": case.params["axis"] == len(case.output.shape) - 1,
-        "the first axis": case.params["axis"] == 0,
-        "more than 2 inputs": len(case.inputs) > 2,
-        "inputs of unequal sizes": len({tensor.shape for tensor in case.inputs.values()}) > 1,
-    }
-)
-SPEC.include(loops.ELEMENTS, loops.ONE_BATCH, loops.ELEMENTS_FOR_BYTES)
-add = SPEC.faults_of(FaultClass.AXES)
-add("whole inputs are joined end to end", lambda k: np.concatenate(_runs(k), axis=None))
-add("the inputs are joined in reverse order", lambda k: np.hstack(_runs(k)[::-1]))
-add("an input does not advance to its next row", lambda k: _with_runs(k, lambda n, run: run[:1]))
-add(
-    "every input's rows are as long as the first's",
-    lambda k: _with_runs(k, lambda n, run: _with_the_first_length(n, run, k)),
-)
-add = SPEC.faults_of(FaultClass.TAILS)
-for most in (2, 4, 8, 9):
-    add(f"inputs after the first {most} are never copied", partial(_only_the_first, most))
-SPEC.faults_of(FaultClass.NARROW_INTEGERS)(
-    "the length of a run is held in uint8",
-    lambda k: _with_runs(
-        k, lambda n, run: np.where(np.arange(run.shape[1]) < run.shape[1] % 256, run, k.unwritten)
-    ),
+add_joining_faults(SPEC)
+SPEC.faults_of(FaultClass.AXES)(
+    "every input's rows are as long as the first's", _with_the_first_length
 )

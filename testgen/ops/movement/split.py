@@ -1,9 +1,7 @@
 """Cuts the input into equal parts along an axis. Each is an output, with the input's scale."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +10,6 @@ from testgen.cases.base_recipe import Level
 from testgen.cases.covering import Sizes
 from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
-from testgen.faults import loops
-from testgen.faults.kernel import FaultyKernel
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
@@ -21,7 +17,8 @@ from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import COUNT
 from testgen.model.ports import INPUT, Port, PortKind, Shape
 from testgen.model.settings import setting
-from testgen.ops.movement._axis import axis_setting, from_zero
+from testgen.ops.movement._axis import axis_setting, from_zero, with_size
+from testgen.ops.movement._cutting import add_cutting_faults
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
@@ -52,7 +49,7 @@ class Split(Operator):
                 f"The {shape[axis]} positions along axis {axis} do not make {count} equal parts. "
                 "Choose another --num-splits."
             )
-        return [(*shape[:axis], shape[axis] // count, *shape[axis + 1 :])] * count
+        return [with_size(shape, axis, shape[axis] // count)] * count
 
     def real(self, x: Array) -> list[Array]:
         return np.split(x, self.num_splits, self.axis)
@@ -100,40 +97,4 @@ SPEC.families.cross(
     },
     _arranged,
 )
-
-
-def _number(k: FaultyKernel) -> int:
-    return list(k.case.outputs).index(k.written)
-
-
-def _runs(k: FaultyKernel) -> Array:
-    """The input as [row, output, position]."""
-    rows = math.prod(k.input.shape[: k.case.params["axis"]])
-    return k.input.reshape(rows, k.operator.num_splits, -1)
-
-
-def _dealt_in_turn(k: FaultyKernel) -> Array:
-    axis, count = k.case.params["axis"], k.operator.num_splits
-    return k.input.take(range(_number(k), k.input.shape[axis], count), axis)
-
-
-def _only_the_first(most: int, k: FaultyKernel) -> Array:
-    return k.where(_number(k) >= most, k.unwritten)
-
-
-SPEC.catalogue.traits.append(
-    lambda case: {
-        "the last axis": case.params["axis"] == len(case.input.shape) - 1,
-        "the first axis": case.params["axis"] == 0,
-        "more than 2 outputs": len(case.outputs) > 2,
-    }
-)
-SPEC.include(loops.ELEMENTS, loops.ONE_BATCH, loops.ELEMENTS_FOR_BYTES)
-add = SPEC.faults_of(FaultClass.AXES)
-add("the input is cut end to end", lambda k: k.input.reshape(len(k.case.outputs), -1)[_number(k)])
-add("positions are dealt out in turn", _dealt_in_turn)
-add("the outputs are filled in reverse order", lambda k: _runs(k)[:, -1 - _number(k)])
-add("every output gets the first part", lambda k: _runs(k)[:, 0])
-add = SPEC.faults_of(FaultClass.TAILS)
-for most in (2, 4, 8):
-    add(f"outputs after the first {most} are never written", partial(_only_the_first, most))
+add_cutting_faults(SPEC)
