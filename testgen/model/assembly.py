@@ -55,7 +55,7 @@ def assemble(
         scales["output"] = output
     elif more and output is None and output_range is None:
         scales["output"] = Quantization(np.ones(1))
-    elif operator.dtypes_of(operator.ports[-1], tensors)[0] != "bool":
+    elif _has_scaled_output(operator, tensors):
         scales["output"] = operator.output_scale.chosen(operator, tensors, output, output_range)
 
     for written, port in each_named(operator.written_ports, shapes):
@@ -68,10 +68,16 @@ def assemble(
     return finished(Case(name, operator, params, tensors, rule, 0, tuple(map(str, aims))))
 
 
+def _has_scaled_output(operator: "Operator", inputs: Tensors) -> bool:
+    port = operator.ports[-1]
+    return not (port.holds_indices or operator.dtypes_of(port, inputs)[0] in ("bool", "float32"))
+
+
 def reassembled(operator: "Operator", case: Case, tensors: Tensors) -> Case:
     inputs = {
         name: each for name, each in {**case.inputs, **tensors}.items() if name not in case.outputs
     }
+    inputs = dict(operator.with_legal_indices(inputs))
     ports = each_named(operator.written_ports, case.outputs)
     scales: dict[str, Any] = {port.name: case.tensors[name].quantization for name, port in ports}
     return assemble(operator, case.name, inputs, rounding=case.rounding, aims=case.aims, **scales)
@@ -80,9 +86,18 @@ def reassembled(operator: "Operator", case: Case, tensors: Tensors) -> Case:
 def finished(case: Case) -> Case:
     """The case with its expected results and, for floats, the tolerance that holds for them."""
     arrays, precision = results(case)
-    tensors = {name: Tensor(each, case.tensors[name].quantization) for name, each in arrays.items()}
-    tensors = {**case.tensors, **tensors}
+    tensors = {**case.tensors, **{name: _written(case, name, arrays[name]) for name in arrays}}
     return replace(case, tensors=tensors, tolerance=precision.tolerance, precision=precision)
+
+
+def _written(case: Case, name: str, values: Array) -> Tensor:
+    if values.dtype.kind == "f" and not (case.special or np.isfinite(values).all()):
+        index = np.argwhere(~np.isfinite(values))[0].tolist()
+        raise InputError(
+            f"The {name} would hold {values[tuple(index)]} at {index}. "
+            f"Give data for which {case.operator.name} has finite results."
+        )
+    return Tensor(values, case.tensors[name].quantization, special=case.special)
 
 
 def results(case: Case) -> tuple[dict[str, Array], Precision]:
@@ -105,7 +120,8 @@ def real_values(case: Case) -> Any:
 
 def _real(case: Case) -> Any:
     arrays = {name: tensor.data for name, tensor in case.tensors.items()}
-    return case.operator.real(*arguments(case.operator.read_ports, arrays))
+    with np.errstate(all="ignore"):  # A result that is not finite is wanted, or else refused.
+        return case.operator.real(*arguments(case.operator.read_ports, arrays))
 
 
 def evaluated(case: Case, params: Any) -> Any:
@@ -114,14 +130,25 @@ def evaluated(case: Case, params: Any) -> Any:
 
 
 def moved_codes(operator: "Operator", inputs: Sequence[Any]) -> Any:
-    """`real` of the codes less their zero point, which all the tensors share."""
-    centred = ([t.centred for t in x] if isinstance(x, list) else x.centred for x in inputs)
+    """`real` of the codes less their zero point, which all the tensors but indices share."""
+    centred = ([t.levels for t in x] if isinstance(x, list) else x.levels for x in inputs)
     zero_point = (inputs[0][0] if isinstance(inputs[0], list) else inputs[0]).zero_point
     moved = operator.real(*centred)
+    if operator.ports[-1].holds_indices:
+        return moved
     return [each + zero_point for each in moved] if isinstance(moved, list) else moved + zero_point
 
 
 def bounds(case: Case) -> Bounds:
+    usual = _usual_bounds(case)
+    if not (case.special and case.output.dtype == "float32"):
+        return usual
+    # A kernel that applies the clamp that it is told turns an infinity into the largest float.
+    has_clamp = "clamp" in case.params
+    return usual._replace(signed_zeros=case.operator.signed_zeros, may_saturate=has_clamp)
+
+
+def _usual_bounds(case: Case) -> Bounds:
     clamp_only = Bounds(case.params.get("clamp"))
     if not case.tolerance or case.output.dtype != "float32":
         return clamp_only
