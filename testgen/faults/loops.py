@@ -17,7 +17,7 @@ def _leaving_elements(block: int, k: FaultyKernel) -> Array:
 
 
 def _leaving_channels(block: int, k: FaultyKernel) -> Array:
-    channels = k.right.shape[-1]
+    channels = (k.right.shape or (1,))[-1]
     return k.where(in_tail(np.arange(channels), channels, block), k.unwritten)
 
 

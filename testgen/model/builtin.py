@@ -28,13 +28,14 @@ if TYPE_CHECKING:
 SCHEMA_FILE = Path(__file__).with_name("tflite_schema.json")
 ABSENT = ""
 """Stands for an input that is left out. Among a Builtin's `inputs`, for one that always is."""
+INT32_VECTOR = "Int32Vector"
 
 
 class OptionField(NamedTuple):
     slot: int
     type: str
-    """As flatbuffers names it, such as Int32."""
-    default: float
+    """As flatbuffers names it, such as Int32, or else INT32_VECTOR."""
+    default: Any
 
 
 class TfliteOperator(NamedTuple):
@@ -44,7 +45,7 @@ class TfliteOperator(NamedTuple):
     """As in MicroMutableOpResolver's Add<name>()."""
     code: int
     options_type: int
-    options: tuple[tuple[int, str, float], ...]
+    options: tuple[tuple[int, str, Any], ...]
     inputs: tuple[str, ...]
     """Names of the case's tensors, and keys of `constants`."""
     constants: Mapping[str, Array] = MappingProxyType({})
@@ -57,6 +58,8 @@ class MicroDefect(NamedTuple):
     summary: str
     crashes: bool = False
     """Whether it can end the process, so that the wheel must not be given the case."""
+    varies: bool = False
+    """Whether the result depends on stale memory, so that the wheel's would be down to chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +76,8 @@ class Builtin:
     """Tensors of int32 that hold what testgen has as settings or shapes."""
     more_fields: Mapping[str, Callable[[Case], int]] = field(default_factory=dict)
     """Options that are no setting."""
+    vector_slots: Mapping[str, int] = field(default_factory=dict)
+    """Options that are lists of int32, which tflite_schema.json leaves out, and their slots."""
     implies: Mapping[str, Any] = field(default_factory=dict)
     """Settings that the opcode itself stands for."""
     resolver_name: str | None = None
@@ -112,7 +117,8 @@ class Builtin:
             number, fields = tables[self.options.lower()]
         else:
             number, fields = tables.get(f"{self.name.replace('_', '').lower()}options", (0, {}))
-            number *= bool(fields)
+            number *= bool(fields or self.vector_slots)
+        fields = fields | {name: (at, INT32_VECTOR, ()) for name, at in self.vector_slots.items()}
         return number, {name: OptionField(*each) for name, each in fields.items()}
 
     def input_names(self, operator: "type[Operator] | Operator") -> tuple[str, ...]:
@@ -156,7 +162,8 @@ class Builtin:
             value = operator.ways[setting.name].in_tflite(setting.name, case)
             if setting.name in fields:
                 value = setting.kind.choices.index(value) if isinstance(value, str) else value
-                values = value if isinstance(value, tuple) else (value,)
+                is_spread = isinstance(value, tuple) and setting.name not in self.vector_slots
+                values = value if is_spread else (value,)
                 yield from zip(fields[setting.name], values, strict=True)
         yield from ((name, value(case)) for name, value in self.more_fields.items())
 

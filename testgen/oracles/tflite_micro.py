@@ -19,7 +19,7 @@ def compute(case: Case) -> Answer:
     for defect in case.operator.builtin.micro_defects:
         if defect.condition(case):
             known_defect = f"a known defect: {defect.summary}"
-            if defect.crashes:
+            if defect.crashes or defect.varies:
                 raise UnsupportedError(known_defect)
     arena_size = RUNTIME.ram_needed(case) + 4 * case.nbytes + (1 << 16)
     model = one_operator_model(case)

@@ -57,7 +57,7 @@ def distance(first: Array, second: Array) -> Array:
             same = (first == second) | (np.isnan(first) & np.isnan(second))
             return np.where(same, 0, np.abs(first.astype(np.float64) - second))
     larger, smaller = np.maximum(first, second), np.minimum(first, second)
-    apart: Array = larger.astype(np.uint64) - smaller.astype(np.uint64)
+    apart: Array = np.subtract(larger.astype(np.uint64), smaller.astype(np.uint64))
     return apart
 
 

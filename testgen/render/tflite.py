@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import flatbuffers
 import numpy as np
 
-from testgen.model.builtin import ABSENT, schema
+from testgen.model.builtin import ABSENT, INT32_VECTOR, schema
 from testgen.model.case import Case
 from testgen.model.ports import PortKind, Shape
 from testgen.model.tensor import Tensor
@@ -103,6 +103,12 @@ class _Writer:
 
     def slots(self, fields: Sequence[tuple[Any, ...]]) -> int:
         """A table from the slot, type and value of each field."""
+        fields = [
+            (slot, "UOffsetTRelative", self.numbers(value))
+            if kind == INT32_VECTOR
+            else (slot, kind, value)
+            for slot, kind, value in fields
+        ]
         self.builder.StartObject(max((slot + 1 for slot, _, _ in fields), default=0))
         for slot, kind, value in fields:
             getattr(self.builder, f"Prepend{kind}Slot")(slot, value, 0)

@@ -39,6 +39,26 @@ def odd_pixel_past_32_bits(case: Case) -> object:
     return np.prod(case.output.shape[1:3]) % 2 and np.abs(sums[:, -1, -1]).max() >= 2**31
 
 
+def not_its_own_inverse(case: Case) -> object:
+    return tuple(np.argsort(case.params["perm"])) != case.params["perm"]
+
+
+def matrix_left_as_it_is(case: Case) -> object:
+    return case.params["perm"] == (0, 1) and min(case.input.shape) > 1
+
+
+def four_axes_left_as_they_are(case: Case) -> object:
+    return case.params["perm"] == (0, 1, 2, 3) and min(case.input.shape[2:]) > 1
+
+
+def gather_offsets_past_16_bits(case: Case) -> object:
+    """It gathers one value from each of up to 8 rows."""
+    if case.params["perm"] not in ((1, 0), (0, 1, 3, 2)):
+        return False
+    rows, columns = case.input.shape[-2:]
+    return (min(rows, 8) - 1) * columns > 65535
+
+
 def padded(case: Case) -> object:
     return any(case.params["pads"])
 

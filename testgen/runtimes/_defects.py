@@ -35,6 +35,7 @@ DEFECTS = {
         Defect("softmax", when.rank_not_two, "uTensor indexes wrongly above 2 dimensions"),
         Defect("tanh", when.saturates, "uTensor does not clamp int8"),
         Defect("tanh", when.in_float32, "uTensor reads quantization parameters in float32"),
+        Defect("transpose", when.not_its_own_inverse, "uTensor applies the inverse permutation"),
     ],
     "utensor-symquant": [
         Defect(_CONV, lambda case: True, "uTensor takes the input's sizes from its batch size"),
@@ -109,6 +110,23 @@ DEFECTS = {
             _TRANSPOSED,
             when.last_stride_is_short,
             "CMSIS-NN writes past an output that ends within the last stride",
+        ),
+        Defect(
+            "transpose",
+            when.matrix_left_as_it_is,
+            "CMSIS-NN transposes a matrix whatever the permutation",
+        ),
+        Defect(
+            "transpose",
+            when.four_axes_left_as_they_are,
+            "CMSIS-NN swaps the last two of four axes whenever the first two stay",
+            (HELIUM,),
+        ),
+        Defect(
+            "transpose",
+            when.gather_offsets_past_16_bits,
+            "CMSIS-NN's 16-bit offsets overflow when it gathers from long rows",
+            (HELIUM,),
         ),
     ],
 }

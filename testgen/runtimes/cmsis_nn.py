@@ -21,6 +21,7 @@ class CmsisNn(Runtime):
         dict.fromkeys(("conv2d", "depthwise-conv2d", "fully-connected"), ("int8", "int4", "int16"))
         | dict.fromkeys(("max-pool2d", "average-pool2d", "add", "mul", "softmax", "relu"), _BOTH)
         | dict.fromkeys(("transpose-conv2d", "pad", "reshape"), ("int8",))
+        | dict.fromkeys(("concatenation", "padv2", "transpose"), ("int8",))
         | dict.fromkeys(("logistic", "tanh"), ("int16",))
     )
 
@@ -107,8 +108,10 @@ def _lacking(case: Case) -> str | None:
                 return "no ReLU6 but for int8 at scale 1; use that"
             if case.input.data.size > _LARGEST:
                 return f"no ReLU of more than {_LARGEST:,} values; use fewer"
-        case "pad" if len(case.input.shape) > 4:
+        case "pad" | "padv2" if len(case.input.shape) > 4:
             return "no padding of more than 4 dimensions; use fewer"
+        case "concatenation" | "transpose" if len(case.input.shape) > 4:
+            return f"no {case.operator.name} of more than 4 dimensions; use fewer"
     return None
 
 

@@ -37,6 +37,7 @@ _CLASSES = {
     "softmax": ("SoftmaxOperator", *_PLAIN),
     "tanh": ("TanhOperator", {"input": "act_in"}, "act_out"),
     "reshape": ("ReshapeOperator", *_NAMED_AS_ROLES),
+    "transpose": ("TransposeOperator", {"input": "input", "perm": "perm"}, "output"),
     "quantize": ("QuantizeOperator", *_NAMED_AS_ROLES),
     "dequantize": ("DequantizeOperator", {"input": "a"}, "b"),
 }
@@ -52,6 +53,10 @@ class Call(NamedTuple):
     output: str
     resizes: bool
     """Whether it resizes its output, which must then be a RamTensor."""
+    param_inputs: tuple[str, ...] = ()
+    """Params that it takes as tensors of int32, under their own names."""
+    header: str = ""
+    """Its own, if uTensor.h leaves it out."""
 
 
 class Utensor(Runtime):
@@ -59,7 +64,7 @@ class Utensor(Runtime):
     summary = "uTensor's ReferenceOperators"
     has_kernels_in_adapters = True
     dtypes: ClassVar[Mapping[str, tuple[str, ...]]] = MappingProxyType(
-        dict.fromkeys(("conv2d", "max-pool2d", "average-pool2d", "reshape"), _BOTH)
+        dict.fromkeys(("conv2d", "max-pool2d", "average-pool2d", "reshape", "transpose"), _BOTH)
         | dict.fromkeys(("softmax", "logistic", "tanh", "relu"), _BOTH)
         # Its int8 add and mul ignore the scales, and wrap.
         | dict.fromkeys(("fully-connected", "add", "mul"), ("float32",))
@@ -82,7 +87,7 @@ class Utensor(Runtime):
 
     def with_tolerance(self, case: Case) -> Case:
         """Its int8 kernels compute in float32 and truncate, which errs by less than 1."""
-        if case.dtype != "int8" or case.operator.name.endswith(("pool2d", "reshape")):
+        if case.dtype != "int8" or case.operator.name.endswith(("pool2d", "reshape", "transpose")):
             return case
         if case.operator.name != "conv2d":
             return replace(case, tolerance=1)
@@ -107,9 +112,11 @@ class Utensor(Runtime):
         return Call(
             f"uTensor::{self.namespace}::{operator}<{types}>",
             ", ".join(self.arguments(case)),
-            [(each, role) for role, each in names.items() if role in case.tensors],
+            [(each, role) for role, each in names.items() if role in {*case.tensors, *case.params}],
             output,
-            resizes=name == "reshape",
+            resizes=name in ("reshape", "transpose"),
+            param_inputs=("perm",) * (name == "transpose"),
+            header="uTensor/ops/Transpose.hpp" * (name == "transpose"),
         )
 
     def arguments(self, case: Case) -> list[str]:

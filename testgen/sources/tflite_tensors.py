@@ -14,7 +14,7 @@ from flatbuffers import number_types
 from flatbuffers.table import Table
 
 from testgen.limits import shape_text
-from testgen.model.builtin import schema
+from testgen.model.builtin import INT32_VECTOR, schema
 from testgen.quant.arrays import Array
 
 USABLE_DTYPES = ("float32", "bool", "int4", "int8", "uint8", "int16", "int32", "int64")
@@ -49,7 +49,10 @@ class ModelTensor(NamedTuple):
         return 0 in self.dynamic_axes
 
 
-def slot_value(table: Table, slot: int, kind: str, default: float = 0) -> Any:
+def slot_value(table: Table, slot: int, kind: str, default: Any = 0) -> Any:
+    if kind == INT32_VECTOR:
+        offset = table.Offset(4 + 2 * slot)
+        return numbers(offset and table.GetVectorAsNumpy(number_types.Int32Flags, offset))
     return table.GetSlot(4 + 2 * slot, default, getattr(number_types, f"{kind}Flags"))
 
 

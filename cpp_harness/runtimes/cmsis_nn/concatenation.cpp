@@ -8,7 +8,8 @@ using namespace testgen::cmsis;
 enum { kX, kY, kZ, kW };
 
 uint16_t SizeAlong(const testgen_tensor& tensor, int32_t from_last) {
-  return from_last < tensor.rank ? static_cast<uint16_t>(tensor.shape[tensor.rank - 1 - from_last]) : 1;
+  return from_last < tensor.rank ? static_cast<uint16_t>(tensor.shape[tensor.rank - 1 - from_last])
+                                 : 1;
 }
 
 void Append(const testgen_call& call, const testgen_tensor& input, int32_t along, uint32_t offset) {
@@ -31,7 +32,8 @@ void Append(const testgen_call& call, const testgen_tensor& input, int32_t along
 
 }  // namespace
 
-TESTGEN_API testgen_status testgen_concatenation(const testgen_call* call, const testgen_concatenation_params* params) {
+TESTGEN_API testgen_status testgen_concatenation(const testgen_call* call,
+                                                 const testgen_concatenation_params* params) {
   const int32_t along = call->output.rank - 1 - params->axis;
   return Run([&] {
     uint32_t offset = 0;

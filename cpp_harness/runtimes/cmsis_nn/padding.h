@@ -17,9 +17,11 @@ inline cmsis_nn_dims AsFour(const int32_t* values, int32_t step, int32_t rank, i
 inline testgen_status PadWith(const testgen_call& call, const int32_t* paddings, int8_t fill) {
   const int32_t rank = call.input.rank;
   const cmsis_nn_dims input = AsFour(call.input.shape, 1, rank, 1);
-  const cmsis_nn_dims before = AsFour(paddings, 2, rank, 0), after = AsFour(paddings + 1, 2, rank, 0);
+  const cmsis_nn_dims before = AsFour(paddings, 2, rank, 0),
+                      after = AsFour(paddings + 1, 2, rank, 0);
   return Run([&] {
-    return arm_pad_s8(Data<int8_t>(call.input), static_cast<int8_t*>(call.result), fill, &input, &before, &after);
+    return arm_pad_s8(Data<int8_t>(call.input), static_cast<int8_t*>(call.result), fill, &input,
+                      &before, &after);
   });
 }
 

@@ -13,10 +13,13 @@ cmsis_nn_dims LeadingSizes(const testgen_tensor& tensor) {
 
 }  // namespace
 
-TESTGEN_API testgen_status testgen_transpose(const testgen_call* call, const testgen_transpose_params* params) {
+TESTGEN_API testgen_status testgen_transpose(const testgen_call* call,
+                                             const testgen_transpose_params* params) {
   const cmsis_nn_dims input = LeadingSizes(call->input), output = LeadingSizes(call->output);
-  const cmsis_nn_transpose_params theirs = {call->input.rank, reinterpret_cast<const uint32_t*>(params->perm)};
+  const cmsis_nn_transpose_params theirs = {call->input.rank,
+                                            reinterpret_cast<const uint32_t*>(params->perm)};
   return Run([&] {
-    return arm_transpose_s8(Data<int8_t>(call->input), static_cast<int8_t*>(call->result), &input, &output, &theirs);
+    return arm_transpose_s8(Data<int8_t>(call->input), static_cast<int8_t*>(call->result), &input,
+                            &output, &theirs);
   });
 }

@@ -1,7 +1,8 @@
 // Padding with a given value.
 #include "padding.h"
 
-TESTGEN_API testgen_status testgen_padv2(const testgen_call* call, const testgen_padv2_params* params) {
-const void* fill = call->inputs[TESTGEN_PADV2_PAD_VALUE].data;
-return testgen::reference::PadWith(*call, params->paddings, fill);
+TESTGEN_API testgen_status testgen_padv2(const testgen_call* call,
+                                         const testgen_padv2_params* params) {
+  const void* fill = call->inputs[TESTGEN_PADV2_PAD_VALUE].data;
+  return testgen::reference::PadWith(*call, params->paddings, fill);
 }

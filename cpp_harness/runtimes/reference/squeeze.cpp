@@ -3,7 +3,8 @@
 
 #include "testgen/operators.h"
 
-TESTGEN_API testgen_status testgen_squeeze(const testgen_call* call, const testgen_squeeze_params*) {
-memcpy(call->result, call->input.data, testgen_bytes(&call->input));
-return TESTGEN_OK;
+TESTGEN_API testgen_status testgen_squeeze(const testgen_call* call,
+                                           const testgen_squeeze_params*) {
+  memcpy(call->result, call->input.data, testgen_bytes(&call->input));
+  return TESTGEN_OK;
 }

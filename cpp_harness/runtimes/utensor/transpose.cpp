@@ -20,6 +20,8 @@ testgen_status Transpose(const testgen_call& call, const int32_t* axes) {
 
 }  // namespace
 
-TESTGEN_API testgen_status testgen_transpose(const testgen_call* call, const testgen_transpose_params* params) {
-  return call->input.dtype == TESTGEN_FLOAT32 ? Transpose<float>(*call, params->perm) : Transpose<int8_t>(*call, params->perm);
+TESTGEN_API testgen_status testgen_transpose(const testgen_call* call,
+                                             const testgen_transpose_params* params) {
+  return call->input.dtype == TESTGEN_FLOAT32 ? Transpose<float>(*call, params->perm)
+                                              : Transpose<int8_t>(*call, params->perm);
 }

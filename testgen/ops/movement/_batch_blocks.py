@@ -77,7 +77,10 @@ class BatchMove(BlockMove):
                 f"An input of {shape_text(shape)} needs a --block-shape of {len(space)} size(s), "
                 f"and {2 * len(space)} --{self.margins_name}."
             )
-        return {"block_shape": block, self.margins_name: margins or self.usual_margins(space, block)}
+        return {
+            "block_shape": block,
+            self.margins_name: margins or self.usual_margins(space, block),
+        }
 
     def as_for_image(self, shape: Shape) -> tuple[Shape, Shape]:
         """The block's height and width, and the four margins. A single axis is the height."""
@@ -193,7 +196,9 @@ def _moving(
 
 _FAULTS = Faults()
 add = _FAULTS.adder(FaultClass.BATCH)
-add("the batch is ordered by image first, and then by place in a block", _moving((0, 2, 4, 1, 3, 5)))
+add(
+    "the batch is ordered by image first, and then by place in a block", _moving((0, 2, 4, 1, 3, 5))
+)
 add = _FAULTS.adder(FaultClass.AXES)
 add("a block's rows and columns are swapped", _moving((4, 2, 0, 1, 3, 5)))
 add("the blocks are taken column by column", _moving((2, 4, 0, 3, 1, 5)))

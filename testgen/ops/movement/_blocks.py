@@ -8,15 +8,13 @@ import numpy as np
 
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.case import Case
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.ports import Shape
+from testgen.ops.movement._move import Move
 from testgen.quant.arrays import Array
 
 
-class BlockMove(Operator):
+class BlockMove(Move):
     dtypes = ("int8", "float32")
-    output_scale = AS_INPUT
     from_space: ClassVar[bool]
     """Whether the image is its input, and not its output."""
 
@@ -33,7 +31,7 @@ def in_blocks(image: Array, rows: int, columns: int) -> Array:
 
 
 def in_tiles(image: Array, rows: int, columns: int) -> Array:
-    """The same axes, for a kernel that takes the pixels of a block from whole parts of the image."""
+    """The same axes, for a kernel that takes a block's pixels from whole parts of the image."""
     batch, height, width, channels = image.shape
     tiles = image.reshape(batch, rows, height // rows, columns, width // columns, channels)
     return tiles.transpose(0, 2, 1, 4, 3, 5)

@@ -106,7 +106,9 @@ def _last_stride_ignored(k: FaultyKernel) -> Array:
 
 def _backwards(change: Callable[[Cut, range], range]) -> Callable[[FaultyKernel], Array]:
     """`change` takes each cut that has a negative stride, and its right positions."""
-    return _on_each_axis(lambda cut: change(cut, cut.positions) if cut.stride < 0 else cut.positions)
+    return _on_each_axis(
+        lambda cut: change(cut, cut.positions) if cut.stride < 0 else cut.positions
+    )
 
 
 FAULTS = Faults()

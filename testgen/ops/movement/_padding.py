@@ -8,11 +8,10 @@ import numpy as np
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import shape_text
 from testgen.model.case import Case
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import Kind, Parameter, whole_numbers
 from testgen.model.ports import Shape
 from testgen.model.settings import Setting, setting
+from testgen.ops.movement._move import Move
 from testgen.quant.arrays import Array
 
 PADDINGS = Kind("N,N,...", "whole numbers", lambda value: whole_numbers(value, (), 0), "array")
@@ -30,9 +29,7 @@ def paddings_setting(default: tuple[int, ...] | None) -> Any:
 
 
 @dataclass(frozen=True)
-class Padding(Operator):
-    output_scale = AS_INPUT
-
+class Padding(Move):
     paddings: tuple[int, ...] | None = paddings_setting(None)
 
     def usual_pad(self, length: int) -> int:

@@ -51,7 +51,9 @@ class BatchToSpaceNd(BatchMove):
         shape = self.output_shape(x.shape)
         (rows, columns), (top, bottom, left, right) = self.as_for_image(x.shape)
         blocks = x.reshape(rows, columns, shape[0], x.shape[1], -1, shape[-1])
-        image = blocks.transpose(2, 3, 0, 4, 1, 5).reshape(shape[0], x.shape[1] * rows, -1, shape[-1])
+        image = blocks.transpose(2, 3, 0, 4, 1, 5).reshape(
+            shape[0], x.shape[1] * rows, -1, shape[-1]
+        )
         return image[:, top : -bottom or None, left : -right or None].reshape(shape)
 
 
@@ -64,3 +66,4 @@ SPEC = OperatorSpec(
     BatchToSpaceNd, "--input 6x4x3x3 --block-shape 2x3 --crops 0,0,1,1 --run", OfBatch
 )
 add_batch_blocks(SPEC)
+SPEC.add_special_values(OfBatch("", BatchToSpaceNd(), (4, 1, 2, 3)))

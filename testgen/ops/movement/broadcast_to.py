@@ -15,13 +15,12 @@ from testgen.limits import MAX_RANK, shape_text
 from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import SHAPE
 from testgen.model.ports import INPUT, OUTPUT, Shape
 from testgen.model.tensor import Tensors
 from testgen.ops.movement._copies import EVERY_DTYPE, MaybeScalar
 from testgen.ops.movement._frameworks import up_to_rank
+from testgen.ops.movement._move import Move
 from testgen.ops.movement._settled import along_axis, as_constants, settled_setting
 from testgen.ops.movement._sources import add_source_faults
 from testgen.ops.spec import OperatorSpec
@@ -31,14 +30,13 @@ _USUAL_REPEATS = 3
 
 
 @dataclass(frozen=True)
-class BroadcastTo(Operator):
+class BroadcastTo(Move):
     name = "broadcast-to"
     dtypes = EVERY_DTYPE
     ports = (INPUT._replace(scalar=True), OUTPUT)
     builtins = (
         Builtin("BROADCAST_TO", constants=as_constants("shape"), micro_check=up_to_rank(5)),
     )
-    output_scale = AS_INPUT
 
     shape: Shape | None = settled_setting(
         "shape",
@@ -69,12 +67,12 @@ class BroadcastTo(Operator):
         """An axis that is not repeated follows the input's, so that a shrinker can change it."""
         before, after = case.input.shape, tensors.get("input", case.input).shape
         if self.shape is None or len(before) != len(after):
-            return Operator.rebuilt(self, case, tensors)
+            return Move.rebuilt(self, case, tensors)
         shape = list(self.shape)
         for axis in range(-len(after), 0):
             if after[axis] not in (1, before[axis]) and before[axis] == shape[axis]:
                 shape[axis] = after[axis]
-        return Operator.rebuilt(replace(self, shape=tuple(shape)), case, tensors)
+        return Move.rebuilt(replace(self, shape=tuple(shape)), case, tensors)
 
 
 SPEC = OperatorSpec(BroadcastTo, "--input 1x1x1x16 --shape 1x8x8x16 --run", MaybeScalar)
@@ -146,3 +144,4 @@ add("the shapes are lined up from the first axis", _lined_up_from_the_first)
 add("only the first such axis is repeated", lambda k: _only_once_along(k, _repeated_axes(k)[1:]))
 add("only the last such axis is repeated", lambda k: _only_once_along(k, _repeated_axes(k)[:-1]))
 add_source_faults(SPEC)
+SPEC.add_special_values(_recipe("", (11, 1), (11, 3)))

@@ -13,23 +13,21 @@ from testgen.faults.kernel import FaultyKernel
 from testgen.limits import shape_text
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import COUNTS
 from testgen.model.ports import OUTPUT, Port, Shape
 from testgen.ops.movement._axis import axis_setting, from_zero, with_size
 from testgen.ops.movement._joining import ManyInputs, add_joining_faults, runs, with_runs
+from testgen.ops.movement._move import Move
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
 
 @dataclass(frozen=True)
-class Concatenation(Operator):
+class Concatenation(Move):
     name = "concatenation"
     dtypes = ("int8", "int16", "float32", "int32", "int64", "bool")
     ports = (Port("input", most=10), OUTPUT)
     builtins = (Builtin("CONCATENATION"),)
-    output_scale = AS_INPUT
 
     axis: int = axis_setting("The axis to join along.")
 

@@ -32,3 +32,4 @@ class DepthToSpace(DepthMove):
 
 SPEC = OperatorSpec(DepthToSpace, "--input 1x4x3x27 --block-size 3 --run", OfImage)
 add_depth_blocks(SPEC)
+SPEC.add_special_values(OfImage("", DepthToSpace(), (1, 1, 2, 12)))

@@ -8,21 +8,19 @@ import numpy as np
 from testgen.cases.covering import LENGTHS
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.ports import INPUT, OUTPUT, Shape
 from testgen.ops.movement._axis import in_model, model_axis_setting, new_axis
 from testgen.ops.movement._copies import MaybeScalar, add_copy_faults, add_few_lengths
+from testgen.ops.movement._move import Move
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
 
 @dataclass(frozen=True)
-class ExpandDims(Operator):
+class ExpandDims(Move):
     name = "expand-dims"
     ports = (INPUT._replace(scalar=True), OUTPUT)
     builtins = (Builtin("EXPAND_DIMS", constants={"axis": lambda case: in_model(case, "axis")}),)
-    output_scale = AS_INPUT
 
     axis: int = model_axis_setting(
         0, "The new axis, among the output's.", lambda expand, shape: new_axis(expand.axis, shape)
@@ -53,3 +51,6 @@ def every_axis() -> Iterator[MaybeScalar]:
         yield MaybeScalar(name, ExpandDims(axis), (2, 3, 5)).but(level=level)
     yield MaybeScalar("scalar", ExpandDims(), ())
     yield MaybeScalar("rank_5", ExpandDims(5), (2, 3, 2, 2, 3))
+
+
+SPEC.add_special_values(MaybeScalar("", ExpandDims(), (19,)))

@@ -95,7 +95,10 @@ def long_dimensions() -> Iterator[Recipe]:
 
 
 def _arranged(rank: int, mode: str, **factors: Any) -> dict[str, Any]:
-    shape, widest = (2, *(factors[name] for name in _SIDES))[-rank:], MirrorPad(mode=mode).widest_pad
+    shape, widest = (
+        (2, *(factors[name] for name in _SIDES))[-rank:],
+        MirrorPad(mode=mode).widest_pad,
+    )
     wanted = ((0, 1), *(factors[f"around_{name}"] for name in _SIDES))[-rank:]
     paddings = [min(pad, widest(n)) for n, pair in zip(shape, wanted, strict=True) for pad in pair]
     return {"input": shape, "mode": mode, "paddings": paddings}
@@ -167,3 +170,4 @@ SPEC.faults_of(FaultClass.NARROW_INTEGERS)(
     "a pad is held in uint8", lambda k: _with_pads(k, pairs(k.case)[:, 0] & 255)
 )
 add_source_faults(SPEC)
+SPEC.add_special_values(Recipe("", MirrorPad(), (2, 9)))

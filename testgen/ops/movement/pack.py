@@ -14,23 +14,22 @@ from testgen.limits import shape_text
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import COUNT, SHAPE_OR_SCALAR
 from testgen.model.ports import OUTPUT, Port, Shape
 from testgen.ops.movement._axis import model_axis_setting, new_axis
 from testgen.ops.movement._joining import ManyInputs, add_joining_faults
+from testgen.ops.movement._move import Move
 from testgen.ops.movement._stacks import MOST_TENSORS, add_stack_families
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
 
 @dataclass(frozen=True)
-class Pack(Operator):
+class Pack(Move):
     name = "pack"
     dtypes = ("int8", "int16", "float32", "int32", "int64")
     ports = (Port("input", most=MOST_TENSORS, scalar=True), OUTPUT)
     builtins = (Builtin("PACK", more_fields={"values_count": lambda case: len(case.inputs)}),)
-    output_scale = AS_INPUT
 
     axis: int = model_axis_setting(
         0, "The new axis, among the output's.", lambda pack, shape: new_axis(pack.axis, shape)
@@ -102,3 +101,4 @@ add(
     "a negative axis counts on the inputs' rank",
     lambda k: _along(k, max(k.case.params["axis"] - (k.operator.axis < 0), 0)),
 )
+SPEC.add_special_values(Stacked("", Pack(1), (2, 9), values_count=2))

@@ -123,3 +123,4 @@ add(
     lambda k: filled(k, wrapped(int(fill_of(k)) + k.zero_point, 8)),
 )
 add("a pad value of 0 is taken for none", lambda k: filled(k, fill_of(k) or k.zero_point))
+SPEC.add_special_values(Filled("", PadV2(), (2, 9)))

@@ -13,12 +13,11 @@ from testgen.limits import MAX_RANK, shape_text
 from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import SHAPE, Kind, Parameter, whole_numbers
 from testgen.model.ports import Shape
 from testgen.model.settings import Setting, setting
 from testgen.model.tensor import Tensors
+from testgen.ops.movement._move import Move
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
@@ -35,7 +34,7 @@ _OUTPUTS = Setting(
 
 
 @dataclass(frozen=True)
-class Reshape(Operator):
+class Reshape(Move):
     name = "reshape"
     builtins = (
         Builtin(
@@ -45,7 +44,6 @@ class Reshape(Operator):
             imported=lambda layer: layer.operator.case(layer.name, layer.inputs["input"]),
         ),
     )
-    output_scale = AS_INPUT
 
     shape: Shape = setting(
         _SIZES, (1, -1), "The output's. One size may be -1, for what is left.", _OUTPUTS
@@ -66,7 +64,7 @@ class Reshape(Operator):
 
     def rebuilt(self, case: Case, tensors: Tensors) -> Case:
         fits = tensors.get("input", case.input).data.size == math.prod(case.params["shape"])
-        return Operator.rebuilt(self if fits else replace(self, shape=(1, -1)), case, tensors)
+        return Move.rebuilt(self if fits else replace(self, shape=(1, -1)), case, tensors)
 
 
 SPEC = OperatorSpec(Reshape, "--input 1x4x4x8 --shape 1x128 --run")

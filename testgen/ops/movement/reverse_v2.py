@@ -15,12 +15,11 @@ from testgen.faults.kernel import FaultyKernel
 from testgen.model.builtin import Builtin, check_symmetric
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.ports import Shape
 from testgen.ops.movement._axis import in_model, model_axes_setting, rising
 from testgen.ops.movement._copies import EVERY_DTYPE, add_few_lengths
 from testgen.ops.movement._frameworks import beyond
+from testgen.ops.movement._move import Move
 from testgen.ops.movement._sources import add_source_faults
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
@@ -38,7 +37,7 @@ def _check_neighbours(case: Case) -> None:
 
 
 @dataclass(frozen=True)
-class ReverseV2(Operator):
+class ReverseV2(Move):
     name = "reverse-v2"
     dtypes = EVERY_DTYPE
     builtins = (
@@ -46,10 +45,11 @@ class ReverseV2(Operator):
             "REVERSE_V2",
             constants={"axes": lambda case: in_model(case, "axes")},
             micro_check=_check_neighbours,
-            in_tensorflow=beyond(_check_neighbours, lambda tf, x, told: tf.reverse(x, told["axes"])),
+            in_tensorflow=beyond(
+                _check_neighbours, lambda tf, x, told: tf.reverse(x, told["axes"])
+            ),
         ),
     )
-    output_scale = AS_INPUT
 
     axes: tuple[int, ...] = model_axes_setting(
         "axes", (-1,), "The axes to reverse. A negative one counts from the last."
@@ -125,3 +125,4 @@ add(
 add("position n is read from size - n", lambda k: np.roll(k.right, 1, _axes(k)))
 SPEC.faults_of(FaultClass.TAILS)("the middle of an odd size is never written", _middle_unwritten)
 add_source_faults(SPEC)
+SPEC.add_special_values(Recipe("", ReverseV2(), (19,)))

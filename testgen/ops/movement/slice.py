@@ -14,10 +14,9 @@ from testgen.errors import InputError
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.ports import Shape
 from testgen.ops.movement._frameworks import beyond, up_to_rank
+from testgen.ops.movement._move import Move
 from testgen.ops.movement._settled import (
     along_axis,
     as_constants,
@@ -33,7 +32,7 @@ _TO_THE_END = -1
 
 
 @dataclass(frozen=True)
-class Slice(Operator):
+class Slice(Move):
     """With neither setting, it takes the middle half of each axis."""
 
     name = "slice"
@@ -46,7 +45,6 @@ class Slice(Operator):
             in_tensorflow=beyond(up_to_rank(5), lambda tf, x, params: tf.slice(x, **params)),
         ),
     )
-    output_scale = AS_INPUT
 
     begin: tuple[int, ...] | None = settled_setting(
         "begin",
@@ -188,3 +186,4 @@ SPEC.faults_of(FaultClass.NARROW_INTEGERS)(
     "begin is held in uint8", lambda k: _from(k, tuple(n & 255 for n in k.case.params["begin"]))
 )
 add_source_faults(SPEC)
+SPEC.add_special_values(Recipe("", Slice((1, 1)), (5, 8)))

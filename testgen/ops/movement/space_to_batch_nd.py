@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
 from testgen.faults.fault import has_zero_points
 from testgen.model.builtin import Builtin, MicroDefect
@@ -73,3 +74,4 @@ SPEC.faults_of(FaultClass.PADDING)(
 add = SPEC.faults_of(FaultClass.ZERO_POINT, has_zero_points)
 add("padding holds code 0, not the zero point", lambda k: k.where(sources(k.case) < 0, 0))
 add("padding holds minus the zero point", lambda k: k.where(sources(k.case) < 0, -k.zero_point))
+SPEC.add_special_values(Recipe("", SpaceToBatchNd(), (1, 2, 4, 3)))

@@ -33,3 +33,4 @@ class SpaceToDepth(DepthMove):
 
 SPEC = OperatorSpec(SpaceToDepth, "--input 1x12x9x3 --block-size 3 --run", OfImage)
 add_depth_blocks(SPEC)
+SPEC.add_special_values(OfImage("", SpaceToDepth(), (1, 2, 4, 3)))

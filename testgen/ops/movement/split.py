@@ -12,13 +12,12 @@ from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import COUNT
 from testgen.model.ports import INPUT, Port, PortKind, Shape
 from testgen.model.settings import setting
 from testgen.ops.movement._axis import axis_setting, from_zero, with_size
 from testgen.ops.movement._cutting import add_cutting_faults
+from testgen.ops.movement._move import Move
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
@@ -26,7 +25,7 @@ _MOST_OUTPUTS = 16
 
 
 @dataclass(frozen=True)
-class Split(Operator):
+class Split(Move):
     name = "split"
     dtypes = ("int8", "int16", "float32", "int32")
     ports = (INPUT, Port("output", PortKind.OUTPUT, most=_MOST_OUTPUTS))
@@ -35,7 +34,6 @@ class Split(Operator):
             "SPLIT", inputs=("axis", "input"), constants={"axis": lambda case: case.params["axis"]}
         ),
     )
-    output_scale = AS_INPUT
 
     num_splits: int = setting(COUNT, 2, "How many outputs there are.")
     axis: int = axis_setting("The axis to cut.")

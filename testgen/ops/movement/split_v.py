@@ -15,12 +15,11 @@ from testgen.limits import check_size
 from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.ports import INPUT, Port, PortKind, Shape
 from testgen.model.tensor import Tensors
 from testgen.ops.movement._axis import from_zero, in_model, model_axis_setting, with_size
 from testgen.ops.movement._cutting import add_cutting_faults, starting_at
+from testgen.ops.movement._move import Move
 from testgen.ops.movement._settled import as_constants, numbers_from, settled_setting
 from testgen.ops.movement._stacks import MOST_TENSORS
 from testgen.ops.spec import OperatorSpec
@@ -30,7 +29,7 @@ _THE_REST = -1
 
 
 @dataclass(frozen=True)
-class SplitV(Operator):
+class SplitV(Move):
     name = "split-v"
     dtypes = ("int8", "int16", "float32", "int32")
     ports = (INPUT, Port("output", PortKind.OUTPUT, most=MOST_TENSORS))
@@ -41,7 +40,6 @@ class SplitV(Operator):
             more_fields={"num_splits": lambda case: len(case.outputs)},
         ),
     )
-    output_scale = AS_INPUT
 
     size_splits: tuple[int, ...] | None = settled_setting(
         "size_splits",
@@ -72,7 +70,7 @@ class SplitV(Operator):
         if sum(lengths) != shape[axis] or min(lengths) < 1:
             raise InputError(
                 f"The {shape[axis]} positions along axis {axis} do not make parts of "
-                f"{','.join(map(str, sizes))}, with one or more in each. Choose other --size-splits."
+                f"{','.join(map(str, sizes))}, with none empty. Choose other --size-splits."
             )
         return lengths
 
@@ -88,14 +86,14 @@ class SplitV(Operator):
         axis = from_zero(self.axis, source.shape)
         length = source.shape[axis]
         if sizes is None or min(sizes) < 1 or sum(sizes) == length:
-            return Operator.rebuilt(self, case, tensors)
+            return Move.rebuilt(self, case, tensors)
         if sizes != case.params["size_splits"]:
             check_size("The input", with_size(source.shape, axis, sum(sizes)))
             resized = source.data.take(np.arange(sum(sizes)) % length, axis)
-            return Operator.rebuilt(self, case, {"input": source.with_data(resized)})
+            return Move.rebuilt(self, case, {"input": source.with_data(resized)})
         ends = [end for end in accumulate(sizes[:-1]) if end < length]
         fitted = tuple(np.diff([0, *ends, length]).tolist())
-        return Operator.rebuilt(replace(self, size_splits=fitted), case, tensors)
+        return Move.rebuilt(replace(self, size_splits=fitted), case, tensors)
 
 
 SPEC = OperatorSpec(SplitV, "--input 1x8x8x12 --size-splits 3,-1,4 --run")
@@ -176,3 +174,4 @@ add(
 SPEC.faults_of(FaultClass.NARROW_INTEGERS)(
     "an output's start is held in uint8", starting_at(lambda n, lengths: sum(lengths[:n]) & 255)
 )
+SPEC.add_special_values(_cut("", (2, 1), 1, (9, 10)))

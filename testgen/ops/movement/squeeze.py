@@ -8,22 +8,20 @@ from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.ports import INPUT, OUTPUT, Shape
 from testgen.ops.movement._axis import model_axes_setting, rising
 from testgen.ops.movement._copies import EVERY_DTYPE, add_copy_faults, add_few_lengths
+from testgen.ops.movement._move import Move
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
 
 @dataclass(frozen=True)
-class Squeeze(Operator):
+class Squeeze(Move):
     name = "squeeze"
     dtypes = EVERY_DTYPE
     ports = (INPUT, OUTPUT._replace(scalar=True))
     builtins = (Builtin("SQUEEZE", vector_slots={"squeeze_dims": 0}),)
-    output_scale = AS_INPUT
 
     squeeze_dims: tuple[int, ...] = model_axes_setting(
         "squeeze_dims",
@@ -75,3 +73,6 @@ def choices_of_axes() -> Iterator[Recipe]:
     yield Recipe("from_the_end", Squeeze((-1, -6)), shape)
     yield Recipe("none", Squeeze(), (2, 3, 5))
     yield Recipe("to_scalar", Squeeze(), (1, 1))
+
+
+SPEC.add_special_values(Recipe("", Squeeze(), (1, 19)))

@@ -13,12 +13,11 @@ from testgen.errors import InputError
 from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import Kind, whole_numbers
 from testgen.model.ports import INPUT, OUTPUT, Shape
 from testgen.ops.movement._cuts import FAULTS, MASKS, Cut, cuts_of
 from testgen.ops.movement._frameworks import beyond, up_to_rank
+from testgen.ops.movement._move import Move
 from testgen.ops.movement._settled import along_axis, as_constants, for_each_axis, settled_setting
 from testgen.ops.movement._sources import add_source_faults
 from testgen.ops.spec import OperatorSpec
@@ -39,7 +38,7 @@ def _mask(name: str, meaning: str) -> Any:
 
 
 @dataclass(frozen=True)
-class StridedSlice(Operator):
+class StridedSlice(Move):
     """A list may be shorter than the rank. With no setting at all, every stride is 2."""
 
     name = "strided-slice"
@@ -53,7 +52,6 @@ class StridedSlice(Operator):
             in_tensorflow=beyond(up_to_rank(5), lambda tf, x, told: tf.strided_slice(x, **told)),
         ),
     )
-    output_scale = AS_INPUT
 
     begin: tuple[int, ...] | None = _bound("begin", "The first position")
     end: tuple[int, ...] | None = _bound("end", "The position to stop before")
@@ -240,3 +238,4 @@ def _traits(case: Case) -> dict[str, object]:
 SPEC.catalogue.traits.append(_traits)
 SPEC.include(FAULTS)
 add_source_faults(SPEC)
+SPEC.add_special_values(_recipe("", (4, 11), np.s_[1:, ::-1]))

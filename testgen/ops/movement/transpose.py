@@ -18,13 +18,12 @@ from testgen.limits import shape_text
 from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import INTEGERS, Parameter
 from testgen.model.ports import Shape
 from testgen.model.settings import Setting
 from testgen.ops.movement._axis import from_zero
 from testgen.ops.movement._frameworks import up_to_rank
+from testgen.ops.movement._move import Move
 from testgen.ops.movement._settled import as_constants, settled_setting
 from testgen.ops.movement._sources import add_source_faults
 from testgen.ops.spec import OperatorSpec
@@ -39,10 +38,9 @@ class _Permutation(Setting):
 
 
 @dataclass(frozen=True)
-class Transpose(Operator):
+class Transpose(Move):
     name = "transpose"
     builtins = (Builtin("TRANSPOSE", constants=as_constants("perm"), micro_check=up_to_rank(5)),)
-    output_scale = AS_INPUT
 
     perm: tuple[int, ...] | None = settled_setting(
         "perm",
@@ -179,3 +177,4 @@ add = SPEC.faults_of(FaultClass.TAILS)
 for tile in (4, 8, 16):
     add(f"rows after tiles of {tile} are never written", partial(_leaving_rows, tile))
 add_source_faults(SPEC)
+SPEC.add_special_values(Recipe("", Transpose(), (5, 7)))

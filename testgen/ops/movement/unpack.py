@@ -5,27 +5,26 @@ from typing import Any
 
 import numpy as np
 
+from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.output_scale import AS_INPUT
 from testgen.model.ports import INPUT, Port, PortKind, Shape
 from testgen.ops.movement._axis import from_zero, model_axis_setting, new_axis
 from testgen.ops.movement._cutting import add_cutting_faults
+from testgen.ops.movement._move import Move
 from testgen.ops.movement._stacks import MOST_TENSORS, add_stack_families
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
 
 @dataclass(frozen=True)
-class Unpack(Operator):
+class Unpack(Move):
     name = "unpack"
     dtypes = ("int8", "int16", "float32", "int32")
     ports = (INPUT, Port("output", PortKind.OUTPUT, most=MOST_TENSORS, scalar=True))
     builtins = (Builtin("UNPACK", more_fields={"num": lambda case: len(case.outputs)}),)
-    output_scale = AS_INPUT
 
     axis: int | None = model_axis_setting(
         None,
@@ -66,3 +65,4 @@ SPEC = OperatorSpec(Unpack, "--input 1x5x16 --axis 1 --run")
 add_stack_families(SPEC, _arranged)
 add_cutting_faults(SPEC, parts_have_sizes=False)
 SPEC.faults_of(FaultClass.AXES)("single values are dealt out in turn", _as_if_last)
+SPEC.add_special_values(Recipe("", Unpack(1), (2, 2, 9)))
