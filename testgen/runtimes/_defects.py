@@ -39,6 +39,7 @@ DEFECTS = {
             Defect(each, when.tied_winners, "uTensor gives the last of equal values")
             for each in ("arg-max", "arg-min")
         ),
+        Defect("transpose", when.not_its_own_inverse, "uTensor applies the inverse permutation"),
     ],
     "utensor-symquant": [
         Defect(_CONV, lambda case: True, "uTensor takes the input's sizes from its batch size"),
@@ -146,6 +147,23 @@ DEFECTS = {
             _TRANSPOSED,
             when.last_stride_is_short,
             "CMSIS-NN writes past an output that ends within the last stride",
+        ),
+        Defect(
+            "transpose",
+            when.matrix_left_as_it_is,
+            "CMSIS-NN transposes a matrix whatever the permutation",
+        ),
+        Defect(
+            "transpose",
+            when.four_axes_left_as_they_are,
+            "CMSIS-NN swaps the last two of four axes whenever the first two stay",
+            (HELIUM,),
+        ),
+        Defect(
+            "transpose",
+            when.gather_offsets_past_16_bits,
+            "CMSIS-NN's 16-bit offsets overflow when it gathers from long rows",
+            (HELIUM,),
         ),
     ],
 }

@@ -43,6 +43,7 @@ _CLASSES = {
     "reduce-min": ("MinOperator", *_PLAIN),
     "arg-max": ("ArgMaxOperator", *_ALONG_AN_AXIS),
     "arg-min": ("ArgMinOperator", *_ALONG_AN_AXIS),
+    "transpose": ("TransposeOperator", {"input": "input", "perm": "perm"}, "output"),
     "quantize": ("QuantizeOperator", *_NAMED_AS_ROLES),
     "dequantize": ("DequantizeOperator", {"input": "a"}, "b"),
 }
@@ -60,6 +61,10 @@ class Call(NamedTuple):
     """Whether it resizes its output, which must then be a RamTensor."""
     axis: int | None = None
     """If it takes one as a tensor. That tensor and its output are then unsigned."""
+    param_inputs: tuple[str, ...] = ()
+    """Params that it takes as tensors of int32, under their own names."""
+    header: str = ""
+    """Its own, if uTensor.h leaves it out."""
 
 
 class Utensor(Runtime):
@@ -67,7 +72,7 @@ class Utensor(Runtime):
     summary = "uTensor's ReferenceOperators"
     has_kernels_in_adapters = True
     dtypes: ClassVar[Mapping[str, tuple[str, ...]]] = MappingProxyType(
-        dict.fromkeys(("conv2d", "max-pool2d", "average-pool2d", "reshape"), _BOTH)
+        dict.fromkeys(("conv2d", "max-pool2d", "average-pool2d", "reshape", "transpose"), _BOTH)
         | dict.fromkeys(("softmax", "logistic", "tanh", "relu"), _BOTH)
         | dict.fromkeys((*_WHOLE_REDUCTIONS, *_POSITIONS), _BOTH)
         # Its int8 add and mul ignore the scales, and wrap.
@@ -93,7 +98,7 @@ class Utensor(Runtime):
 
     def with_tolerance(self, case: Case) -> Case:
         """Its int8 kernels compute in float32 and truncate, which errs by less than 1."""
-        if case.dtype != "int8" or case.operator.name.endswith(("pool2d", "reshape")):
+        if case.dtype != "int8" or case.operator.name.endswith(("pool2d", "reshape", "transpose")):
             return case
         if case.operator.name in (*_WHOLE_REDUCTIONS, *_POSITIONS):
             return case
@@ -122,10 +127,12 @@ class Utensor(Runtime):
         return Call(
             f"uTensor::{self.namespace}::{operator}<{types}>",
             ", ".join(self.arguments(case)),
-            [(each, role) for role, each in names.items() if role in case.tensors],
+            [(each, role) for role, each in names.items() if role in {*case.tensors, *case.params}],
             output,
-            resizes=name == "reshape",
             axis=case.params["axis"] if name in _POSITIONS else None,
+            resizes=name in ("reshape", "transpose"),
+            param_inputs=("perm",) * (name == "transpose"),
+            header="uTensor/ops/Transpose.hpp" * (name == "transpose"),
         )
 
     def arguments(self, case: Case) -> list[str]:
