@@ -72,7 +72,15 @@ def counting(*shape):
             [3, 5, 3],
             [3, 5, -88],
         ),
-        (HELIUM, Conv2D(stride=(1, 4)), ones(1, 1, 2, 16), ones(1, 1, 2, 16), 1, [32], "stray-read"),
+        (
+            HELIUM,
+            Conv2D(stride=(1, 4)),
+            ones(1, 1, 2, 16),
+            ones(1, 1, 2, 16),
+            1,
+            [32],
+            "stray-read",
+        ),
         (
             HELIUM,
             Conv2D(padding="same"),

@@ -42,7 +42,9 @@ def test_the_default_suites_expose_each_defect_and_fail_nowhere_else(runtime, ta
     run = run_suite("s", target, runtime_root=root, runner="small")
     assert (run.error, run.counts["skipped"]) == (None, 0)
     assert all(finding.known_defects for finding in run.findings)
-    fits = {each.name: summaries_fitting(runtime, target, cases[each.name]) for each in run.failures}
+    fits = {
+        each.name: summaries_fitting(runtime, target, cases[each.name]) for each in run.failures
+    }
     assert [name for name, summaries in fits.items() if not summaries] == []
     # Each must be the only one that fits some failure, or another could be its cause.
     alone = {(cases[name].operator.name, *summaries) for name, summaries in fits.items()}

@@ -53,6 +53,8 @@ static int64_t ValueAt(testgen_dtype dtype, const void* data, size_t index) {
       return Load<uint8_t>(data, index);
     case TESTGEN_INT16:
       return Load<int16_t>(data, index);
+    case TESTGEN_UINT32:
+      return Load<uint32_t>(data, index);
     case TESTGEN_INT64:
       return Load<int64_t>(data, index);
     default:
@@ -132,8 +134,9 @@ static Comparison CompareAt(const Expected& right, const void* output, size_t in
     if (tensor.dtype == TESTGEN_BOOL) return result;
     const bool users = kUserGaveTolerance && kUsersTolerance > right.tolerance;
     result.allowed = WholeCodes(users ? kUsersTolerance : right.tolerance);
-    result.out_of_range = bounds != nullptr && tensor.dtype != TESTGEN_INT64 &&
-                          (actual < bounds->codes[0] || actual > bounds->codes[1]);
+    const bool fits_int32 = tensor.dtype != TESTGEN_INT64 && tensor.dtype != TESTGEN_UINT32;
+    result.out_of_range =
+        bounds != nullptr && fits_int32 && (actual < bounds->codes[0] || actual > bounds->codes[1]);
   }
   return result;
 }

@@ -7,7 +7,7 @@ from testgen.model.operator import Operator
 from testgen.quant.arrays import code_range
 from testgen.quant.rounding import Rounding
 
-DTYPES = ("int8", "int4", "int16", "uint8", "float32", "int32", "int64", "bool")
+DTYPES = ("int8", "int4", "int16", "uint8", "float32", "int32", "uint32", "int64", "bool")
 
 
 class Format(NamedTuple):
@@ -25,7 +25,7 @@ class Format(NamedTuple):
 
     @property
     def is_quantized(self) -> bool:
-        return self.dtype not in ("float32", "int32", "int64", "bool")
+        return self.dtype in ("int8", "int4", "int16", "uint8")
 
     @property
     def signed(self) -> bool:

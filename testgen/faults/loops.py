@@ -26,7 +26,7 @@ add = ELEMENTS.adder(FaultClass.TAILS)
 for n in BLOCKS:
     add(f"elements after blocks of {n} are never written", partial(_leaving_elements, n))
 add("fewer than 4 elements are never written", lambda k: k.where(k.right.size < 4, k.unwritten))
-add(
+STUCK_AT_FIRST_BLOCK = add(
     "the input does not advance to the next block of 16",
     lambda k: k.right.ravel()[k.flat_index % 16],
 )

@@ -77,7 +77,7 @@ def reassembled(operator: "Operator", case: Case, tensors: Tensors) -> Case:
     inputs = {
         name: each for name, each in {**case.inputs, **tensors}.items() if name not in case.outputs
     }
-    inputs = dict(operator.with_legal_indices(inputs))
+    inputs = dict(operator.with_legal_values(inputs))
     ports = each_named(operator.written_ports, case.outputs)
     scales: dict[str, Any] = {port.name: case.tensors[name].quantization for name, port in ports}
     return assemble(operator, case.name, inputs, rounding=case.rounding, aims=case.aims, **scales)
@@ -111,10 +111,10 @@ def results(case: Case) -> tuple[dict[str, Array], Precision]:
     operator, precision = case.operator, Precision()
     if is_plain(operator, case.tensors):
         values, precision = _real(case), Precision(0.0)
-        if isinstance(values, Inexact):
-            values, precision = values.values, values.precision(case.params.get("clamp"))
     else:
         values = evaluated(case, case.prepared)
+    if isinstance(values, Inexact):
+        values, precision = values.values, values.precision(case.params.get("clamp"))
     return stored(case, values), precision
 
 

@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from operator import attrgetter
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -16,7 +17,7 @@ import numpy as np
 from testgen.errors import InputError, UnsupportedError
 from testgen.model.assembly import arguments, prepared_params
 from testgen.model.case import Case
-from testgen.model.output_scale import AS_INPUT
+from testgen.model.output_scale import AS_INPUT, Fixed
 from testgen.model.ports import PortKind, each_named
 from testgen.model.tensor import Tensor
 from testgen.quant.arrays import Array
@@ -242,6 +243,18 @@ has_another_algorithm = partial(_unjudged, "another algorithm")
 lacks = partial(_unjudged, "no kernel")
 
 
+def by_its_function(name: str) -> Callable[[Case, TensorFlow], Answer]:
+    """For an operator that its reference kernels leave out. `name` is such as "math.ceil"."""
+
+    def answer(case: Case, tensorflow: TensorFlow) -> Answer:
+        if case.dtype != "float32":
+            raise UnsupportedError(f"no reference kernel for {case.dtype} {case.operator.name}")
+        result = attrgetter(name)(tensorflow.module)(case.input.data)
+        return Answer({"output": result.numpy()}, ("by TensorFlow's own operation",))
+
+    return answer
+
+
 def like_micro(case: Case, tensorflow: TensorFlow) -> Answer:
     """For an operator of which TensorFlow has no more than TFLite Micro has."""
     case.operator.builtin.check_in_micro(case)
@@ -273,7 +286,9 @@ def in_either_precision(case: Case) -> None:
 def check_symmetric(case: Case, *exempt: str) -> None:
     """TensorFlow Lite's scheme has no zero point on weights or on 16-bit values."""
     for name, tensor in case.tensors.items():
-        must_be_zero = case.ports[name].kind is PortKind.CONSTANT or tensor.dtype == "int16"
+        port = case.ports[name]
+        is_fixed = port.is_written and isinstance(case.operator.output_scale, Fixed)
+        must_be_zero = port.kind is PortKind.CONSTANT or (tensor.dtype == "int16" and not is_fixed)
         has_one = tensor.quantization is not None and tensor.zero_point.any()
         if must_be_zero and has_one and name not in exempt:
             raise UnsupportedError(

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from testgen.model.operator import Operator
 
 _NEVER_SCALED = ("float32", "bool")
-_PLAIN_INTEGERS = ("int32", "int64")
 
 
 def output_shapes(operator: "Operator", shapes: Shapes) -> dict[str, Shape]:
@@ -67,7 +66,7 @@ def check_types(operator: "Operator", tensors: Tensors, ports: Sequence[Port] = 
                 else f"With {first.dtype} input, the {name} must be {' or '.join(allowed)}, not "
                 f"{tensor.dtype}. Quantize all of the tensors, or none."
             )
-        may_be_plain = tensor.dtype in _PLAIN_INTEGERS and tensor.dtype in operator.dtypes
+        may_be_plain = tensor.dtype in operator.plain_integers and tensor.dtype in operator.dtypes
         if not (tensor.dtype in _NEVER_SCALED or may_be_plain):
             _check_has_scale(name, tensor)
         if may_be_plain and tensor.quantization is not None:

@@ -42,6 +42,8 @@ class Operator(Declared):
 
     name: ClassVar[str]
     dtypes: ClassVar[tuple[str, ...]] = ("int8", "int16", "float32")
+    plain_integers: ClassVar[tuple[str, ...]] = ("int32", "int64")
+    """Those of its dtypes that have no scale."""
     ports: ClassVar[tuple[Port, ...]] = (INPUT, OUTPUT)
     builtins: ClassVar[tuple[Builtin, ...]] = ()
     bias_widths: ClassVar[tuple[int, ...]] = ()
@@ -139,8 +141,8 @@ class Operator(Declared):
         """Those that change when a shrinker keeps just these positions along an axis."""
         return {}
 
-    def with_legal_indices(self, inputs: Tensors) -> Tensors:
-        """With indices that fit the other inputs, after a shrinker or chance has chosen them."""
+    def with_legal_values(self, inputs: Tensors) -> Tensors:
+        """With indices that fit, and values in its domain, after a shrinker or chance chose them."""
         return inputs
 
     def remarks(self, case: Case) -> list[str]:

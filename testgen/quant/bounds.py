@@ -69,7 +69,7 @@ class Precision(NamedTuple):
 
 
 class Inexact(NamedTuple):
-    """Float32 results that a right kernel may round otherwise."""
+    """Results that a right kernel may round otherwise."""
 
     values: Any
     tolerance: float

@@ -1,8 +1,9 @@
-"""The fixed-point exponential, reciprocal and tables behind softmax, logistic and tanh.
+"""The fixed-point exponential, logarithm, reciprocal, root and tables of the integer kernels.
 
 Values are int32 held in int64 arrays. Qm has m integer bits, so its 1 is 2**(31 - m).
 """
 
+import math
 from collections.abc import Callable
 from functools import cache
 
@@ -19,6 +20,9 @@ def _q(value: float, integer_bits: int = 0) -> int:
     return round(value * (1 << 31 - integer_bits))
 
 
+_ROOT_OF_HALF = _q(math.sqrt(0.5))
+
+
 @cache
 def _exp_q0(power: float) -> int:
     return _q(float(exp(np.array(power))))
@@ -29,7 +33,7 @@ def high_multiply(first: Int64Array | int, second: Int64Array) -> Int64Array:
     return shift_ties_up(first * second, 31)
 
 
-def _saturating_left_shift(values: Int64Array, bits: int) -> Int64Array:
+def _saturating_left_shift(values: Int64Array, bits: Int64Array | int) -> Int64Array:
     saturated: Int64Array = np.clip(values << bits, INT32_MIN, INT32_MAX)
     return saturated
 
@@ -85,6 +89,45 @@ def tanh(values: Int64Array) -> Int64Array:
     )
     signed: Int64Array = np.sign(values) * positive
     return signed
+
+
+def bit_lengths(values: Array) -> Int64Array:
+    return np.frexp(values)[1].astype(np.int64)
+
+
+def inverse_root(values: Int64Array, steps: int = 5) -> tuple[Int64Array, Int64Array]:
+    """1 / sqrt of whole numbers, as a multiplier and a shift. 0 counts as 1.
+
+    Powers of four bring each to Q3 in [1/4, 1), where Newton's steps start from 1.
+    """
+    quadruplings = (29 - bit_lengths(values)) // 2
+    near_one = values << np.maximum(2 * quadruplings, 0) >> np.maximum(-2 * quadruplings, 0) >> 1
+    half, x = rounding_shift(near_one, 1), np.full_like(values, _q(1, 3))
+    for _ in range(steps):
+        cube = _saturating_left_shift(high_multiply(high_multiply(x, x), x), 6)
+        x = _saturating_left_shift(high_multiply(_q(1.5, 3), x) - high_multiply(half, cube), 3)
+    multiplier, shift = high_multiply(_ROOT_OF_HALF, x), quadruplings - 11
+    multiplier = np.where(values > 1, multiplier << np.maximum(shift, 0), ONE)
+    return multiplier, np.minimum(shift, 0)
+
+
+def log_from_one(values: Int64Array) -> Int64Array:
+    """Q5 from Q12 of 1 or more: half powers of two, and a rational function for the rest."""
+    centre, root = _q(math.sqrt(math.sqrt(0.5))), math.sqrt(math.sqrt(2))
+    bits, bits_below = bit_lengths(values), bit_lengths(high_multiply(_ROOT_OF_HALF, values))
+    rest = np.minimum(
+        _saturating_left_shift(high_multiply(_ROOT_OF_HALF, values << 31 - bits), 1),
+        _saturating_left_shift(values, 31 - bits_below),
+    )
+    power = np.maximum(4 * bits - 79, 4 * bits_below - 77) * _q(1 / 4, 6)
+    mean, offset = (rest + centre + 1) >> 1, 2 * (rest - centre)
+    square = high_multiply(offset, offset)
+    cube = high_multiply(offset, square)
+    above = high_multiply(offset, rest) + high_multiply(_q(11 / 240 * root), cube)
+    factor = _q(2 / root - root) + offset + high_multiply(_q(root / 20), square)
+    below = high_multiply(mean, factor) + high_multiply(_q(root / 4), offset)
+    quotient = high_multiply(rounding_shift(above, 6), one_over_one_plus(below))
+    return 2 * (high_multiply(_q(math.log(2)), power) + quotient)
 
 
 def input_radius(integer_bits: int, shift: int) -> int:

@@ -35,9 +35,7 @@ def environment() -> "jinja2.Environment":
         auto_reload=False,
     )
     with suppress(OSError, RuntimeError):
-        environment.bytecode_cache = TemplateCache(
-            pattern=f"testgen-{jinja2.__version__}-%s.cache"
-        )
+        environment.bytecode_cache = TemplateCache(pattern=f"testgen-{jinja2.__version__}-%s.cache")
     environment.globals["notice"] = f"{MARKER}. Edits are lost when it runs again."
     environment.filters.update(
         braces=literals.braces,

@@ -18,7 +18,7 @@ from testgen.runtimes import Runtime
 SIGN_AND_VERSION = b"TGC\x04"
 
 # In the order of their enumerators in kernel.h.
-_DTYPES = (None, "float32", "int4", "int8", "uint8", "int16", "int32", "int64", "bool")
+_DTYPES = (None, "float32", "int4", "int8", "uint8", "int16", "int32", "int64", "bool", "uint32")
 _ROUNDINGS = (None, "double", "single", "reduced")
 
 

@@ -65,7 +65,7 @@ class Layer(NamedTuple):
                 what = _option_text(name, value)
                 raise UnsupportedError(f"testgen has no {self.operator.name} with {what}")
 
-    def case(self, name: str, inputs: Tensors, outputs: Tensors, random_indices: bool) -> Case:
+    def case(self, name: str, inputs: Tensors, outputs: Tensors, is_random: bool) -> Case:
         """`outputs` have the model's types, shapes and scales, and no values."""
         dtype = next(iter(inputs.values())).dtype
         for key, tensor in outputs.items():
@@ -78,7 +78,7 @@ class Layer(NamedTuple):
         for key, tensor in outputs.items():
             if self.ports[key].kind is PortKind.OUTPUT:
                 self._check_dtype(dtype, tensor, operator.dtypes_of(self.ports[key], inputs))
-        inputs = operator.with_legal_indices(inputs) if random_indices else inputs
+        inputs = operator.with_legal_values(inputs) if is_random else inputs
         layer = ModelLayer(name, operator, inputs, outputs, self.node.options, self.stored)
         return (self.builtin.imported or ModelLayer.case)(layer)
 

@@ -17,7 +17,7 @@ from testgen.limits import shape_text
 from testgen.model.builtin import INT32_VECTOR, schema
 from testgen.quant.arrays import Array
 
-USABLE_DTYPES = ("float32", "bool", "int4", "int8", "uint8", "int16", "int32", "int64")
+USABLE_DTYPES = ("float32", "bool", "int4", "int8", "uint8", "int16", "int32", "uint32", "int64")
 _NEWER_DTYPES = {19: "int2", 20: "uint4", 21: "float8_e4m3fn", 22: "float8_e5m2"}
 _DTYPES = _NEWER_DTYPES | {number: name for name, number in schema()["types"].items()}
 _QUANTIZATION_DETAILS = {1: "custom", 2: "blockwise", 3: "multi-axis"}

@@ -12,6 +12,11 @@ TESTGEN_API testgen_status testgen_softmax(const testgen_call* call,
       return arm_softmax_s16(Data<int16_t>(call->input), rows, length, params->multiplier,
                              params->shift, &tables, static_cast<int16_t*>(call->result));
     }
+    if (call->output.dtype == TESTGEN_INT16) {
+      arm_softmax_s8_s16(Data<int8_t>(call->input), rows, length, params->multiplier, params->shift,
+                         params->diff_min, static_cast<int16_t*>(call->result));
+      return ARM_CMSIS_NN_SUCCESS;
+    }
     arm_softmax_s8(Data<int8_t>(call->input), rows, length, params->multiplier, params->shift,
                    params->diff_min, static_cast<int8_t*>(call->result));
     return ARM_CMSIS_NN_SUCCESS;

@@ -1,4 +1,4 @@
-// The exponential, reciprocal and tables behind softmax, logistic and tanh. Qm has m integer bits.
+// The exponential, reciprocal, root and tables of the integer kernels. Qm has m integer bits.
 #ifndef TESTGEN_REFERENCE_FIXED_POINT_H_
 #define TESTGEN_REFERENCE_FIXED_POINT_H_
 
@@ -54,6 +54,29 @@ inline int32_t TwoOverOnePlus(int32_t value) {
 }
 
 inline int32_t OneOverOnePlus(int32_t value) { return Doubled(TwoOverOnePlus(value), 1); }
+
+const int32_t kRootOfHalf = 1518500250;
+
+struct Factor {
+  int32_t multiplier;
+  int shift;
+};
+
+// 1 / sqrt(value), by five of Newton's steps in Q3. 0 counts as 1.
+inline Factor InverseRoot(int32_t value) {
+  if (value <= 1) return {INT32_MAX, 0};
+  int shift = -11;
+  for (; value >= 1 << 29; value /= 4) --shift;
+  for (; value < 1 << 27; value *= 4) ++shift;
+  const int32_t half = (value / 2 + 1) / 2;
+  int32_t x = 1 << 28;
+  for (int step = 0; step < 5; ++step) {
+    const int32_t cube = Doubled(Multiply(Multiply(x, x), x), 6);
+    x = Doubled(Multiply(3 << 27, x) - Multiply(half, cube), 3);
+  }
+  x = Multiply(x, kRootOfHalf);
+  return shift > 0 ? Factor{x << shift, 0} : Factor{x, shift};
+}
 
 // To multiples of 1/12288.
 inline int64_t ToTableSteps(int32_t code, int32_t multiplier, int shift) {

@@ -50,6 +50,15 @@ inline void StoreFloat(const testgen_call& call, size_t index, float value) {
   static_cast<float*>(call.result)[index] = value;
 }
 
+// Stores function(x) for each float x of the input.
+template <typename Function>
+testgen_status MapFloats(const testgen_call& call, Function function) {
+  for (size_t i = 0, count = testgen_elements(&call.output); i < count; ++i) {
+    StoreFloat(call, i, function(Element<float>(call.input, i)));
+  }
+  return TESTGEN_OK;
+}
+
 template <typename Params>
 void StoreClampedFloat(const testgen_call& call, const Params& params, size_t index, float value) {
   StoreFloat(call, index, Clamp(value, params.clamp_float[0], params.clamp_float[1]));

@@ -45,11 +45,13 @@ inline void IntegerSoftmax(const testgen_call& call, const testgen_softmax_param
       wide ? Interpolated(testgen_reciprocal_table,
                           ShiftTiesUp(total << (31 - bits), 14) - 3 * 32768)
            : OneOverOnePlus(static_cast<int32_t>((total << 24 >> (bits - 8)) - (int64_t{1} << 31)));
+  const int output_bits = call.output.dtype == TESTGEN_INT16 ? 16 : 8;
   for (size_t i = first; i < end; ++i) {
     const int32_t power = Power(call, params, Code(call.input, i) - largest);
     StoreSaturated(call, i,
                    wide ? ShiftTiesUp(int64_t{power} * reciprocal, bits - 1)
-                        : ShiftTiesAway(Multiply(power, reciprocal), bits + 3) - 128);
+                        : ShiftTiesAway(Multiply(power, reciprocal), bits + 11 - output_bits) +
+                              ZeroPoint(call.output));
   }
 }
 

@@ -2,16 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from testgen.cases.base_recipe import CaseRequest, Level, shape_option
-from testgen.cases.covering import Sizes
-from testgen.cases.recipe import ZERO_POINTS, Recipe
+from testgen.cases.base_recipe import CaseRequest, Level
 from testgen.errors import InputError, UnsupportedError
-from testgen.faults import loops
-from testgen.faults.catalogue import explain_by_input
 from testgen.faults.fault import Output, dtypes, in_tail, quantized, wrapped
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.builtin import Builtin, has_another_algorithm
@@ -19,22 +14,25 @@ from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
 from testgen.model.output_scale import Fixed
-from testgen.model.parameters import NUMBER, SHAPE
-from testgen.model.ports import Shape, Shapes
-from testgen.model.settings import setting
+from testgen.model.parameters import FLAG, NUMBER
+from testgen.model.ports import INPUT, Port, PortKind, Shapes
+from testgen.model.settings import Setting, setting
 from testgen.model.tensor import Tensor, Tensors
-from testgen.ops.spec import OperatorSpec
+from testgen.ops.activation import _rows as rows
+from testgen.ops.activation._rows import Rows, below_largest, int8_powers, rows_spec
 from testgen.quant import exact, fixed_point
-from testgen.quant.arrays import INT32_MAX, Array, Int64Array
+from testgen.quant.arrays import Array
 from testgen.quant.bounds import Bounds, Inexact
 from testgen.quant.multiplier import Multiplier
 from testgen.quant.rounding import (
     Rounding,
     check_accumulator,
-    double_rounding,
     rounding_shift,
     shift_ties_up,
 )
+
+_USUAL = Fixed({"int8": (1 / 256, -128), "int16": (1 / 32768, 0)})
+_WIDENED = Fixed(dict.fromkeys(("int8", "int16"), (1 / 65536, -32768)))
 
 
 def check_within_int32(case: Case) -> None:
@@ -43,8 +41,9 @@ def check_within_int32(case: Case) -> None:
         return
     if (case.params["multiplier"] << case.params["shift"] + 31) <= 2**62:
         raise UnsupportedError("no input scale x beta below 2^-26; use a larger one")
-    if _int8_powers(case.prepared, _differences(case.input.data))[1].max() >= 2**28:
-        raise UnsupportedError("no row whose exponentials add up to 512; use shorter rows")
+    most = 512 if case.output.dtype == "int8" else 4096
+    if int8_powers(case.prepared, below_largest(case.input.data))[1].max() >= most << 19:
+        raise UnsupportedError(f"no row whose exponentials add up to {most}; use shorter rows")
 
 
 @dataclass(frozen=True)
@@ -53,18 +52,35 @@ class Softmax(Operator):
     builtins = (
         Builtin("SOFTMAX", check=check_within_int32, in_tensorflow=has_another_algorithm("int16")),
     )
-    output_scale = Fixed({"int8": (1 / 256, -128), "int16": (1 / 32768, 0)})
+    ports = (INPUT, Port("output", PortKind.OUTPUT, dtypes=("int8", "int16", "float32")))
 
     beta: float = setting(NUMBER, 1.0, "Inputs are multiplied by it first.")
+    int16_output: bool = setting(
+        FLAG,
+        False,
+        "An int8 input gives int16, at scale 1/65536.",
+        Setting((), implied=lambda tensors: tensors["input"].dtype != tensors["output"].dtype),
+    )
 
-    class Params(NamedTuple):
-        output: Multiplier
-        diff_min: Annotated[int, "int8: inputs further below their row's largest give 0."]
+    Params = rows.Params
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.beta <= 0:
             raise InputError(f"beta must be above 0, not {self.beta:g}.")
+
+    @property
+    def output_scale(self) -> Fixed:
+        return _WIDENED if self.int16_output else _USUAL
+
+    def dtypes_of(self, port: Port, tensors: Tensors) -> tuple[str, ...]:
+        dtype = tensors["input"].dtype
+        if self.int16_output and dtype != "int8":
+            raise InputError(f"Only int8 softmax has an int16 output, and this is {dtype}.")
+        return ("int16",) if self.int16_output and port.is_written else (dtype,)
+
+    def remarks(self, case: Case) -> list[str]:
+        return ["int16 output"] * self.int16_output
 
     def depth(self, shapes: Shapes) -> int:
         return 32
@@ -84,104 +100,64 @@ class Softmax(Operator):
     def usual_rounding(self, tensors: Tensors) -> Rounding | None:
         return Rounding.DOUBLE if tensors["input"].dtype == "int16" else None
 
-    def prepare(self, x: Tensor, y: Tensor) -> Params:
+    def prepare(self, x: Tensor, y: Tensor) -> rows.Params:
         """int8 differences go to Q5.26, and int16 ones to a table that spans -10..0."""
         unit = float(x.scale[0]) * self.beta
         if x.dtype == "int16":
             return self.Params(Multiplier.of(unit / (10 / 65535)), 0)
-        to_q5 = Multiplier.of(min(unit * 2**26, INT32_MAX))
-        return self.Params(to_q5, -fixed_point.input_radius(5, to_q5.shift))
+        return rows.int8_params(unit)
 
-    def evaluate(self, params: Params, x: Tensor, y: Tensor, rule: Rounding | None) -> Array:
-        return _codes(params, _differences(x.data), rule)
-
-
-def _differences(codes: Array) -> Int64Array:
-    differences: Int64Array = codes.astype(np.int64) - codes.max(axis=-1, keepdims=True)
-    return differences
+    def evaluate(self, params: rows.Params, x: Tensor, y: Tensor, rule: Rounding | None) -> Array:
+        return _codes(params, below_largest(x.data), rule, y)
 
 
-def _bit_lengths(values: Int64Array) -> Int64Array:
-    return np.frexp(values)[1].astype(np.int64)
-
-
-def _int8_powers(params: Softmax.Params, differences: Array) -> tuple[Int64Array, Int64Array]:
-    """The exponentials in Q0.31, and each row's total in Q12.19."""
-    steps, (multiplier, shift) = -np.arange(256), np.array(params.output, np.int64)
-    counted = steps >= params.diff_min
-    table = fixed_point.exp_of_negative(double_rounding(steps * counted, multiplier, shift), 5)
-    powers = (table * counted)[-differences]
-    return powers, rounding_shift(powers, 12).sum(axis=-1, keepdims=True)
-
-
-def _codes(params: Softmax.Params, differences: Array, int16_rule: Rounding | None) -> Array:
+def _codes(
+    params: rows.Params, differences: Array, int16_rule: Rounding | None, y: Tensor
+) -> Array:
     if int16_rule is None:
-        powers, totals = _int8_powers(params, differences)
-        bits = _bit_lengths(totals)
+        powers, totals = int8_powers(params, differences)
+        bits = fixed_point.bit_lengths(totals)
         reciprocal = fixed_point.one_over_one_plus((totals << 32 >> bits) - 2**31)
-        return rounding_shift(fixed_point.high_multiply(reciprocal, powers), bits + 3) - 128
+        shares = fixed_point.high_multiply(reciprocal, powers)
+        return rounding_shift(shares, bits + 11 - y.bits) + y.code_range[0]
     scaled = params.output(differences, int16_rule, 32767)
     powers = fixed_point.interpolated(fixed_point.exp_table(), scaled)
     totals = powers.sum(axis=-1, keepdims=True)
     check_accumulator(totals, 32)
-    bits = _bit_lengths(totals)
+    bits = fixed_point.bit_lengths(totals)
     one_to_two = shift_ties_up(totals << (31 - bits), 14)
     reciprocal = fixed_point.interpolated(fixed_point.reciprocal_table(), one_to_two - 3 * 2**15)
     return shift_ties_up(powers * reciprocal, bits - 1)
 
 
 @dataclass(frozen=True)
-class Rows(Recipe):
-    input: Shape = shape_option(SHAPE, (1, 10))
-
-    def inputs(self, request: CaseRequest) -> dict[str, Tensor]:
-        return {"input": self.drawn(request, "input", span=request.draw.number(5, 9))}
+class _OnlyInt8(Rows):
+    def make(self, request: CaseRequest) -> Case | None:
+        return super().make(request) if request.format.dtype == "int8" else None
 
 
-SPEC = OperatorSpec(Softmax, "--input 4x10 --dtype int8,int16 --run", Rows)
+SPEC = rows_spec(Softmax, "--input 4x10 --dtype int8,int16 --run")
 
 
 @SPEC.family(FaultClass.APPROXIMATION, FaultClass.ROUNDING)
-def scales() -> Iterator[Recipe]:
-    """Short rows give large results, whose last bits show. The spans run from flat to one-hot."""
-    for span in (0.05, 1, 4.3, 11, 25.5, 64, 300):
-        level: Level = "smoke" if span in (4.3, 25.5) else "default"
-        yield Rows(f"span_{span}".replace(".", "_"), Softmax(), (61, 3), span=span, level=level)
-    yield Rows("every_difference", Softmax(), (1, 256), data="every", span=16)
+def betas() -> Iterator[Rows]:
     for beta in (0.37, 2):
         yield Rows(f"beta_{round(beta * 100)}", Softmax(beta), (5, 7), level="smoke")
 
 
-@SPEC.family(FaultClass.NARROW_INTEGERS, FaultClass.CLAMP)
-def ends() -> Iterator[Recipe]:
-    """Rows with both extremes, and rows wholly at one end, where a wrong maximum overflows."""
-    yield Rows("both_ends", Softmax(), (9, 3), data="ends", span=3, level="smoke")
-    yield Rows("one_hot", Softmax(), (9, 2), data="ends", span=64)
-    for data in ("low", "high"):
-        yield Rows(f"all_{data}", Softmax(), (7, 4), data=data, span=24, zero_point="zero")
-        yield Rows(f"all_{data}_steep", Softmax(), (7, 4), data=data, span=240, zero_point="zero")
-
-
-@SPEC.family(FaultClass.ACCUMULATOR, FaultClass.BATCH)
-def shapes() -> Iterator[Recipe]:
-    """Long rows, and every rank."""
-    yield Rows("row_past_255", Softmax(), (2, 259), span=60)
-    yield Rows("flat_long_row", Softmax(), (1, 200), span=0.5)
-    yield Rows("rows_past_255", Softmax(), (259, 2))
-    for shape in ("5", "2x3x4", "2x3x2x5"):
-        yield Rows(f"shape_{shape}", Softmax(), SHAPE.parse(shape), level="smoke")
-    yield Rows("input_past_65535", Softmax(), (6600, 10), level="thorough")
-
-
-SPEC.families.cross(
-    {
-        "length": Sizes((2, 3, 4, 7, 8, 10, 16, 19, 35)),
-        "span": (2, 7.7, 19, 41),
-        "rows": (1, 2, 3),
-        "zero_point": ZERO_POINTS,
-    },
-    lambda rows, length, **row: {**row, "input": (rows, length)},
-)
+@SPEC.family(FaultClass.APPROXIMATION, FaultClass.CLAMP, FaultClass.TAILS, quantized_only=True)
+def int16_outputs() -> Iterator[Rows]:
+    """Eight more bits show more of the exponential and the reciprocal."""
+    like = _OnlyInt8("", Softmax(int16_output=True), (21, 3))
+    for span in (0.05, 1, 4.3, 11, 25.5, 64, 300):
+        level: Level = "smoke" if span == 11 else "default"
+        yield like.but(name=f"to_int16_span_{span}".replace(".", "_"), span=span, level=level)
+    for length in (1, 2, 4, 7, 16, 35):
+        yield like.but(name=f"to_int16_length_{length}", input=(2, length))
+    yield like.but(name="to_int16_every_difference", input=(1, 256), data="every", span=19)
+    yield like.but(name="to_int16_one_hot", input=(9, 2), data="ends", span=64)
+    yield like.but(name="to_int16_all_low", data="low", span=240, zero_point="zero")
+    yield like.but(name="to_int16_sum_past_512", input=(1, 700), span=0.2)
 
 
 def _dividing_by(total: Callable[[Array], Array]) -> Output:
@@ -206,13 +182,12 @@ def _without_tail(powers: Array) -> Array:
 
 def _with_differences(change: Callable[[FaultyKernel, Array], Array]) -> Output:
     return lambda k: k.finish(
-        _codes(k.params, -np.abs(change(k, _differences(k.input))), k.case.rounding)
+        _codes(k.params, -np.abs(change(k, below_largest(k.input))), k.case.rounding, k.case.output)
     )
 
 
-SPEC.catalogue.explain = explain_by_input
 SPEC.catalogue.traits.append(lambda case: {"a beta other than 1": case.params["beta"] != 1})
-SPEC.include(loops.CHANNELS, loops.BATCHES)
+SPEC.catalogue.traits.append(lambda case: {"an int16 output": case.output.dtype != case.dtype})
 SPEC.faults_of(FaultClass.TAILS)(
     "the sum leaves out the tail after blocks of 4", _dividing_by(_without_tail)
 )
@@ -239,7 +214,10 @@ add = SPEC.faults_of(FaultClass.ROUNDING, quantized)
 add("the result is rounded down", lambda k: k.from_reals(k.operator.real(k.reals).values, np.floor))
 add("the multiplier has 6 bits", lambda k: k.but(multiplier=k.params.output.multiplier >> 25 << 25))
 add = SPEC.faults_of(FaultClass.CLAMP, dtypes("int8"))
-add("a result of one wraps", lambda k: k.where(k.right == 127, -128))
+add(
+    "a result of one wraps",
+    lambda k: k.where(k.right == k.case.limits()[1], k.case.output.code_range[0]),
+)
 add("the cut-off is an eighth of diff_min", lambda k: k.but(diff_min=k.params.diff_min // 8))
 SPEC.faults_of(FaultClass.APPROXIMATION, dtypes("int16"))(
     "it is computed in floating point", _dividing_by(_sum)

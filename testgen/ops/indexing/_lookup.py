@@ -52,7 +52,7 @@ class Lookup(Operator):
                 f"to {limits[outside][0] - 1}."
             )
 
-    def with_legal_indices(self, inputs: Tensors) -> Tensors:
+    def with_legal_values(self, inputs: Tensors) -> Tensors:
         output_shapes(self, shapes_of(inputs))
         indices = inputs["indices"].data
         legal = indices % self.limits(inputs["input"].shape, indices.shape)

@@ -50,7 +50,7 @@ class BroadcastArgs(Operator):
             )
         return np.where(a == 1, b, a)
 
-    def with_legal_indices(self, inputs: Tensors) -> Tensors:
+    def with_legal_values(self, inputs: Tensors) -> Tensors:
         """A size that clashes becomes the first input's."""
         output_shapes(self, shapes_of(inputs))
         first, second = (np.abs(inputs[name].data) & INT32_MAX for name in ("input", "input2"))
