@@ -12,6 +12,7 @@ from testgen.limits import check_suite_size
 from testgen.model.case import Case, Skipped
 from testgen.model.parameters import given_path
 from testgen.ops import OPERATORS, spec_named
+from testgen.ops.rounding_rules import RoundingRules
 from testgen.run.settings import PathName, Settings
 from testgen.runtimes import Runtime, runtime_named
 from testgen.suite import Suite
@@ -24,7 +25,7 @@ Names = str | Sequence[str] | None
 
 _OF_THE_SUITES = (
     *("runtime", "seed", "level", "dtype", "rounding"),
-    *("emit_tflite", "standalone", "operators"),
+    *("emit_tflite", "standalone", "allow_aborts", "extended", "operators"),
 )
 
 
@@ -67,16 +68,18 @@ def all_suites(
     rounding: str | None = None,
     emit_tflite: bool = False,
     standalone: bool = False,
+    allow_aborts: bool = False,
+    extended: bool = False,
     operators: Names = None,
 ) -> Iterator[Suite | Skipped]:
     """Each suite once it is written, or the operator's name if the runtime takes none of it."""
     parent, chosen = given_path("--out", out), runtime_named(runtime)
-    single = SUITE_OPTIONS["rounding"].parse(rounding) == "single"
+    rules = chosen.rules_named(rounding)
     refusals = []
-    wanted = _dtypes_by_operator(chosen, operators, dtype)
+    wanted = _dtypes_by_operator(chosen, operators, dtype, extended)
     for operator, dtypes in wanted.items():
-        cases = list(cases_for(operator, runtime, seed, dtypes, level=level)[0])
-        if reason := _why_none_is_taken(chosen, cases, single and chosen.can_round_once):
+        cases = list(cases_for(operator, runtime, seed, dtypes, level=level, extended=extended)[0])
+        if reason := _why_none_is_taken(chosen, cases, rules):
             refusals.append(reason)
             yield Skipped(operator, reason)
             continue
@@ -88,6 +91,7 @@ def all_suites(
             rounding=rounding,
             emit_tflite=emit_tflite,
             standalone=standalone,
+            allow_aborts=allow_aborts,
             skip_unsupported=True,
         )
     if len(refusals) == len(wanted):
@@ -96,7 +100,9 @@ def all_suites(
         )
 
 
-def _dtypes_by_operator(runtime: Runtime, operators: Names, dtype: Names) -> dict[str, list[str]]:
+def _dtypes_by_operator(
+    runtime: Runtime, operators: Names, dtype: Names, extended: bool
+) -> dict[str, list[str]]:
     """An operator that was asked for by name may not be left out silently."""
     asked = [SUITE_OPTIONS["dtype"].parse(each) for each in _listed(dtype)]
     named = [spec_named(each.strip()).operator.name for each in _listed(operators)]
@@ -105,7 +111,8 @@ def _dtypes_by_operator(runtime: Runtime, operators: Names, dtype: Names) -> dic
     found = {}
     for operator in named or OPERATORS:
         offered = runtime.dtypes.get(operator, ())
-        if dtypes := [each for each in dict.fromkeys(asked or offered) if each in offered]:
+        usual = runtime.usual_dtypes(spec_named(operator).operator, extended) if offered else ()
+        if dtypes := [each for each in dict.fromkeys(asked or usual) if each in offered]:
             found[operator] = dtypes
         elif named:
             what = f"{' or '.join(asked)} {operator}".lstrip()
@@ -121,12 +128,12 @@ def _listed(names: Names) -> Sequence[str]:
     return names.split(",") if isinstance(names, str) else names or ()
 
 
-def _why_none_is_taken(runtime: Runtime, cases: Sequence[Case], single_rounding: bool) -> str:
+def _why_none_is_taken(runtime: Runtime, cases: Sequence[Case], rules: RoundingRules) -> str:
     """Empty if the runtime takes some."""
     reason = "its suite has no such case"
     for case in cases:
         try:
-            runtime.bind(case, single_rounding)
+            runtime.bind(case, rules)
             return ""
         except UnsupportedError as refusal:
             reason = str(refusal).partition(";")[0]

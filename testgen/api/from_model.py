@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from testgen.api.generate import write_suite
-from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError
 from testgen.model.case import Case, Skipped
 from testgen.model.parameters import DATA, Parameter, choice, given_path
@@ -40,6 +39,7 @@ def from_model(
     rounding: str | None = None,
     emit_tflite: bool = False,
     standalone: bool = False,
+    allow_aborts: bool = False,
 ) -> Suite:
     """Writes what `testgen from-model` writes. The arguments are that command's options.
 
@@ -69,7 +69,7 @@ def from_model(
     else:
         data = read_file(path)
     graph = read_graph(data, str(path), builtins())
-    walk = Walk(graph, inputs, seed, SUITE_OPTIONS["rounding"].parse(rounding) == "single")
+    walk = Walk(graph, inputs, seed, chosen.rules_named(rounding))
     cases = (
         fitted(entry, chosen, target) if target and isinstance(entry, Case) else entry
         for entry in _selected(walk, layers, len(graph.nodes))
@@ -84,6 +84,7 @@ def from_model(
         rounding=rounding,
         emit_tflite=emit_tflite,
         standalone=standalone,
+        allow_aborts=allow_aborts,
         skip_unsupported=True,
     )
     remarks = list(walk.provenance.warnings([case.name for case in suite.cases]))

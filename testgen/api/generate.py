@@ -28,6 +28,7 @@ def generate(
     rounding: str | None = None,
     emit_tflite: bool = False,
     standalone: bool = False,
+    allow_aborts: bool = False,
     **options: Any,
 ) -> Suite:
     """Writes what `testgen <operator>` writes. The arguments are that command's options."""
@@ -40,6 +41,7 @@ def generate(
         rounding=rounding,
         emit_tflite=emit_tflite,
         standalone=standalone,
+        allow_aborts=allow_aborts,
         skip_unsupported=not requested,
     )
 
@@ -53,6 +55,7 @@ def cases_for(
     rounding: str | None = None,
     level: str | None = None,
     count: int | None = None,
+    extended: bool = False,
     **options: Any,
 ) -> tuple[Iterator[Case], bool]:
     """The cases, and whether the options ask for a shape and not for the default suite."""
@@ -64,12 +67,13 @@ def cases_for(
         values[option.name] is not False for option in given if option.name not in selected
     )
     usual = usual_dtype(values) if requested else None
-    formats = chosen_formats(spec.operator, chosen, dtype, bias_bits, usual)
+    formats = chosen_formats(spec.operator, chosen, dtype, bias_bits, usual, extended)
     if rounding is not None and all(number_format.is_float for number_format in formats):
         raise InputError("float32 has no rounding rule. Drop --rounding.")
     if not requested:
         depth = SUITE_OPTIONS["level"].parse(level)
-        return spec.families.cases(formats, depth, seed, **selected), False
+        extended = chosen.takes_extended(extended)
+        return spec.families.cases(formats, depth, seed, extended, **selected), False
     if level is not None:
         raise InputError("--level chooses a default suite. Drop it, or drop the shape options.")
     arrays = {
@@ -98,15 +102,14 @@ def write_suite(
     emit_tflite: bool = False,
     standalone: bool = False,
     skip_unsupported: bool = False,
+    allow_aborts: bool = False,
 ) -> Suite:
     """Writes the cases as a suite, with the results and tolerances that hold for this runtime.
 
     A case that the runtime cannot take is an error or, with `skip_unsupported`, listed as skipped.
     """
     folder, chosen = given_path("--out", out), runtime_named(runtime)
-    single = SUITE_OPTIONS["rounding"].parse(rounding) == "single"
-    if single and not chosen.can_round_once:
-        raise UnsupportedError(f"{runtime} has no build with single rounding. Drop --rounding.")
+    rules = chosen.rules_named(rounding)
     if isinstance(cases, Sized):
         check_suite_size(sum(isinstance(case, Case) for case in cases), 0, "Split it.")
     bound, skipped, identifiers = [], [], set()
@@ -123,7 +126,7 @@ def write_suite(
             elements += tensor.data.size
         check_suite_size(len(identifiers), elements, "Split it.")
         try:
-            bound.append(chosen.bind(case, single))
+            bound.append(chosen.bind(case, rules, allow_aborts))
         except UnsupportedError as reason:
             if not skip_unsupported:
                 raise UnsupportedError(
@@ -158,11 +161,12 @@ def chosen_formats(
     dtype: str | Sequence[str] | None,
     bias_bits: int | None,
     usual: str | None,
+    extended: bool = False,
 ) -> list[Format]:
     """`usual` is the dtype for a given shape. A default suite has none, and takes them all."""
     if dtype is None:
-        offered = list(runtime.dtypes.get(operator.name, ["int8"]))
-        dtypes = offered if usual is None else [usual]
+        offered = runtime.usual_dtypes(operator, extended) or ["int8"]
+        dtypes = offered if usual is None else [usual if usual in operator.dtypes else offered[0]]
     else:
         names = dtype.split(",") if isinstance(dtype, str) else dtype
         dtypes = list(dict.fromkeys(map(SUITE_OPTIONS["dtype"].parse, names)))

@@ -17,6 +17,7 @@ from testgen.errors import InputError, ToolError, UnsupportedError
 from testgen.limits import check_suite_size
 from testgen.model.case import Case
 from testgen.ops import spec_named
+from testgen.ops.rounding_rules import RoundingRules
 from testgen.quant.rounding import Rounding
 from testgen.run.cortex_m import CortexM
 from testgen.run.rerun import rerun_command
@@ -127,8 +128,8 @@ class _Growth:
         spec = spec_named(operator)
         formats = formats_of(spec.operator, dict.fromkeys(case.dtype for case in self._cases))
         formats = [each for each in formats if any(_is_in(each, case) for case in self._cases)]
-        single = any(map(_was_made_to_round_once, self._cases))
-        self._drawing = Drawing(spec, job.runtime, formats, {}, result.seed, single)
+        chosen = next(filter(None, map(_chosen_rounding, self._cases)), Rounding.DOUBLE)
+        self._drawing = Drawing(spec, job.runtime, formats, {}, result.seed, RoundingRules(chosen))
 
     def run(self, workshop: Workshop, seconds: float, lines: SourceMap) -> None:
         runtime, harvest = self._job.runtime, self._harvest
@@ -254,9 +255,9 @@ def _is_in(number_format: Format, case: Case) -> bool:
     return case.dtype != "int16" or case.bias is None or case.bias.bits == number_format.bias_bits
 
 
-def _was_made_to_round_once(case: Case) -> bool:
-    usual = case.operator.usual_rounding(case.tensors)
-    return case.rounding is Rounding.SINGLE and usual is Rounding.DOUBLE
+def _chosen_rounding(case: Case) -> Rounding | None:
+    """The rule that `--rounding` gave it, if any."""
+    return None if case.rounding is case.operator.usual_rounding(case.tensors) else case.rounding
 
 
 def _add_to_suite(job: KernelJob, new: list[Case]) -> None:

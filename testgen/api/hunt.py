@@ -18,8 +18,7 @@ from testgen.api.hunted_suspects import add_bugs_suspects
 from testgen.api.kernel_job import quiet_platform
 from testgen.api.report_files import PAGE, Part, ReportFiles, write_report
 from testgen.api.run import Say, platform_for, take
-from testgen.cases.requests import SUITE_OPTIONS
-from testgen.errors import InputError, ToolError, UnsupportedError
+from testgen.errors import InputError, ToolError
 from testgen.model.case import Case
 from testgen.model.parameters import given_path
 from testgen.ops import spec_named
@@ -121,14 +120,11 @@ def hunt_operator(
         spec, chosen = spec_named(operator), runtime_named(runtime)
         if (seconds is not None and not seconds > 0) or (cases is not None and cases < 1):
             raise InputError("--seconds and --cases must be above 0.")
-        single = SUITE_OPTIONS["rounding"].parse(rounding) == "single"
-        if single and not chosen.can_round_once:
-            raise UnsupportedError(f"{runtime} has no build with single rounding. Drop --rounding.")
         given = [(option, options.pop(option.name, None)) for option in pinnable(spec)]
         pinned = {option.name: option.parse(value) for option, value in given if value is not None}
         formats = chosen_formats(spec.operator, chosen, dtype, bias_bits, None)
         seed = secrets.randbelow(10**6) if seed is None else seed
-        drawing = Drawing(spec, chosen, formats, pinned, seed, single)
+        drawing = Drawing(spec, chosen, formats, pinned, seed, chosen.rules_named(rounding))
         folder = (
             Path("generated", f"hunt-{operator}-{runtime}")
             if out is None

@@ -20,7 +20,7 @@ from testgen.sources.plan import Job, read_plan
 from testgen.suite import Suite
 from testgen.suite.folder import out_of_date
 
-_OF_THE_FOLDER = ("seed", "rounding", "emit_tflite", "standalone")
+_OF_THE_FOLDER = ("seed", "rounding", "emit_tflite", "standalone", "allow_aborts")
 
 
 class Planned(NamedTuple):

@@ -29,6 +29,9 @@ class Family(NamedTuple):
     """No level below this has any of its cases."""
     is_special: bool = False
     """Whether it is about infinities, NaN, denormals and -0, which hunts do not draw."""
+    is_extended: bool = False
+    """Whether an adapter that was written for the operator's plain form could misread its cases.
+    Suites for users' own kernels have them only on request."""
 
 
 class Families:
@@ -41,12 +44,16 @@ class Families:
         self._arrange: Arrange = dict
 
     def add(
-        self, *aims: FaultClass, quantized_only: bool = False, level: Level = "smoke"
+        self,
+        *aims: FaultClass,
+        quantized_only: bool = False,
+        level: Level = "smoke",
+        extended: bool = False,
     ) -> Callable[[Recipes], Family]:
         """Decorates a function that yields recipes."""
 
         def register(recipes: Recipes) -> Family:
-            self.all.append(Family(recipes, aims, quantized_only, level))
+            self.all.append(Family(recipes, aims, quantized_only, level, is_extended=extended))
             return self.all[-1]
 
         return register
@@ -97,20 +104,26 @@ class Families:
         for level in LEVELS[1:]:
             self.add(FaultClass.DISPATCH, level=level)(partial(recipes, level))
 
-    def recipes(self, level: Level) -> Iterator[tuple[BaseRecipe, Family]]:
+    def recipes(self, level: Level, extended: bool = True) -> Iterator[tuple[BaseRecipe, Family]]:
         included = LEVELS[: LEVELS.index(level) + 1]
         for family in self.all:
-            for recipe in family.recipes() if family.level in included else ():
+            is_wanted = family.level in included and (extended or not family.is_extended)
+            for recipe in family.recipes() if is_wanted else ():
                 if recipe.level in included:
                     yield recipe, family
 
     def cases(
-        self, formats: Iterable[Format], level: Level, seed: int, **selected: Any
+        self,
+        formats: Iterable[Format],
+        level: Level,
+        seed: int,
+        extended: bool = True,
+        **selected: Any,
     ) -> Iterator[Case]:
         """`selected` keeps only the recipes that have these values of some options."""
         recipes = [
             (recipe, family)
-            for recipe, family in self.recipes(level)
+            for recipe, family in self.recipes(level, extended)
             if all(recipe.value_of(name) == value for name, value in selected.items())
         ]
         for number_format in formats:

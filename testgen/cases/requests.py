@@ -20,7 +20,6 @@ SUITE_OPTIONS = {
     for each in (
         Parameter("dtype", choice(*DTYPES), ""),
         Parameter("bias_bits", choice("64", "32"), ""),
-        Parameter("rounding", choice("double", "single"), "", "double"),
         Parameter("level", choice(*LEVELS), "", "default"),
         Parameter("count", COUNT, "", 1),
     )

@@ -27,6 +27,9 @@ USUAL_VALUES: Mapping[str, Sequence[float]] = {
     "zeros": (-0.0, 0.0),
 }
 
+EVERY_SPECIAL_PAIR = (1, 83)
+"""A shape in which each special value of one input meets each of the other's."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class _SpecialRecipe(BaseRecipe):

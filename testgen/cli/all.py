@@ -7,6 +7,7 @@ import click
 
 from testgen.api.all import all_suites, check_run_options, joined_suite, write_joined
 from testgen.cli.generate import (
+    extended_option,
     level_option,
     reports_of_failure,
     say_idle_rounding,
@@ -22,6 +23,7 @@ _OPTIONS = [
     *suite_options("Each suite goes in DIR/<operator>-<runtime>.  [default: generated]"),
     option("--dtype", metavar="TYPE,...", help="Only these, in the operators that have them."),
     level_option(),
+    extended_option(),
     option("--operators", metavar="NAME,...", help="Only these operators."),
 ]
 

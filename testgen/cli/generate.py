@@ -23,14 +23,15 @@ from testgen.cli.options import (
 )
 from testgen.cli.output import say, say_by_reason
 from testgen.errors import UnsupportedError
-from testgen.model.operator import Operator
 from testgen.model.parameters import DATA
 from testgen.ops import spec_named
+from testgen.ops.rounding_rules import RoundingRules
+from testgen.ops.spec import OperatorSpec
 from testgen.quant.rounding import Rounding
 from testgen.runtimes import RUNTIMES
 from testgen.suite import Suite
 
-_CHOSEN_ROUNDINGS = {Rounding.DOUBLE, Rounding.SINGLE}
+_CHOSEN_ROUNDINGS = {Rounding.DOUBLE, Rounding.SINGLE, Rounding.FLOAT64}
 
 
 def operator_command(name: str) -> click.Command:
@@ -39,7 +40,7 @@ def operator_command(name: str) -> click.Command:
     shapes = [each for each in spec.options if each.kind is not DATA]
     params = [
         *suite_options(f"[default: generated/{name}-<runtime>]"),
-        *_case_options(spec.operator),
+        *_case_options(spec),
         *under("Shapes and settings", map(declared_option, shapes)),
         *under("Your own data", map(declared_option, data)),
         *run_options(),
@@ -92,6 +93,7 @@ def suite_options(about_out: str) -> list[Option]:
         rounding_option(),
         option("--emit-tflite", is_flag=True, help="Also write models/<case>.tflite."),
         option("--standalone", is_flag=True, help="Need only the runtime and GoogleTest."),
+        option("--allow-aborts", is_flag=True, help="Keep cases on which the runtime would abort."),
     ]
 
 
@@ -104,7 +106,13 @@ def level_option() -> Option:
     )
 
 
-def _case_options(operator: type[Operator]) -> list[Option]:
+def extended_option() -> Option:
+    return option("--extended", is_flag=True, help="Add the rarer forms to a suite for reference.")
+
+
+def _case_options(spec: OperatorSpec) -> list[Option]:
+    operator = spec.operator
+    has_extended = bool(operator.extended_dtypes) or any(f.is_extended for f in spec.families.all)
     dtypes = f"{', '.join(operator.dtypes)}.  [default: all that the runtime has; int8 for a shape]"
     bias_bits = option("--bias-bits", type=int, metavar="64|32", help="The bias of int16 cases.")
     return [
@@ -113,12 +121,15 @@ def _case_options(operator: type[Operator]) -> list[Option]:
         ),
         *[bias_bits] * bool(operator.bias_widths),
         level_option(),
+        *[extended_option()] * has_extended,
         option("--count", metavar="N", help="Random cases for each dtype.  [default: 1]"),
     ]
 
 
 def say_idle_rounding(suite: Suite, rounding: str | None) -> None:
-    if rounding and not {case.rounding for case in suite.cases} & _CHOSEN_ROUNDINGS:
+    rules = RoundingRules.named(rounding)
+    choices = {Rounding.FLOAT64} if rules.usual is Rounding.FLOAT64 else _CHOSEN_ROUNDINGS
+    if rounding and not {case.rounding for case in suite.cases} & choices:
         say("Warning: --rounding has no effect, since no case here has that choice.", "yellow")
 
 

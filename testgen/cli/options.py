@@ -35,8 +35,8 @@ def declared_option(parameter: Parameter) -> Option:
 
 
 def rounding_option() -> Option:
-    rule = "The rounding rule that your library was compiled with."
-    return option("--rounding", metavar="double|single", help=rule)
+    rule = "Your library's rule: double, single or float64. OPERATOR=RULE is for one operator."
+    return option("--rounding", metavar="RULE,...", help=rule)
 
 
 @cache

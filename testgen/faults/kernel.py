@@ -93,7 +93,7 @@ class FaultyKernel:
         slides = isinstance(self.operator, Sliding)
         return [replace(self, beyond=value) for value in (-255, 255) if slides]
 
-    def where(self, region: Array | bool, faulty: Array | int) -> Array:
+    def where(self, region: Array | np.bool_ | bool, faulty: Array | float) -> Array:
         return np.where(region, faulty, self.right)
 
     def finish(self, values: Array) -> Array:

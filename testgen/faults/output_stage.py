@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +10,25 @@ import numpy as np
 from testgen.model import assembly
 from testgen.model.case import Case
 from testgen.quant.arrays import Array
-from testgen.quant.rounding import RULES, quantize_multiplier
+from testgen.quant.rounding import RULES, Rounding, quantize_multiplier, scaled_in_float64
 
 Rule = Callable[[Array, Array, Array], Array]
 """Scales sums by a multiplier and a shift."""
+
+
+def _in_float64(
+    own_multiplier: Array,
+    own_shift: Array,
+    factor: Array,
+    sums: Array,
+    multiplier: Array,
+    shift: Array,
+) -> Array:
+    """The exact factor, where a fault has left the multiplier and the shift alone."""
+    is_own = (multiplier == own_multiplier) & (shift == own_shift)
+    return np.where(
+        is_own, scaled_in_float64(sums, factor), RULES[Rounding.FLOAT64](sums, multiplier, shift)
+    )
 
 
 @dataclass(frozen=True)
@@ -49,6 +64,8 @@ class OutputStage:
             for name in ("multiplier", "shift")
         )
         rule = RULES[case.rounding] if case.rounding else lambda sums, multiplier, shift: sums
+        if case.rounding is Rounding.FLOAT64:
+            rule = partial(_in_float64, multiplier, shift, case.operator.factor(case.tensors))
         return cls(case, total - bias, bias, multiplier, shift, rule, zero_point, *case.limits())
 
     @property

@@ -2,11 +2,20 @@
 
 import numpy as np
 
-from testgen.faults.fault import Fault, Faults, has_zero_points, quantized, scaled, wrapped
+from testgen.faults.fault import (
+    Fault,
+    Faults,
+    has_zero_points,
+    quantized,
+    rounding,
+    scaled,
+    wrapped,
+)
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.activation import activation_clamp
 from testgen.model.fault_class import FaultClass
 from testgen.quant.arrays import Array, round_away
+from testgen.quant.rounding import Rounding
 
 
 def _within(k: FaultyKernel, low: bool, high: bool) -> Array:
@@ -59,7 +68,7 @@ SCALED_IN_FLOAT64 = Fault(
     FaultClass.ROUNDING,
     "scaling in float64",
     lambda k: k.stage.output(round_away(k.stage.accumulators * k.stage.factor)),
-    scaled,
+    rounding(Rounding.DOUBLE, Rounding.SINGLE, Rounding.REDUCED),
 )
 INPUT_ZERO_POINT_IGNORED = Fault(
     FaultClass.ZERO_POINT,

@@ -132,6 +132,8 @@ def _real(case: Case) -> Any:
 
 def evaluated(case: Case, params: Any) -> Any:
     operator = case.operator
+    if case.rounding is Rounding.FLOAT64 and not operator.may_scale_in_float64:
+        raise InputError(f"{operator.name} has no float64 rounding. Only fully-connected has.")
     return operator.evaluate(params, *arguments(operator.ports, case.tensors), case.rounding)
 
 

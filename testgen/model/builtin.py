@@ -85,6 +85,8 @@ class Builtin:
     """Of MicroMutableOpResolver's Add<name>(), if it is not the name in mixed case."""
     check: Callable[[Case], None] = lambda case: None
     """Raises UnsupportedError for a case that no model means."""
+    aborts: Callable[[Case], None] = lambda case: None
+    """The same for a legal case on which both frameworks abort."""
     ignored: tuple[str, ...] = ()
     """Options that may have any value in a user's model. Others that nothing holds may not."""
     imported: Callable[["ModelLayer"], Case] | None = None
@@ -164,7 +166,7 @@ class Builtin:
             if setting.name in fields:
                 value = setting.kind.choices.index(value) if isinstance(value, str) else value
                 is_spread = isinstance(value, tuple) and setting.name not in self.vector_slots
-                values = value if is_spread else (value,)
+                values: Any = value if is_spread else (value,)
                 yield from zip(fields[setting.name], values, strict=True)
         yield from ((name, value(case)) for name, value in self.more_fields.items())
 
@@ -243,13 +245,14 @@ has_another_algorithm = partial(_unjudged, "another algorithm")
 lacks = partial(_unjudged, "no kernel")
 
 
-def by_its_function(name: str) -> Callable[[Case, TensorFlow], Answer]:
+def by_its_function(name: str, *params: str) -> Callable[[Case, TensorFlow], Answer]:
     """For an operator that its reference kernels leave out. `name` is such as "math.ceil"."""
 
     def answer(case: Case, tensorflow: TensorFlow) -> Answer:
-        if case.dtype != "float32":
+        if case.output.quantization and case.operator.output_scale is not AS_INPUT:
             raise UnsupportedError(f"no reference kernel for {case.dtype} {case.operator.name}")
-        result = attrgetter(name)(tensorflow.module)(case.input.data)
+        function = attrgetter(name)(tensorflow.module)
+        result = function(case.input.data, *(case.params[each] for each in params))
         return Answer({"output": result.numpy()}, ("by TensorFlow's own operation",))
 
     return answer

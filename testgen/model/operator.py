@@ -50,6 +50,10 @@ class Operator(Declared):
     """For 16x8, the usual one first."""
     signed_zeros: ClassVar[bool] = False
     """Whether it defines the sign of a float32 result of zero. Only special cases compare that."""
+    may_scale_in_float64: ClassVar[bool] = False
+    """Whether it has that rounding rule too."""
+    extended_dtypes: ClassVar[tuple[str, ...]] = ()
+    """Those that only an extended suite has. `Family.is_extended` says why."""
     Params: ClassVar[Any] = _NoParams
     """The NamedTuple that `prepare` gives. See model/prepared.py."""
     real: ClassVar[Callable[..., Any]]
@@ -142,7 +146,7 @@ class Operator(Declared):
         return {}
 
     def with_legal_values(self, inputs: Tensors) -> Tensors:
-        """With indices that fit, and values in its domain, after a shrinker or chance chose them."""
+        """With indices that fit and values in its domain, if a shrinker or chance chose them."""
         return inputs
 
     def remarks(self, case: Case) -> list[str]:

@@ -66,6 +66,13 @@ class Setting:
         return setting.kind.choices or (setting.default,)
 
 
+class LaterFlag(Setting):
+    """A flag that stored suites may be older than. Where it is off, a kernel finds a zero."""
+
+    def told(self, name: str, operator: Any, tensors: "Tensors") -> dict[str, Any]:
+        return {name: True} if getattr(operator, name) else {}
+
+
 def setting(kind: Kind, default: Any, help: str, way: Setting | None = None) -> Any:
     """Declares a field of an operator as one of its settings."""
     return declared_field(kind, default, help, way or Setting())

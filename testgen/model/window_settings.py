@@ -1,7 +1,7 @@
 """The settings that operators with a window share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from testgen.errors import UnsupportedError
@@ -36,14 +36,22 @@ _RULE_OR_PADS = Kind(
 )
 
 
+def real_zero(case: Case) -> int:
+    return 0 if case.input.quantization is None else int(case.input.zero_point[0])
+
+
+@dataclass(frozen=True)
 class _PaddingSetting(Setting):
     """A kernel is told the rule, and the pads that it comes to."""
 
+    fill: Callable[[Case], float | None] = real_zero
+    """The input value that acts as the padding does, if any does."""
     stand_in = "with the explicit pads moved into the input"
 
     def told(self, name: str, operator: Any, tensors: Tensors) -> dict[str, Any]:
         rule = operator.padding if isinstance(operator.padding, str) else "explicit"
-        return {"padding": rule, "pads": operator.window(shapes_of(tensors)).pads}
+        window = operator.window(shapes_of(tensors)).with_padding(operator.padding)
+        return {"padding": rule, "pads": window.pads}
 
     def restored(self, name: str, params: Mapping[str, Any], tensors: Tensors) -> Any:
         return params.get("pads" if params.get("padding") == "explicit" else "padding")
@@ -55,11 +63,10 @@ class _PaddingSetting(Setting):
         return named_padding(case)
 
     def for_oracle(self, case: Case) -> Case:
-        if case.params["padding"] != "explicit":
+        if case.params["padding"] != "explicit" or (fill := self.fill(case)) is None:
             return case
         operator: Any = case.operator
-        zero = 0 if case.input.quantization is None else int(case.input.zero_point[0])
-        padded = case.input.with_data(window_of(case).pad(case.input.data, zero))
+        padded = case.input.with_data(window_of(case).pad(case.input.data, fill))
         operator, tensors = replace(operator, padding="valid"), {**case.tensors, "input": padded}
         params = {**case.params, **told_params(operator, tensors)}
         return replace(case, operator=operator, params=params, tensors=tensors)
@@ -79,13 +86,9 @@ def window_dilation() -> Any:
     return setting(PAIR, (1, 1), "Step between a window's taps: height, width.", way)
 
 
-def padding_rule() -> Any:
-    return setting(_RULE, "valid", "The rule for the pads.", _PaddingSetting(_PAD_FIELDS))
-
-
-def padding_rule_or_pads() -> Any:
+def padding_rule_or_pads(fill: Callable[[Case], float | None] = real_zero) -> Any:
     way = _PaddingSetting(
-        _PAD_FIELDS, parts=("top pad", "bottom pad", "left pad", "right pad").__getitem__
+        _PAD_FIELDS, parts=("top pad", "bottom pad", "left pad", "right pad").__getitem__, fill=fill
     )
     return setting(_RULE_OR_PADS, "valid", "A rule, or top, bottom, left and right.", way)
 
@@ -98,7 +101,8 @@ def named_padding(case: Case) -> str:
     """'same' or 'valid', for runtimes that take a rule and not the pads themselves."""
     padding: str | None = case.params["padding"]
     if padding == "explicit":
-        padding = window_of(case).named_padding()
+        operator: Any = case.operator
+        padding = operator.window(case.shapes).named_padding()
     if padding is None:
         raise UnsupportedError("no explicit padding; use same or valid")
     return padding

@@ -12,6 +12,7 @@ from testgen.extras import install_advice
 from testgen.model.builtin import Answer
 from testgen.model.case import Case, Skipped
 from testgen.quant.arrays import Array
+from testgen.quant.rounding import Rounding
 
 _EXTRAS = {"tensorflow": "tensorflow", "tflite-micro": "tflm"}
 ORACLES = tuple(_EXTRAS)
@@ -89,7 +90,7 @@ def _load(oracle: str) -> Callable[[Case], Answer]:
 
 def _check_rounding(case: Case) -> None:
     usual = case.operator.usual_rounding(case.tensors)
-    if case.rounding not in (None, usual):
+    if case.rounding not in (None, usual, Rounding.FLOAT64):
         raise UnsupportedError(f"no {case.rounding} rounding here, only {usual}")
 
 

@@ -42,6 +42,7 @@ class _TensorFlow:
 
 
 def compute(case: Case) -> Answer:
+    case.operator.builtin.aborts(case)
     tensorflow, its_own_way = _TensorFlow(), case.operator.builtin.in_tensorflow
     answer = its_own_way(case, tensorflow) if its_own_way else tensorflow.reference_kernel(case)
     if any(tensor.special and is_denormal(tensor.data).any() for tensor in case.tensors.values()):

@@ -8,6 +8,7 @@ from testgen.model.builtin import Answer
 from testgen.model.case import Case
 from testgen.oracles.interpreter import interpreted
 from testgen.quant.arrays import Array
+from testgen.quant.rounding import Rounding
 from testgen.render.tflite import one_operator_model
 from testgen.runtimes.tflm import RUNTIME
 
@@ -15,6 +16,9 @@ from testgen.runtimes.tflm import RUNTIME
 def compute(case: Case) -> Answer:
     RUNTIME.check_dtype(case.operator.name, case.dtype)
     case.operator.builtin.check_in_micro(case)
+    if case.rounding is Rounding.FLOAT64:
+        raise UnsupportedError("no float64 rounding")
+    case.operator.builtin.aborts(case)
     known_defect = None
     for defect in case.operator.builtin.micro_defects:
         if defect.condition(case):

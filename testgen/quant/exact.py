@@ -101,6 +101,7 @@ def _step(values: Array, bits: int) -> float:
 
 
 def _slices(values: Array, bits: int) -> Iterator[Array]:
+    assert np.isfinite(values).all(), "such a value would never be used up"
     rest = values.astype(np.float64)
     while True:
         step = _step(rest, bits)

@@ -16,6 +16,7 @@ from testgen.quant.arrays import (
     all_within,
     code_range,
     largest_magnitude,
+    round_away,
 )
 
 MIN_SHIFT = -31
@@ -25,6 +26,7 @@ class Rounding(StrEnum):
     DOUBLE = "double"
     SINGLE = "single"
     REDUCED = "reduced"
+    FLOAT64 = "float64"
 
     @property
     def max_shift(self) -> int:
@@ -32,7 +34,7 @@ class Rounding(StrEnum):
 
     @property
     def accumulator_bits(self) -> int:
-        return 48 if self is Rounding.REDUCED else 32
+        return 48 if self in (Rounding.REDUCED, Rounding.FLOAT64) else 32
 
 
 def rounding_named(name: str) -> Rounding:
@@ -83,10 +85,20 @@ def reduced_rounding(sums: Int64Array, multiplier: Int64Array, shift: Int64Array
     return shift_ties_up(sums * reduce_multiplier(multiplier), 15 - shift)
 
 
+def scaled_in_float64(sums: Int64Array, factor: Array) -> Int64Array:
+    """LiteRT's fully connected takes the factor itself, and no multiplier. Ties go away from 0."""
+    return round_away(sums * factor).astype(np.int64)
+
+
+def _float64_rounding(sums: Int64Array, multiplier: Int64Array, shift: Int64Array) -> Int64Array:
+    return scaled_in_float64(sums, real_factor(multiplier, shift, Rounding.FLOAT64))
+
+
 RULES = {
     Rounding.DOUBLE: double_rounding,
     Rounding.SINGLE: single_rounding,
     Rounding.REDUCED: reduced_rounding,
+    Rounding.FLOAT64: _float64_rounding,
 }
 
 

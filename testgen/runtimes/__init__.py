@@ -11,6 +11,7 @@ from testgen.model.operator import Operator
 from testgen.model.ports import PortKind
 from testgen.model.tensor import Tensor
 from testgen.ops import OPERATORS, spec_named
+from testgen.ops.rounding_rules import USUAL_RULES, RoundingRules
 from testgen.quant.rounding import Rounding
 
 
@@ -44,14 +45,25 @@ class Runtime:
     """Whether compiling its adapters compiles its kernels, so that coverage can count them."""
     standalone_template: ClassVar[str] = "standalone_inlined.cpp.j2"
 
-    def bind(self, case: Case, single_rounding: bool = False) -> Case:
+    def rules_named(self, rounding: str | None) -> RoundingRules:
+        rules = RoundingRules.named(rounding)
+        if rules.rounds_once and not self.can_round_once:
+            raise UnsupportedError(
+                f"{self.name} has no build with single rounding. Drop --rounding."
+            )
+        return rules
+
+    def bind(
+        self, case: Case, asked: RoundingRules = USUAL_RULES, allow_aborts: bool = False
+    ) -> Case:
         """The case with the result and tolerance that hold for this runtime."""
         try:
             self.check_dtype(case.operator.name, case.dtype)
             self.check(case)
-            if single_rounding and case.rounding is Rounding.DOUBLE:
-                case = case.with_rounding(Rounding.SINGLE)
-                self.check(case)  # What it lacks may depend on the results.
+            if (rounded := asked.applied(case)) is not case:
+                self.check(case := rounded)  # What it lacks may depend on the results.
+            if not allow_aborts:
+                self._refuse_aborts(case)
             rules = self.roundings(case)
             if case.rounding is not None and case.rounding not in rules:
                 raise UnsupportedError(f"no {case.rounding} rounding here; use {rules[0]}")
@@ -67,6 +79,24 @@ class Runtime:
 
     def check(self, case: Case) -> None:
         """Raises UnsupportedError("no <what>; <remedy>") for what it refuses or would ignore."""
+
+    def check_aborts(self, case: Case) -> None:
+        """The same for a legal case on which it would abort, or shift too far."""
+
+    def _refuse_aborts(self, case: Case) -> None:
+        try:
+            self.check_aborts(case)
+        except UnsupportedError as reason:
+            raise UnsupportedError(f"{reason}, or --allow-aborts to have it fail") from None
+
+    def usual_dtypes(self, operator: type[Operator], extended: bool) -> list[str]:
+        """Of a default suite."""
+        left_out = () if self.takes_extended(extended) else operator.extended_dtypes
+        return [each for each in self.dtypes.get(operator.name, ()) if each not in left_out]
+
+    def takes_extended(self, asked: bool = False) -> bool:
+        """Its adapters are ours, so they know every form of an operator or refuse it."""
+        return True
 
     def roundings(self, case: Case) -> tuple[Rounding, ...]:
         """The rules that its builds use for this operator, dtype and bias width, usual first."""

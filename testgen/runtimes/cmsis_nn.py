@@ -21,8 +21,8 @@ class CmsisNn(Runtime):
         dict.fromkeys(("conv2d", "depthwise-conv2d", "fully-connected"), ("int8", "int4", "int16"))
         | dict.fromkeys(("max-pool2d", "average-pool2d", "add", "mul", "softmax", "relu"), _BOTH)
         | dict.fromkeys(("transpose-conv2d", "pad", "reshape"), ("int8",))
-        | dict.fromkeys(("minimum", "maximum"), ("int8",))
-        | dict.fromkeys(("concatenation", "padv2", "transpose"), ("int8",))
+        | dict.fromkeys(("minimum", "maximum", "concatenation", "padv2", "transpose"), ("int8",))
+        | {"lstm": _BOTH, "batch-matmul": _BOTH, "svdf": ("int8",)}
         | dict.fromkeys(("logistic", "tanh"), ("int16",))
     )
 
@@ -42,6 +42,10 @@ class CmsisNn(Runtime):
             _check_weighted(case)
         elif lacking := _lacking(case):
             raise UnsupportedError(lacking)
+
+    def check_aborts(self, case: Case) -> None:
+        if case.operator.name == "softmax":
+            case.operator.builtin.aborts(case)
 
     def roundings(self, case: Case) -> tuple[Rounding, ...]:
         # For 16x8 a flag picks the rule, so without a bias either can be asked for.
@@ -97,12 +101,10 @@ def _lacking(case: Case) -> str | None:
     match case.operator.name:
         case "add" | "mul" if case.input.shape != case.tensors["input2"].shape:
             return "no broadcasting; use inputs of one shape"
+        case "average-pool2d" if params.get("count_padding") and any(params["pads"]):
+            return "no counted padding; drop --count-padding"
         case "minimum" | "maximum" if len(case.output.shape) > 4:
             return "no more than 4 dimensions; use fewer"
-        case "softmax":
-            from testgen.ops.activation.softmax import check_within_int32
-
-            check_within_int32(case)
         case "logistic" | "tanh" if (
             params["multiplier"] % 3 or (params["multiplier"] // 3).bit_count() != 1
         ):
@@ -116,9 +118,11 @@ def _lacking(case: Case) -> str | None:
                 return "no ReLU6 but for int8 at scale 1; use that"
             if case.input.data.size > _LARGEST:
                 return f"no ReLU of more than {_LARGEST:,} values; use fewer"
+        case "svdf" if case.tensors["state"].zero_point.any():
+            return "no zero point for the state; use 0"
         case "pad" | "padv2" if len(case.input.shape) > 4:
             return "no padding of more than 4 dimensions; use fewer"
-        case "concatenation" | "transpose" if len(case.input.shape) > 4:
+        case "concatenation" | "transpose" | "batch-matmul" if len(case.output.shape) > 4:
             return f"no {case.operator.name} of more than 4 dimensions; use fewer"
     return None
 

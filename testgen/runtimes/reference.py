@@ -11,6 +11,10 @@ class Reference(Runtime):
     has_kernels_in_adapters = True
     dtypes = DtypesByOperator(lambda operator: operator.dtypes)
 
+    def takes_extended(self, asked: bool = False) -> bool:
+        """Users' own adapters stand in for its kernels."""
+        return asked
+
     def roundings(self, case: Case) -> tuple[Rounding, ...]:
         return tuple(Rounding)
 

@@ -26,9 +26,11 @@ class Tflm(Runtime):
     standalone_template = "standalone_tflm.cpp.j2"
 
     def check(self, case: Case) -> None:
-        builtin = case.operator.builtin
-        builtin.check_in_micro(case)
-        builtin.micro_asserts(case)
+        case.operator.builtin.check_in_micro(case)
+
+    def check_aborts(self, case: Case) -> None:
+        case.operator.builtin.aborts(case)
+        case.operator.builtin.micro_asserts(case)
 
     def standalone_call(self, case: Case) -> TfliteOperator:
         return case.operator.tflite(case)

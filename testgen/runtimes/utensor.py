@@ -168,6 +168,12 @@ def check_what_both_lack(case: Case) -> None:
     if "clamp" in params:
         check_fused_clamp(case)
     check_scales_give_params(case)
+    if case.operator.name == "fully-connected" and len(case.input.shape) > 2:
+        raise UnsupportedError("no fully-connected of more than 2 dimensions; use rows")
+    if case.operator.name == "average-pool2d":
+        case.operator.builtin.check(case)
+    if case.operator.name == "softmax" and case.output.dtype != case.dtype:
+        raise UnsupportedError("no softmax from int8 to int16; drop --int16-output")
     if case.operator.name == "conv2d" and params["dilation"] != (1, 1):
         raise UnsupportedError("no dilation; use 1")
     if params.get("groups", 1) != 1:

@@ -9,6 +9,7 @@ from testgen.cases.formats import Format
 from testgen.errors import InputError
 from testgen.model.case import Case
 from testgen.model.parameters import DATA, Parameter
+from testgen.ops.rounding_rules import USUAL_RULES, RoundingRules
 from testgen.ops.spec import OperatorSpec
 from testgen.runtimes import Runtime
 
@@ -34,17 +35,17 @@ class Drawing:
         formats: list[Format],
         pinned: Mapping[str, Any],
         seed: int,
-        single_rounding: bool = False,
+        rules: RoundingRules = USUAL_RULES,
     ) -> None:
         self._families = spec.families
         self.runtime = runtime
         self._formats = formats
         self.seed = seed
-        self.single_rounding = single_rounding
+        self.rules = rules
         self.ram: int | None = None
         self._pinned = dict(pinned)
         self.is_pinned = bool(pinned)
-        known = () if pinned else self._families.recipes("default")
+        known = () if pinned else self._families.recipes("default", runtime.takes_extended())
         self._known = [(recipe, family) for recipe, family in known if not family.is_special]
 
     def case(self, number: int) -> Case:
@@ -75,7 +76,7 @@ class Drawing:
         else:
             recipe, aims = self._families.random_recipe(draw, self._pinned), ()
         case = recipe.make(CaseRequest(name, number_format, draw, aims, hurried=True))
-        return case and self.runtime.bind(case, self.single_rounding)
+        return case and self.runtime.bind(case, self.rules)
 
     def _ram_needed(self, case: Case) -> int:
         """The case's own data lies in RAM too, and its weights again in a model."""

@@ -81,7 +81,7 @@ class Guide:
     def attempt(self, make: Callable[[], Case]) -> Trial | None:
         """Runs the case, if there is such a case and the runtime and the target can take it."""
         try:
-            case = self._drawing.runtime.bind(make(), self._drawing.single_rounding)
+            case = self._drawing.runtime.bind(make(), self._drawing.rules)
         except InputError:
             return None
         if cost_of(case) > self._limit or not (self._drawing.fits(case) and self._allows(case)):

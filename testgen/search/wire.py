@@ -19,7 +19,7 @@ SIGN_AND_VERSION = b"TGC\x04"
 
 # In the order of their enumerators in kernel.h.
 _DTYPES = (None, "float32", "int4", "int8", "uint8", "int16", "int32", "int64", "bool", "uint32")
-_ROUNDINGS = (None, "double", "single", "reduced")
+_ROUNDINGS = (None, "double", "single", "reduced", "float64")
 
 
 def frame(serial: int, payload: bytes) -> bytes:

@@ -12,8 +12,8 @@ from testgen.limits import MAX_ELEMENTS, check_size, check_suite_size, shape_tex
 from testgen.model.case import Case, Skipped
 from testgen.model.ports import Port, PortKind, Shape
 from testgen.model.tensor import Tensor
+from testgen.ops.rounding_rules import RoundingRules
 from testgen.quant.arrays import Array
-from testgen.quant.rounding import Rounding
 from testgen.quant.scheme import Quantization
 from testgen.sources.layer import Layer, layer_of
 from testgen.sources.provenance import Provenance
@@ -28,11 +28,11 @@ class Walk:
     """`inputs` are (what it is, values) for the model's first inputs. The others are drawn."""
 
     def __init__(
-        self, graph: Graph, inputs: Sequence[tuple[str, Array]], seed: int, single_rounding: bool
+        self, graph: Graph, inputs: Sequence[tuple[str, Array]], seed: int, rules: RoundingRules
     ) -> None:
         if len(inputs) > len(graph.inputs):
             raise InputError(f"The model has {len(graph.inputs)} input(s), not {len(inputs)}.")
-        self._graph, self._seed, self._single_rounding = graph, seed, single_rounding
+        self._graph, self._seed, self._rules = graph, seed, rules
         self._layers = [layer_of(node, graph.tensors) for node in graph.nodes]
         self._batch = 1
         self._values: dict[int, Array] = {}
@@ -74,14 +74,12 @@ class Walk:
             try:
                 if layer is None:
                     raise UnsupportedError(f"testgen has no {node.name}")
-                case = self._case(name, layer)
+                case = self._rules.applied(self._case(name, layer))
             except InputError as reason:
                 if layer is None or not self._widen_constant(node):
                     self._skip(name, node)
                 yield Skipped(name, str(reason).partition(". ")[0].partition(";")[0])
                 continue
-            if self._single_rounding and case.rounding is Rounding.DOUBLE:
-                case = case.with_rounding(Rounding.SINGLE)
             self._pass_on(case, layer.indices)
             yield case
 

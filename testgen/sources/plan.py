@@ -16,6 +16,7 @@ from testgen.errors import InputError
 from testgen.limits import MAX_CASES, MAX_PLAN_BYTES, LimitError
 from testgen.model.parameters import DATA, FLAG, INTEGER, Kind, Parameter, choice
 from testgen.ops import OPERATORS, spec_named
+from testgen.ops.rounding_rules import ROUNDING
 from testgen.runtimes import RUNTIMES
 from testgen.sources.names import as_file_name, folder_name
 from testgen.textfile import read_text
@@ -47,13 +48,18 @@ _COMMON = (
     Parameter("out", _PATH, ""),
     Parameter("runtime", choice(*RUNTIMES), ""),
     Parameter("seed", INTEGER, ""),
-    SUITE_OPTIONS["rounding"],
+    ROUNDING,
     SUITE_OPTIONS["dtype"],
     Parameter("emit_tflite", FLAG, ""),
     Parameter("standalone", FLAG, ""),
+    Parameter("allow_aborts", FLAG, ""),
 )
 _OPERATOR = Parameter("operator", choice(*OPERATORS), "")
-_OF_OPERATORS = (_OPERATOR, *(SUITE_OPTIONS[name] for name in ("level", "count", "bias_bits")))
+_OF_OPERATORS = (
+    _OPERATOR,
+    Parameter("extended", FLAG, ""),
+    *(SUITE_OPTIONS[name] for name in ("level", "count", "bias_bits")),
+)
 _OF_MODELS = (
     Parameter("model", _PATH, ""),
     Parameter("input_data", _PATH, ""),

@@ -32,7 +32,8 @@ typedef enum {
   TESTGEN_ROUNDING_NONE, /* float32 */
   TESTGEN_ROUNDING_DOUBLE,
   TESTGEN_ROUNDING_SINGLE,
-  TESTGEN_ROUNDING_REDUCED
+  TESTGEN_ROUNDING_REDUCED,
+  TESTGEN_ROUNDING_FLOAT64 /* By the scales themselves. Only fully connected has it. */
 } testgen_rounding;
 
 typedef enum {

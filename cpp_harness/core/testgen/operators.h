@@ -134,6 +134,10 @@ typedef struct {
   /* Bounds of the output: codes, or floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
+  /* A last window may overhang the pads, as in PyTorch. */
+  int32_t ceil_mode;
+  /* The pads count as real zeros. An overhang never does. */
+  int32_t count_padding;
 } testgen_average_pool2d_params;
 
 TESTGEN_API testgen_status testgen_average_pool2d(

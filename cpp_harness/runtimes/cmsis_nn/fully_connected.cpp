@@ -18,7 +18,7 @@ testgen_status Multiply(Kernel kernel, const testgen_call& call,
                                  call.output.zero_point[0],
                                  {params.clamp[0], params.clamp[1]}};
   const cmsis_nn_dims filter = FilterDimensions(call), biases = {1, 1, 1, filter.c};
-  const int32_t batch = call.input.shape[0];
+  const int32_t batch = Count(call.input) / filter.n;
   const cmsis_nn_dims input = {batch, 1, 1, filter.n}, output = {batch, 1, 1, filter.c};
   return Run([&] {
     return kernel(&scratch, &fc, &scales, &input, Data<T>(call.input), &filter,

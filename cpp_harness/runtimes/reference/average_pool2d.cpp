@@ -1,5 +1,20 @@
-// Average pooling by its definition. Padding is not counted, and ties go away from zero.
+// Average pooling by its definition. Ties go away from zero.
 #include "output.h"
+
+namespace testgen {
+namespace reference {
+
+// How much of a window lies in the image or its pads. In ceil mode, the last one may overhang.
+inline int32_t CountedTaps(const testgen_call& call, const testgen_average_pool2d_params& params,
+                           int axis, int32_t position) {
+  const int32_t padded =
+      params.pads[2 * axis] + call.input.shape[1 + axis] + params.pads[2 * axis + 1];
+  const int32_t remaining = padded - position * params.stride[axis];
+  return remaining < params.kernel[axis] ? remaining : params.kernel[axis];
+}
+
+}  // namespace reference
+}  // namespace testgen
 
 TESTGEN_API testgen_status testgen_average_pool2d(const testgen_call* call,
                                                   const testgen_average_pool2d_params* params) {
@@ -18,6 +33,12 @@ TESTGEN_API testgen_status testgen_average_pool2d(const testgen_call* call,
                    sum += Code(call->input, pixel + at.channel);
                  }
                });
+    if (params->count_padding) {
+      const int32_t all =
+          CountedTaps(*call, *params, 0, at.row) * CountedTaps(*call, *params, 1, at.column);
+      if (!IsFloat(*call)) sum += (all - count) * ZeroPoint(call->input);
+      count = all;
+    }
     if (IsFloat(*call)) {
       StoreClampedFloat(*call, *params, index, real_sum / static_cast<float>(count));
     } else {

@@ -45,8 +45,16 @@ struct Int8Sum {
   }
 };
 
+struct ByMultiplier {
+  template <typename Params>
+  static int64_t Scale(const testgen_call& call, const Params& params, int32_t channel,
+                       int64_t sum) {
+    return Requantize(sum, params.multiplier[channel], params.shift[channel], call.rounding);
+  }
+};
+
 // products(add) calls add(input index, filter index, count) for each run of this output's products.
-template <typename Params, typename Products>
+template <typename Scaling = ByMultiplier, typename Params, typename Products>
 void StoreWeightedSum(const testgen_call& call, const Params& params, size_t index, int32_t channel,
                       const Products& products) {
   if (IsFloat(call)) {
@@ -67,8 +75,7 @@ void StoreWeightedSum(const testgen_call& call, const Params& params, size_t ind
   } else {
     products(sum);
   }
-  const int64_t scaled =
-      Requantize(sum.total, params.multiplier[channel], params.shift[channel], call.rounding);
+  const int64_t scaled = Scaling::Scale(call, params, channel, sum.total);
   StoreClampedCode(call, params, index, scaled + ZeroPoint(call.output));
 }
 

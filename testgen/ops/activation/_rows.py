@@ -100,6 +100,8 @@ def rows_spec(operator: type[Operator], example: str) -> OperatorSpec:
         },
         lambda rows, length, **row: {**row, "input": (rows, length)},
     )
+    # Minus infinity masks a position. The other infinity has no result.
+    spec.add_special_values(Rows("", plain, (3, 7)), infinities=(-np.inf,), nan=())
     spec.catalogue.explain = explain_by_input
     spec.include(loops.CHANNELS, loops.BATCHES)
     return spec

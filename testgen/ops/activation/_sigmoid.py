@@ -112,6 +112,7 @@ def sigmoid_spec(operator: type[Operator], reach: float) -> OperatorSpec:
     spec.families.vary(
         {"input": LENGTHS, "span": spans, "zero_point": ZERO_POINTS, "dyadic": dyadic}
     )
+    spec.add_special_values(_SigmoidRecipe("", operator(), (1, 19)))
     _add_faults(spec, reach)
     return spec
 

@@ -189,3 +189,5 @@ add("the gate goes below 0", lambda k: k.where(k.input < -3, _unclamped(k.input)
 
 add = SPEC.faults_of(FaultClass.APPROXIMATION, dtypes("float32"))
 add("a sixth is taken as 0.1667", lambda k: k.right * np.float32(6 * 0.1667))
+# Minus infinity times a gate of 0 has no value.
+SPEC.add_special_values(Recipe("", HardSwish(), (1, 19)), infinities=(np.inf,))

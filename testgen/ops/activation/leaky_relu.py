@@ -50,6 +50,7 @@ class LeakyRelu(Operator):
 SPEC = OperatorSpec(LeakyRelu, "--input 1x8x8x16 --alpha 0.1 --run")
 add_length_families(SPEC.families, Recipe("", LeakyRelu()))
 SPEC.families.cross({"input": LENGTHS, "alpha": (0.01, 0.3, 1.7, -0.6), "zero_point": ZERO_POINTS})
+SPEC.add_special_values(Recipe("", LeakyRelu(), (1, 19)))
 
 
 @SPEC.family(FaultClass.ROUNDING, FaultClass.CLAMP)

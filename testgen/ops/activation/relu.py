@@ -118,3 +118,5 @@ SPEC.faults_of(FaultClass.CLAMP, quantized)(
 SPEC.faults_of(FaultClass.ZERO_POINT, has_zero_points)(
     "the lower bound is code 0, not the zero point", lambda k: k.stage.but(low=0)
 )
+# Kernels differ in what a clamp makes of a NaN.
+SPEC.add_special_values(ReluRecipe("", Relu(), (1, 19)), nan=(), zeros=())

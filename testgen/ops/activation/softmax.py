@@ -50,7 +50,7 @@ def check_within_int32(case: Case) -> None:
 class Softmax(Operator):
     name = "softmax"
     builtins = (
-        Builtin("SOFTMAX", check=check_within_int32, in_tensorflow=has_another_algorithm("int16")),
+        Builtin("SOFTMAX", aborts=check_within_int32, in_tensorflow=has_another_algorithm("int16")),
     )
     ports = (INPUT, Port("output", PortKind.OUTPUT, dtypes=("int8", "int16", "float32")))
 
@@ -145,7 +145,7 @@ def betas() -> Iterator[Rows]:
         yield Rows(f"beta_{round(beta * 100)}", Softmax(beta), (5, 7), level="smoke")
 
 
-@SPEC.family(FaultClass.APPROXIMATION, FaultClass.CLAMP, FaultClass.TAILS, quantized_only=True)
+@SPEC.family(FaultClass.APPROXIMATION, FaultClass.CLAMP, FaultClass.TAILS, extended=True)
 def int16_outputs() -> Iterator[Rows]:
     """Eight more bits show more of the exponential and the reciprocal."""
     like = _OnlyInt8("", Softmax(int16_output=True), (21, 3))

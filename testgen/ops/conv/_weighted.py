@@ -25,7 +25,7 @@ from testgen.quant.arrays import Array, Int64Array, largest_magnitude
 from testgen.quant.bounds import Inexact
 from testgen.quant.conventions import convention_named
 from testgen.quant.multiplier import ChannelMultipliers
-from testgen.quant.rounding import Rounding, check_accumulator
+from testgen.quant.rounding import Rounding, check_accumulator, scaled_in_float64
 from testgen.quant.scheme import Quantization
 
 _WEIGHT_TYPES = {
@@ -152,7 +152,10 @@ class Weighted(Operator, ABC):
         # Kernels add the bias first or last, so the sum must fit with and without it.
         check_accumulator(_code_sums(self, x, w), bits)
         check_accumulator(sums, bits)
-        return params.output(sums, rule, y.zero_point)
+        codes = params.output(sums, rule, y.zero_point)  # Which refuses those beyond 32 bits.
+        if rule is Rounding.FLOAT64:
+            codes = scaled_in_float64(sums, effective_scale(x, w, y, y.shape[-1])) + y.zero_point
+        return codes
 
     def biased_sums(self, x: Tensor, weights: Tensor, bias: Tensor | None) -> Int64Array:
         """sum((input - zero point) * (weight - zero point)) + bias. Padding adds nothing."""

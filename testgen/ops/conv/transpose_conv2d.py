@@ -17,7 +17,7 @@ from testgen.faults.fault import has_zero_points, wrapped
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import check_size, shape_text
 from testgen.model.activation import explicit_clamp, fused_activation
-from testgen.model.builtin import Builtin
+from testgen.model.builtin import Answer, Builtin, TensorFlow
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
@@ -25,8 +25,8 @@ from testgen.model.parameters import COUNT, IMAGE, PAIR
 from testgen.model.ports import Shape, Shapes
 from testgen.model.settings import Setting, setting
 from testgen.model.tensor import Tensors, shapes_of
-from testgen.model.window import IMAGE_AXES, Pair, Window
-from testgen.model.window_settings import padding_rule, window_stride
+from testgen.model.window import IMAGE_AXES, Pads, Pair, Window
+from testgen.model.window_settings import padding_rule_or_pads, window_stride
 from testgen.ops.conv import _families as families
 from testgen.ops.conv import _sum_faults
 from testgen.ops.conv._conv2d import FILTERS_HELP, KERNEL_HELP, ConvRecipe
@@ -37,6 +37,19 @@ from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
 _OUTPUT_SIZE = Setting((), implied=lambda tensors: tensors["output"].shape[1:3])
+
+
+def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
+    if case.params["padding"] != "explicit":
+        return with_a_bias(case, tensorflow)
+    operator: Any = case.operator
+    (top, _, left, _), (height, width) = case.params["pads"], case.output.shape[1:3]
+    uncut = replace(operator, padding="valid", output_size=operator.window(case.shapes).padded)
+    answer = with_a_bias(
+        Operator.rebuilt(uncut, case, {}), tensorflow, "with the pads cut off later"
+    )
+    kept = answer.outputs["output"][:, top : top + height, left : left + width]
+    return answer._replace(outputs={"output": kept})
 
 
 @dataclass(frozen=True)
@@ -53,14 +66,14 @@ class TransposeConv2D(Weighted):
             ignored=("quantized_bias_type",),
             micro_check=check_in_micro,
             micro_arena=lambda case: 4 * case.output.data.nbytes,
-            in_tensorflow=with_a_bias,
+            in_tensorflow=_in_tensorflow,
         ),
     )
 
     stride: Pair = window_stride(
         help="Output pixels from one input pixel to the next: height, width."
     )
-    padding: str = padding_rule()
+    padding: str | Pads = padding_rule_or_pads(fill=lambda case: None)
     output_size: Pair | None = setting(
         PAIR, None, "Where several fit.  [default: as in Keras]", _OUTPUT_SIZE
     )
@@ -69,15 +82,18 @@ class TransposeConv2D(Weighted):
 
     def window(self, shapes: Shapes) -> Window:
         kernel = shapes["filter"][1], shapes["filter"][2]
-        height, width = self.output_size or (
-            size * step + max(taps - step, 0) * (self.padding == "valid")
-            for size, step, taps in zip(shapes["input"][1:3], self.stride, kernel, strict=True)
-        )
+        image = shapes["input"][1:3]
+        usual = self.least_size(image, kernel)
+        if isinstance(self.padding, str):  # Keras fills whole strides.
+            usual = np.maximum(usual, np.multiply(image, self.stride))
+        height, width = self.output_size or usual.tolist()
         return Window((height, width), kernel, self.stride, (1, 1)).with_padding(self.padding)
 
     def least_size(self, image: Shape, kernel: Shape) -> Array:
         """Of the outputs that go with an input of this height and width."""
-        reach = np.array(kernel if self.padding == "valid" else 1)
+        reach = np.array(1 if self.padding == "same" else kernel)
+        if not isinstance(self.padding, str):
+            reach -= np.add(self.padding[::2], self.padding[1::2])
         sizes: Array = (np.array(image) - 1) * self.stride + reach
         return sizes
 
@@ -88,6 +104,8 @@ class TransposeConv2D(Weighted):
                 f"input has {image[3]}. Check the filter's layout."
             )
         window = self.window({"input": image, "filter": weights})
+        if min(window.image) < 1:
+            raise InputError("These pads would take away the whole output. Use smaller ones.")
         if window.output != image[1:3]:
             raise InputError(
                 f"An output of {shape_text(window.image)} does not go with an input of "
@@ -200,6 +218,24 @@ def overlaps_and_gaps() -> Iterator[Transposed]:
         yield Transposed(f"gaps_{rule}", operator((2, 3), rule), image, 3, (1, 2), level="smoke")
     yield Transposed("channels_in_blocks", operator((2, 2)), (1, 2, 2, 5), 19, (2, 2))
     yield Transposed("width_past_255", operator((1, 2)), (1, 1, 131, 1), 1, (1, 3))
+
+
+@SPEC.family(FaultClass.PADDING, FaultClass.AXES, extended=True)
+def explicit_pads() -> Iterator[Transposed]:
+    """Each side alone, all unlike, and PyTorch's even pads with and without its output padding."""
+    for pads in (
+        (2, 0, 0, 0),
+        (0, 2, 0, 0),
+        (0, 0, 3, 0),
+        (0, 0, 0, 3),
+        (2, 1, 0, 3),
+        (1, 1, 2, 2),
+    ):
+        for stride, channels in (((1, 1), 3), ((2, 3), 2), ((2, 2), 19)):
+            name = f"pads_{'_'.join(map(str, pads))}_stride_{shape_text(stride)}"
+            yield Transposed(name, TransposeConv2D(stride, pads), (1, 3, 4, channels), 3, (3, 4))
+    longer = TransposeConv2D((2, 2), (1, 1, 1, 1), output_size=(6, 8))
+    yield Transposed("output_padding", longer, (1, 3, 4, 2), 3, (3, 3), level="smoke")
 
 
 def _scattered(k: FaultyKernel, **changes: Any) -> Array:

@@ -12,9 +12,9 @@ from testgen.cases.formats import Format
 from testgen.cases.recipe import ZERO_POINTS, Recipe
 from testgen.errors import InputError, UnsupportedError
 from testgen.faults import loops, outputs, rounding
-from testgen.faults.fault import Output, scaled
+from testgen.faults.fault import Output, dtypes, scaled
 from testgen.limits import check_size, shape_text
-from testgen.model.builtin import Builtin, like_micro
+from testgen.model.builtin import Answer, Builtin, TensorFlow, like_micro
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
@@ -30,9 +30,13 @@ from testgen.quant.multiplier import Multiplier
 from testgen.quant.rounding import Rounding
 from testgen.quant.scheme import Quantization
 
-_OUTPUTS = ("int8", "uint8", "int16")
-_INPUTS = (*_OUTPUTS, "int32")
-_MICRO_INPUTS = {"int8": _INPUTS, "uint8": ("int8",), "int16": ("int8", "int16", "int32")}
+_INPUTS = _OUTPUTS = ("int8", "uint8", "int16", "int32")
+_MICRO_INPUTS = {
+    "int8": _INPUTS,
+    "uint8": ("int8",),
+    "int16": ("int8", "int16", "int32"),
+    "int32": ("int8", "int16"),
+}
 _ARITHMETIC_OF = {"tflite": "fixed_point", "pytorch": "float64"}
 _ARITHMETIC = Parameter(
     "arithmetic",
@@ -60,15 +64,25 @@ def _check_in_micro(case: Case) -> None:
         raise UnsupportedError(f"no {case.input.dtype} to {case.dtype}; use other types")
 
 
+def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
+    if case.dtype == "int32":
+        raise UnsupportedError("no requantize to int32")
+    return like_micro(case, tensorflow)
+
+
 @dataclass(frozen=True)
 class Requantize(Operator):
     """`to` is the output's dtype."""
 
     name = "requantize"
     dtypes = _OUTPUTS
+    extended_dtypes = ("int32",)
+    plain_integers = ()
     ports = (Port("input", dtypes=_INPUTS), OUTPUT)
     builtins = (
-        Builtin("QUANTIZE", check=_check, micro_check=_check_in_micro, in_tensorflow=like_micro),
+        Builtin(
+            "QUANTIZE", check=_check, micro_check=_check_in_micro, in_tensorflow=_in_tensorflow
+        ),
     )
     output_scale = GIVEN
 
@@ -123,6 +137,8 @@ class Rescaled(Recipe):
 
     def make(self, request: CaseRequest) -> Case | None:
         draw, dtype, to = request.draw, self.input_dtype, request.format.dtype
+        if to == "int32" and self.aimed and (dtype == to or self.operator.convention != "tflite"):
+            return None
         factor = self.factor or draw.number(0.5, 1) / 2 ** (9 if dtype == "int32" else 0)
         if self.aimed and dtype != "int32" and factor * 256 ** np.dtype(dtype).itemsize < 8:
             return None
@@ -146,6 +162,17 @@ class Rescaled(Recipe):
         if np.any(given != np.clip(np.rint(given, dtype=np.float64), -(2**31), 2**31 - 1)):
             raise InputError("--input-data must hold int32 accumulators, or give --input-dtype.")
         return Tensor(given.astype(np.int32), Quantization(np.array([2.0**-12])))
+
+
+@dataclass(frozen=True)
+class _ToInt32(Rescaled):
+    def make(self, request: CaseRequest) -> Case | None:
+        return super().make(request) if request.format.dtype == "int32" else None
+
+
+def _can_saturate(case: Case) -> bool:
+    """A result beyond int32 is refused."""
+    return case.dtype != "int32"
 
 
 _EXAMPLE = "--input 1x64 --input-dtype int32 --factor 0.0123 --run"
@@ -179,6 +206,20 @@ def lengths_and_zero_points() -> Iterator[Rescaled]:
     yield from _of_each_kind("length_past_65535", (3, 151, 147), level="thorough")
 
 
+@SPEC.family(FaultClass.NARROW_INTEGERS, FaultClass.REQUANTIZATION_RANGE)
+def past_16_bits() -> Iterator[Rescaled]:
+    """Only an int32 output has room for these."""
+    for dtype, factor in (("int8", 4_000_037), ("int16", 30011), ("int16", 7.3)):
+        yield _ToInt32(
+            f"times_{factor:.0f}_from_{dtype}",
+            Requantize(),
+            (1, 61),
+            input_dtype=dtype,
+            factor=factor,
+            level="smoke",
+        )
+
+
 SPEC.families.vary(
     {
         "input": LENGTHS,
@@ -197,10 +238,16 @@ def _rounded_by(to_code: Callable[[Array], Array]) -> Output:
 
 
 SPEC.catalogue.traits.append(lambda case: {f"{case.input.dtype} input": True})
-SPEC.include(rounding.OF_THE_SHIFT, (fault.only(scaled) for fault in outputs.OF_ANY_OUTPUT))
+SPEC.include(
+    rounding.OF_THE_SHIFT, (f.only(scaled).only(_can_saturate) for f in outputs.OF_ANY_OUTPUT)
+)
 SPEC.include(rounding.NEAR_FACTOR_ONE, outputs.SCALED_IN_FLOAT64)
-SPEC.include(outputs.LOWER_BOUND_HIGH, outputs.UPPER_BOUND_LOW, loops.ELEMENTS)
+SPEC.include(f.only(_can_saturate) for f in (outputs.LOWER_BOUND_HIGH, outputs.UPPER_BOUND_LOW))
+SPEC.include(loops.ELEMENTS)
 SPEC.include(replace(outputs.INPUT_ZERO_POINT_IGNORED, applies=scaled))
 add = SPEC.faults_of(FaultClass.ROUNDING, lambda case: case.rounding is None)
 add("ties go away from zero", _rounded_by(round_away))
 add("the result is truncated", _rounded_by(np.trunc))
+SPEC.faults_of(FaultClass.NARROW_INTEGERS, dtypes("int32"))(
+    "results saturate at 16 bits", lambda k: np.clip(k.right, -32768, 32767)
+)

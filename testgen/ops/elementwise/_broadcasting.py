@@ -12,6 +12,7 @@ from testgen.cases.base_recipe import CaseRequest, hint, shape_option
 from testgen.cases.covering import LENGTHS
 from testgen.cases.families import Families, add_length_families
 from testgen.cases.recipe import ZERO_POINTS, Recipe
+from testgen.cases.special import EVERY_SPECIAL_PAIR
 from testgen.errors import InputError
 from testgen.faults import loops, outputs, rounding
 from testgen.faults.fault import Fault, has_zero_points
@@ -149,6 +150,7 @@ def arithmetic_spec(
     spec, like = OperatorSpec(operator, EXAMPLE, recipe), recipe("", operator())
     spec.include(own_faults)
     add_broadcasting(spec, like)
+    spec.add_special_values(like.but(input=EVERY_SPECIAL_PAIR))
     spec.include(rounding.OF_THE_SHIFT, outputs.OF_ANY_OUTPUT, outputs.CLAMPING, loops.ELEMENTS)
 
     @spec.family(FaultClass.ROUNDING, FaultClass.REQUANTIZATION_RANGE, quantized_only=True)

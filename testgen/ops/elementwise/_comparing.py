@@ -9,6 +9,7 @@ import numpy as np
 
 from testgen.cases.base_recipe import CaseRequest
 from testgen.cases.recipe import ZERO_POINTS
+from testgen.cases.special import EVERY_SPECIAL_PAIR
 from testgen.errors import UnsupportedError
 from testgen.faults import loops, rounding
 from testgen.faults.fault import dtypes, scaled
@@ -21,7 +22,6 @@ from testgen.model.tensor import Tensor
 from testgen.ops.elementwise import _broadcasting as broadcasting
 from testgen.ops.elementwise import _ordering as ordering
 from testgen.ops.elementwise._pairs import (
-    EVERY_SPECIAL_PAIR,
     OPERANDS,
     RESULT,
     Pairs,
@@ -66,7 +66,7 @@ def _check_scales(case: Case) -> None:
         raise UnsupportedError("no comparison at a scale of 1 or more; use a smaller one")
 
 
-comparison_builtin = partial(Builtin, check=_check_scales)
+comparison_builtin = partial(Builtin, aborts=_check_scales)
 
 
 class Matches(Pairs):

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from testgen.cases.base_recipe import CaseRequest, hint
+from testgen.cases.special import EVERY_SPECIAL_PAIR
 from testgen.errors import InputError
 from testgen.faults import loops
 from testgen.faults.fault import Fault
@@ -15,7 +16,7 @@ from testgen.model.operator import Operator
 from testgen.model.parameters import POSITIVE
 from testgen.model.tensor import Tensor
 from testgen.ops.elementwise import _broadcasting as broadcasting
-from testgen.ops.elementwise._pairs import EVERY_SPECIAL_PAIR, OPERANDS, RESULT, Pairs
+from testgen.ops.elementwise._pairs import OPERANDS, RESULT, Pairs
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
@@ -56,7 +57,7 @@ class Multiples(Pairs):
     _: KW_ONLY
     ratio: float = hint(POSITIVE, 0.1)
     dividend: Dividend = hint(Dividend, "any")
-    """A `multiple` of the divisor is exact. A `rounded-multiple` may lie just below or above one."""
+    """A `multiple` of the divisor is exact. A `rounded-multiple` may lie just beside one."""
 
     def inputs(self, request: CaseRequest) -> dict[str, Tensor]:
         first, second = super().inputs(request).values()

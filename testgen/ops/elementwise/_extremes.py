@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from testgen.cases.special import EVERY_SPECIAL_PAIR
 from testgen.faults import loops
 from testgen.faults.fault import dtypes
 from testgen.faults.kernel import FaultyKernel
@@ -14,7 +15,6 @@ from testgen.model.output_scale import AS_INPUT
 from testgen.ops.elementwise import _ordering as ordering
 from testgen.ops.elementwise._broadcasting import EXAMPLE, add_brief_broadcasting, broadcast_shape
 from testgen.ops.elementwise._pairs import (
-    EVERY_SPECIAL_PAIR,
     OPERANDS,
     RESULT,
     Pairs,

@@ -20,8 +20,6 @@ from testgen.quant.arrays import Array
 
 OPERANDS = (Port("input", scalar=True), Port("input2", scalar=True))
 RESULT = Port("output", PortKind.OUTPUT, scalar=True)
-EVERY_SPECIAL_PAIR = (1, 83)
-"""A shape in which each special value of one input meets each of the other's."""
 
 
 @dataclass(frozen=True)

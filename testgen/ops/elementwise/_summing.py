@@ -79,7 +79,7 @@ def _check_no_left_shift(case: Case) -> None:
 def summing_builtin(name: str) -> Builtin:
     # Unless told not to, TensorFlow takes another path for int16 scales that are powers of two.
     return Builtin(
-        name, more_fields={"pot_scale_int16": lambda _: False}, check=_check_no_left_shift
+        name, more_fields={"pot_scale_int16": lambda _: False}, aborts=_check_no_left_shift
     )
 
 

@@ -11,6 +11,7 @@ from testgen.cases.base_recipe import CaseRequest, shape_option
 from testgen.cases.covering import LENGTHS
 from testgen.cases.families import add_length_families
 from testgen.cases.recipe import ZERO_POINTS, Recipe
+from testgen.cases.special import EVERY_SPECIAL_PAIR
 from testgen.errors import InputError, UnsupportedError
 from testgen.faults import loops, outputs, rounding
 from testgen.faults.fault import scaled
@@ -24,7 +25,7 @@ from testgen.model.parameters import COUNT
 from testgen.model.ports import OUTPUT, Port, Shape, Shapes
 from testgen.model.tensor import Tensor, Tensors
 from testgen.ops.elementwise._broadcasting import borrow_briefly
-from testgen.ops.elementwise._pairs import EVERY_SPECIAL_PAIR, at_one_scale
+from testgen.ops.elementwise._pairs import at_one_scale
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import FLOAT32_MAX, Array, largest_finite
 from testgen.quant.bounds import UNDERFLOW, Inexact
@@ -36,7 +37,7 @@ _LEFT_SHIFT = 20
 _MOST_INPUTS = 16
 
 
-def _check_in_micro(case: Case) -> None:
+def _check_no_left_shift(case: Case) -> None:
     if case.params.get("shift", 0) > 0:
         raise UnsupportedError("no output scale so far below the inputs'; use a larger one")
 
@@ -62,7 +63,7 @@ class AddN(Operator):
     builtins = (
         Builtin(
             "ADD_N",
-            micro_check=_check_in_micro,
+            aborts=_check_no_left_shift,
             micro_defects=(_EXTRA_ZERO_POINT,),
             in_tensorflow=_in_tensorflow,
         ),
@@ -98,7 +99,8 @@ class AddN(Operator):
 
     def factor(self, tensors: Tensors) -> Array:
         unit = 2 * float(tensors["input_0"].scale[0]) / 2**_LEFT_SHIFT
-        return unit / tensors["output"].scale.astype(np.float64)
+        factor: Array = unit / tensors["output"].scale.astype(np.float64)
+        return factor
 
     def prepare(self, inputs: list[Tensor], y: Tensor) -> Params:
         if len({(x.scale[0], x.zero_point[0]) for x in inputs}) > 1:
@@ -111,7 +113,8 @@ class AddN(Operator):
 
     def accumulators(self, case: Case) -> Array:
         assert case.rounding is not None
-        return _sums(case.prepared, list(case.inputs.values()), case.rounding)
+        sums: Array = _sums(case.prepared, list(case.inputs.values()), case.rounding)
+        return sums
 
 
 def _check_count(count: int) -> None:

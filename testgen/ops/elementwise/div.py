@@ -10,6 +10,7 @@ import numpy as np
 from testgen.cases.base_recipe import CaseRequest, hint
 from testgen.cases.draw import Draw
 from testgen.cases.recipe import ZERO_POINTS
+from testgen.cases.special import EVERY_SPECIAL_PAIR
 from testgen.errors import InputError
 from testgen.faults import loops, outputs
 from testgen.faults.fault import dtypes, scaled
@@ -25,7 +26,7 @@ from testgen.model.tensor import Tensor, Tensors
 from testgen.ops.elementwise._broadcasting import EXAMPLE, add_brief_broadcasting, broadcast_shape
 from testgen.ops.elementwise._dividing import OPERANDS_SWAPPED, check_divisors, clear_of_zero
 from testgen.ops.elementwise._ordering import values_of
-from testgen.ops.elementwise._pairs import EVERY_SPECIAL_PAIR, OPERANDS, RESULT, Pairs
+from testgen.ops.elementwise._pairs import OPERANDS, RESULT, Pairs
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import (
     FLOAT32_MAX,

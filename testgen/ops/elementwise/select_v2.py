@@ -13,6 +13,7 @@ from testgen.cases.covering import LENGTHS
 from testgen.cases.families import add_length_families
 from testgen.cases.formats import Format
 from testgen.cases.recipe import Recipe
+from testgen.cases.special import EVERY_SPECIAL_PAIR
 from testgen.faults import loops
 from testgen.faults.fault import has_zero_points
 from testgen.faults.kernel import FaultyKernel
@@ -24,7 +25,7 @@ from testgen.model.parameters import SHAPE_OR_SCALAR
 from testgen.model.ports import Port, Shape
 from testgen.model.tensor import Tensor
 from testgen.ops.elementwise._broadcasting import add_misreads, borrow_briefly, broadcast_shape
-from testgen.ops.elementwise._pairs import EVERY_SPECIAL_PAIR, OPERANDS, RESULT, Pairs
+from testgen.ops.elementwise._pairs import OPERANDS, RESULT, Pairs
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 

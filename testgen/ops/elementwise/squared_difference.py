@@ -9,6 +9,7 @@ import numpy as np
 
 from testgen.cases.base_recipe import CaseRequest
 from testgen.cases.recipe import ZERO_POINTS
+from testgen.cases.special import EVERY_SPECIAL_PAIR
 from testgen.errors import InputError, UnsupportedError
 from testgen.faults import loops, outputs, rounding
 from testgen.faults.fault import dtypes, scaled, wrapped
@@ -22,7 +23,7 @@ from testgen.model.output_scale import Calibrated
 from testgen.model.tensor import Tensor, Tensors
 from testgen.ops.elementwise._broadcasting import EXAMPLE, add_brief_broadcasting, broadcast_shape
 from testgen.ops.elementwise._ordering import values_of
-from testgen.ops.elementwise._pairs import EVERY_SPECIAL_PAIR, OPERANDS, RESULT, Pairs
+from testgen.ops.elementwise._pairs import OPERANDS, RESULT, Pairs
 from testgen.ops.elementwise._summing import Summing
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
@@ -74,7 +75,8 @@ class SquaredDifference(Operator):
 
     def factor(self, tensors: Tensors) -> Array:
         unit = 2 * _larger_scale(tensors) / 2 ** _LEFT_SHIFTS[tensors["input"].dtype]
-        return unit**2 / tensors["output"].scale.astype(np.float64)
+        factor: Array = unit**2 / tensors["output"].scale.astype(np.float64)
+        return factor
 
     def prepare(self, first: Tensor, second: Tensor, y: Tensor) -> Summing.Params:
         tensors = {"input": first, "input2": second, "output": y}

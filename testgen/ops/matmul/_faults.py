@@ -78,7 +78,10 @@ def _lined_up_first(matrices: Array, k: FaultyKernel) -> Array:
     """Its own batches are counted along the output's leading axes."""
     shape = _whole_shape(matrices, k)
     indices = np.indices(shape[:-2])[: matrices.ndim - 2]
-    return matrices[tuple(index % n for index, n in zip(indices, matrices.shape, strict=False))]
+    taken: Array = matrices[
+        tuple(index % n for index, n in zip(indices, matrices.shape, strict=False))
+    ]
+    return taken
 
 
 def _over_depth(counts: Callable[[Array, int], Array]) -> Output:

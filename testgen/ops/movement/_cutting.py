@@ -44,7 +44,10 @@ def _end_to_end(k: FaultyKernel) -> Array:
 def _dealt_in_turn(k: FaultyKernel) -> Array:
     axis = k.case.params["axis"]
     count = k.right.size * k.input.shape[axis] // k.input.size
-    return k.input.take(_number(k) + len(k.case.outputs) * np.arange(count), axis, mode="wrap")
+    taken: Array = k.input.take(
+        _number(k) + len(k.case.outputs) * np.arange(count), axis, mode="wrap"
+    )
+    return taken
 
 
 def _only_the_first(most: int, k: FaultyKernel) -> Array:

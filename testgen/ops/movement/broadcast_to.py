@@ -12,7 +12,7 @@ from testgen.cases.covering import LENGTHS, Sizes
 from testgen.errors import InputError
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import MAX_RANK, shape_text
-from testgen.model.builtin import Builtin
+from testgen.model.builtin import Answer, Builtin, TensorFlow, by_its_function
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.parameters import SHAPE
@@ -29,13 +29,23 @@ from testgen.quant.arrays import Array
 _USUAL_REPEATS = 3
 
 
+def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
+    up_to_rank(5)(case)
+    return by_its_function("broadcast_to", "shape")(case, tensorflow)
+
+
 @dataclass(frozen=True)
 class BroadcastTo(Move):
     name = "broadcast-to"
     dtypes = EVERY_DTYPE
     ports = (INPUT._replace(scalar=True), OUTPUT)
     builtins = (
-        Builtin("BROADCAST_TO", constants=as_constants("shape"), micro_check=up_to_rank(5)),
+        Builtin(
+            "BROADCAST_TO",
+            constants=as_constants("shape"),
+            micro_check=up_to_rank(5),
+            in_tensorflow=_in_tensorflow,
+        ),
     )
 
     shape: Shape | None = settled_setting(

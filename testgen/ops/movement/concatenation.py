@@ -130,3 +130,4 @@ add_joining_faults(SPEC)
 SPEC.faults_of(FaultClass.AXES)(
     "every input's rows are as long as the first's", _with_the_first_length
 )
+SPEC.add_special_values(Joined("", Concatenation(1), (2, 9), sizes=(9, 10)))

@@ -137,7 +137,8 @@ def _with_pads(k: FaultyKernel, before: Array) -> Array:
 
 
 def _in_corners(k: FaultyKernel) -> Array:
-    sides = zip(np.indices(k.right.shape, sparse=True), k.input.shape, pairs(k.case), strict=True)
+    positions: Any = np.indices(k.right.shape, sparse=True)
+    sides = zip(positions, k.input.shape, pairs(k.case), strict=True)
     return np.asarray(sum((at < pads[0]) | (at >= pads[0] + n) for at, n, pads in sides) > 1)
 
 

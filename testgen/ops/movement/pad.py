@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from testgen.cases.recipe import Recipe
 from testgen.faults.fault import has_zero_points
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
@@ -29,3 +30,4 @@ add_constant_padding(SPEC)
 add = SPEC.faults_of(FaultClass.ZERO_POINT, has_zero_points)
 add("padding holds code 0, not the zero point", lambda k: filled(k, 0))
 add("padding holds minus the zero point", lambda k: filled(k, -k.zero_point))
+SPEC.add_special_values(Recipe("", Pad((1, 0, 2, 1)), (2, 9)))

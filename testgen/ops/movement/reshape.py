@@ -87,3 +87,4 @@ SPEC.include(loops.ELEMENTS, loops.ONE_BATCH, loops.ELEMENTS_FOR_BYTES)
 SPEC.faults_of(FaultClass.AXES)(
     "the input is read in column order", lambda k: k.input.reshape(k.right.shape, order="F")
 )
+SPEC.add_special_values(Recipe("", Reshape((9, 2)), (2, 9)))

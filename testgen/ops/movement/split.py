@@ -96,3 +96,4 @@ SPEC.families.cross(
     _arranged,
 )
 add_cutting_faults(SPEC)
+SPEC.add_special_values(Recipe("", Split(axis=1, num_splits=2), (2, 10)))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from testgen.cases.base_recipe import hint, shape_option
 from testgen.cases.covering import Sizes
 from testgen.cases.recipe import Data, Recipe
 from testgen.cases.windows import around_the_kernel
+from testgen.errors import InputError
 from testgen.faults import loops, outputs, windows
 from testgen.faults.catalogue import Traits
 from testgen.faults.fault import Faults
+from testgen.limits import shape_text
 from testgen.model import window_settings
 from testgen.model.activation import ACTIVATIONS, explicit_clamp, fused_activation
 from testgen.model.case import Case
@@ -22,14 +25,28 @@ from testgen.model.output_scale import AS_INPUT
 from testgen.model.parameters import IMAGE, PAIR
 from testgen.model.ports import OUTPUT, Port, Shape, Shapes
 from testgen.model.settings import Setting, setting
-from testgen.model.window import IMAGE_AXES, Pair, Sliding, Window, padded_window, window_of
+from testgen.model.window import IMAGE_AXES, Pads, Pair, Sliding, Window, padded_window, window_of
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
+EXPLICIT_PADS: tuple[Pads, ...] = (
+    (2, 0, 0, 0),
+    (0, 2, 0, 0),
+    (0, 0, 3, 0),
+    (0, 0, 0, 3),
+    (2, 1, 0, 3),
+    (1, 1, 2, 2),
+)
 _KERNEL = Setting(
     tflite=("filter_height", "filter_width"), parts=window_settings.both_axes("kernel")
 )
 _STRIDE_HELP = f"{window_settings.STRIDE_HELP}  [default: the window's size]"
+
+
+def _fill(case: Case) -> float | None:
+    pool: Any = case.operator
+    fill: float | None = pool.padding_fill(case)
+    return fill
 
 
 @dataclass(frozen=True)
@@ -39,13 +56,23 @@ class Pool(Operator, Sliding):
 
     kernel: Pair = setting(PAIR, (2, 2), "The window's height and width.", _KERNEL)
     stride: Pair | None = window_settings.window_stride(None, _STRIDE_HELP)
-    padding: str = window_settings.padding_rule()
+    padding: str | Pads = window_settings.padding_rule_or_pads(_fill)
     activation: str = fused_activation()
     clamp: tuple[float, float] | None = explicit_clamp()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "stride", self.stride or self.kernel)
+        pads: tuple[int, ...] = () if isinstance(self.padding, str) else self.padding
+        if any(pad >= self.kernel[side // 2] for side, pad in enumerate(pads)):
+            raise InputError(
+                f"A window of {shape_text(self.kernel)} could lie wholly in these pads. "
+                "Make each pad smaller than the window."
+            )
+
+    def padding_fill(self, case: Case) -> float | None:
+        """The input value that acts as the padding does, if any does."""
+        return None
 
     def window(self, shapes: Shapes) -> Window:
         return padded_window(shapes["input"][1:3], self.kernel, self.stride, (1, 1), self.padding)
@@ -64,7 +91,7 @@ class Pool(Operator, Sliding):
 
 
 @dataclass(frozen=True)
-class _Image(Recipe):
+class Image(Recipe):
     input: Shape = shape_option(IMAGE, (1, 14, 14, 8))
     _: KW_ONLY
     data: Data = hint(Data, "banded")
@@ -72,7 +99,7 @@ class _Image(Recipe):
 
 def pool_spec(operator: type[Pool], own_faults: Faults) -> OperatorSpec:
     example = "--input 1x14x14x8 --kernel 3x3 --stride 2 --padding same --run"
-    spec = OperatorSpec(operator, example, _Image)
+    spec = OperatorSpec(operator, example, Image)
     _add_families(spec, operator)
     spec.include(own_faults, windows.FAULTS)
     spec.faults_of(FaultClass.AXES)(
@@ -92,35 +119,46 @@ def _add_families(spec: OperatorSpec, pool: type[Pool]) -> None:
         """With all values below zero, or all above, a padding that counts shows."""
         padded = pool((3, 2), (2, 1), "same")
         for data in ("low", "high"):
-            yield _Image(f"padding_{data}", padded, (1, 5, 6, 3), data=data, level="smoke")
-        yield _Image("wide_padding", pool((5, 7), (1, 1), "same"), (1, 5, 6, 3), data="every")
-        yield _Image("window_larger_than_input", pool((5, 5), (1, 1), "same"), (1, 2, 3, 2))
+            yield Image(f"padding_{data}", padded, (1, 5, 6, 3), data=data, level="smoke")
+        yield Image("wide_padding", pool((5, 7), (1, 1), "same"), (1, 5, 6, 3), data="every")
+        yield Image("window_larger_than_input", pool((5, 5), (1, 1), "same"), (1, 2, 3, 2))
         for rule in ("same", "valid"):
-            yield _Image(f"long_stride_{rule}", pool((1, 2), (4, 5), rule), (1, 8, 15, 2))
+            yield Image(f"long_stride_{rule}", pool((1, 2), (4, 5), rule), (1, 8, 15, 2))
 
     @spec.family(FaultClass.ROUNDING, FaultClass.ACCUMULATOR)
     def counts() -> Iterator[Recipe]:
         """Even counts make ties, in both signs. Large windows at the ends outgrow 16 bits."""
         for down, across in ((1, 2), (2, 2), (2, 3), (3, 3)):
             name, operator = f"ties_{down}x{across}", pool((down, across))
-            yield _Image(name, operator, (1, 6, 6, 8), data="full", level="smoke")
+            yield Image(name, operator, (1, 6, 6, 8), data="full", level="smoke")
         for data in ("low", "high"):
-            yield _Image(f"whole_image_{data}", pool((19, 21)), (1, 19, 21, 5), data=data)
-        yield _Image("ends", pool((1, 2)), (1, 4, 8, 4), data="ends", zero_point="zero")
+            yield Image(f"whole_image_{data}", pool((19, 21)), (1, 19, 21, 5), data=data)
+        yield Image("ends", pool((1, 2)), (1, 4, 8, 4), data="ends", zero_point="zero")
 
     @spec.family(FaultClass.CLAMP)
     def clamps() -> Iterator[Recipe]:
         """Both bounds lie strictly inside the type, with results beyond each."""
         for name in ACTIVATIONS[1:]:
-            yield _Image(name, pool(activation=name), (1, 4, 4, 10), level="smoke")
+            yield Image(name, pool(activation=name), (1, 4, 4, 10), level="smoke")
 
     @spec.family(FaultClass.NARROW_INTEGERS)
     def long_dimensions() -> Iterator[Recipe]:
         """One thin dimension crosses the limit of an 8-bit or a 16-bit index."""
-        yield _Image("width_past_255", pool((1, 3), (1, 1), "same"), (1, 1, 261, 1))
-        yield _Image("height_past_255", pool((3, 1), (1, 1), "same"), (1, 261, 1, 1))
-        yield _Image("channels_past_255", pool(), (1, 2, 2, 259))
-        yield _Image("input_past_65535", pool(padding="same"), (1, 131, 127, 4), level="thorough")
+        yield Image("width_past_255", pool((1, 3), (1, 1), "same"), (1, 1, 261, 1))
+        yield Image("height_past_255", pool((3, 1), (1, 1), "same"), (1, 261, 1, 1))
+        yield Image("channels_past_255", pool(), (1, 2, 2, 259))
+        yield Image("input_past_65535", pool(padding="same"), (1, 131, 127, 4), level="thorough")
+
+    @spec.family(FaultClass.PADDING, FaultClass.AXES, extended=True)
+    def explicit_pads() -> Iterator[Recipe]:
+        """Each side alone, all unlike, and the even pads that PyTorch has."""
+        for pads in EXPLICIT_PADS:
+            for stride, data in (((1, 1), "low"), ((2, 3), "high")):
+                name = f"pads_{'_'.join(map(str, pads))}_stride_{shape_text(stride)}"
+                level = "smoke" if len(set(pads)) == 4 else "default"
+                yield Image(name, pool((3, 4), stride, pads), (1, 5, 6, 3)).but(
+                    data=data, level=level
+                )
 
     spec.families.cross(
         {

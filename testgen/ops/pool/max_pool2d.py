@@ -9,7 +9,7 @@ from testgen.faults.kernel import FaultyKernel
 from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
-from testgen.ops.pool._pool import Pool, pool_spec
+from testgen.ops.pool._pool import Image, Pool, pool_spec
 from testgen.quant.arrays import Array
 
 
@@ -20,6 +20,9 @@ class MaxPool2D(Pool):
 
     def real(self, x: Array) -> Array:
         return _largest(*self.taps(x))
+
+    def padding_fill(self, case: Case) -> float:
+        return float(case.input.data.min())
 
     def over_windows(self, case: Case, patches: Array, inside: Array) -> Array:
         return _largest(patches, inside)
@@ -53,3 +56,5 @@ _FAULTS.adder(FaultClass.NARROW_INTEGERS, quantized)(
     "codes are compared as unsigned", _compared_unsigned
 )
 SPEC = pool_spec(MaxPool2D, _FAULTS)
+# Kernels differ in whether a NaN wins, and in which of the two zeros does.
+SPEC.add_special_values(Image("", MaxPool2D((1, 2)), (1, 2, 8, 3)), gap=4, nan=(), zeros=())

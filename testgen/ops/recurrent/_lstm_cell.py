@@ -153,7 +153,8 @@ class RealCell(Cell):
         return values
 
     def tanh(self, sums: Array) -> Array:
-        return 2 * self.sigmoid(2 * sums) - 1
+        doubled: Array = 2 * self.sigmoid(2 * sums) - 1
+        return doubled
 
     def hidden(self, products: Array) -> Array:
         """As a float32, which keeps the next step's exact sums short."""

@@ -1,6 +1,7 @@
 """LSTM kernels that are wrong in their integer arithmetic."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -34,7 +35,7 @@ def _floored(values: Array, multiplier: Array, shift: Array) -> Array:
 
 
 def _shift_ties_up(values: Array, multiplier: Array, shift: Array) -> Array:
-    high = shift_ties_up((values << np.maximum(shift, 0)) * multiplier, 31)
+    high = shift_ties_up((values.astype(np.int64) << np.maximum(shift, 0)) * multiplier, 31)
     return shift_ties_up(high, np.maximum(-shift, 0))
 
 
@@ -187,11 +188,12 @@ add(
     "the gates' tables are read without interpolation",
     with_stages(gates=lambda right, sums: right.gates(np.sign(sums) * (abs(sums) & -128))),
 )
-for how, power in {
+_POWERS: dict[str, Callable[[int], int]] = {
     "takes its scale for 2^-12": lambda _: SUM_SCALE_POWER,
     "never shifts right": partial(max, SUM_SCALE_POWER),
     "never shifts left": partial(min, SUM_SCALE_POWER),
-}.items():
+}
+for how, power in _POWERS.items():
     add(f"the cell's tanh {how}", with_fields(cell_scale_power=power))
 
 

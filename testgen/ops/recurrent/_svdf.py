@@ -39,8 +39,7 @@ _STATE_TYPES = {"int8": ("int16", "int8"), "float32": ("float32",)}
 _BIAS_TYPES = {"int8": ("int32",), "float32": ("float32",)}
 
 
-def _check_in_micro(case: Case) -> None:
-    in_either_precision(case)
+def _check_has_bias(case: Case) -> None:
     if case.bias is None and case.dtype == "float32":
         raise UnsupportedError("no float32 svdf without a bias, on which it asserts; give one")
 
@@ -78,7 +77,8 @@ class Svdf(Operator):
         Builtin(
             "SVDF",
             ignored=("asymmetric_quantize_inputs",),
-            micro_check=_check_in_micro,
+            micro_check=in_either_precision,
+            micro_asserts=_check_has_bias,
             micro_defects=(_NO_BIAS,),
             micro_arena=lambda case: (
                 8 * case.input.shape[1] * len(case.tensors["time_weights"].data)

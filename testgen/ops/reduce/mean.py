@@ -28,7 +28,10 @@ class Mean(Summing):
     axes: tuple[int, ...] = axes_setting((1, 2), "The axes to average over.")
 
     def real(self, x: Array) -> Inexact:
-        return exact.float_means(self.sums, x, np.array(self.depth({"input": x.shape})))
+        count, is_finite = self.depth({"input": x.shape}), np.isfinite(x)
+        means = exact.float_means(self.sums, np.where(is_finite, x, 0), np.array(count))
+        others = self.sums(np.where(is_finite, 0, x))
+        return means._replace(values=np.where(others == 0, means.values, others))
 
     def prepare(self, x: Tensor, y: Tensor) -> Summing.Params:
         """TensorFlow Lite divides the finished multiplier by the count, and truncates."""
@@ -78,3 +81,4 @@ add(
         sums=k.stage.sums * term_count(k) // max(wrapped(term_count(k), 8, False), 1)
     ),
 )
+SPEC.add_special_values(Banded("", Mean((1,)), (10, 2)), denormals=(), zeros=())

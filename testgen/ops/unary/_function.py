@@ -29,7 +29,7 @@ _LIBRARY_ERROR = 9 * UNIT_ROUNDOFF
 
 @dataclass(frozen=True)
 class Function(Operator):
-    dtypes = ("float32",)
+    dtypes: ClassVar[tuple[str, ...]] = ("float32",)
     signed_zeros = True
     exponents: ClassVar[tuple[int, int]] = (-126, 127)
     """The powers of two that its inputs range over, while its results stay normal and finite."""
@@ -115,7 +115,7 @@ def function_spec(
             given = with_neighbours(values)
             yield floats.but(name=f"around_{name}", input=given.shape, given={"input": given})
 
-    spec.add_special_values(like.but(input=(1, 37)), **special)
+    spec.add_special_values(like.but(input=(1, 37)), 3, **special)
     spec.include(loops.ELEMENTS)
     add = spec.faults_of(FaultClass.APPROXIMATION, FLOATS)
     add("the input is copied", lambda k: k.input)

@@ -47,7 +47,11 @@ def _roots(x: Tensor, rule: Rounding, steps: int = 5) -> Array:
 class Rsqrt(Function):
     name = "rsqrt"
     dtypes = ("int8", "int16", "float32")
-    builtins = (Builtin("RSQRT", micro_check=in_either_precision, in_tensorflow=has_another_algorithm("int16")),)
+    builtins = (
+        Builtin(
+            "RSQRT", micro_check=in_either_precision, in_tensorflow=has_another_algorithm("int16")
+        ),
+    )
     output_scale = Calibrated(_finite_results)
     needs_positive = True
 
