@@ -15,6 +15,9 @@ class OperatorFacts(msgspec.Struct, forbid_unknown_fields=True):
     # Shapes that its command takes with no other option. The second has side x side elements.
     small_input: tuple[int, ...] = (1, 4, 3, 4)
     square_input: str = "1x{side}x{side}x1"
+    least_input: float = -20.0
+    # Whether its output says little about its input's values.
+    has_a_plain_output: bool = False
 
 
 @cache

@@ -55,25 +55,28 @@ def tiny_case(name, value=3):
     return Conv2D().case(name, image, weights, output=Quantization(1.0))
 
 
-def move_expected(folder, name):
-    """Moves the first expected value of a case just past its tolerance, in the header."""
-    tolerance = next(c["tolerance"] for c in manifest(folder)["cases"] if c["name"] == name)
-    pattern = rf"(namespace {name}_case \{{.*? \w*expected\[\] = \{{\s*)([^,f}}]+)"
+def move_expected(folder, *names):
+    """Moves the first expected value of each case just past its tolerance, in the header."""
+    entries = {case["name"]: case for case in manifest(folder)["cases"]}
+    pattern = rf"(namespace ({'|'.join(names)})_case \{{.*? \w*expected\w*\[\] = \{{\s*)([^,f}}]+)"
 
     def moved(match):
-        if "." in match[2]:
-            step = 2.01 * tolerance or np.spacing(np.float32(match[2]))
-            return f"{match[1]}{float(match[2]) + float(step):.8e}"
-        step = 2 * tolerance + 1  # The kernel may already be a tolerance away.
-        return f"{match[1]}{int(match[2]) + (step if int(match[2]) < 0 else -step)}"
+        before, entry, value = match[1], entries[match[2]], match[3]
+        if "." in value:
+            step = 2.01 * entry["tolerance"] or np.spacing(np.float32(value))
+            return f"{before}{float(value) + float(step):.8e}"
+        if list(entry["tensors"].values())[-1]["dtype"] == "bool":
+            return f"{before}{1 - int(value)}"
+        step = 2 * int(entry["tolerance"]) + 1  # The kernel may already be a tolerance away.
+        return f"{before}{int(value) + (step if int(value) < 0 else -step)}"
 
     changes = 0
     for header in Path(folder).glob("constants_*.hpp"):
-        text, count = re.subn(pattern, moved, header.read_text(), count=1, flags=re.S)
+        text, count = re.subn(pattern, moved, header.read_text(), flags=re.S)
         if count:
             header.write_text(text)
         changes += count
-    assert changes == 1
+    assert changes == len(names)
 
 
 def shared_file(name):

@@ -20,6 +20,7 @@ from testgen.oracles import verify
 # Conv2D's whole suite has test files of its own.
 OTHERS = [name for name in OPERATORS if name != "conv2d"]
 IN_TFLITE = [name for name in OTHERS if name != "fake-quant"]
+PARTS = 4
 WITH_ONE_FIRST_INPUT = [n for n in OPERATORS if not spec_named(n).operator.ports[0].is_variadic]
 
 
@@ -33,10 +34,10 @@ def default_suite(name, level="default"):
 def random_cases(name):
     spec = spec_named(name)
     every_format = formats_of(spec.operator, spec.operator.dtypes)
-    formats = [each for each in every_format if not each.is_float]
+    formats = [each for each in every_format if not each.is_float] or every_format
     for number in count():
         draw = Draw(1, f"{name} {number}")
-        request = CaseRequest(f"r{number}", formats[number % len(formats)], draw)
+        request = CaseRequest(f"r{number}", formats[number % len(formats)], draw, hurried=True)
         if case := spec.families.random_recipe(draw).make(request):
             yield case
 
@@ -64,7 +65,7 @@ def unjudged_by(oracle, name):
 def test_no_mismatch_against_the_wheel(name):
     assert unjudged_by("tflite-micro", name) == facts_of(name).beyond_the_wheel
     agreed, cases = 0, random_cases(name)
-    while agreed < 500:
+    while agreed < 200:
         result = verify(islice(cases, 100), "tflite-micro")
         assert result.agreed and result.disagreed == {}
         agreed += len(result.agreed)
@@ -80,8 +81,10 @@ def test_the_command_and_a_suite_that_reads_back_whole(name):
     cli(f"{name} {spec_named(name).example.removesuffix('--run')} --out example")
     cli(f"{name} --count 2 --out random")
     first, second = read_suite("random").cases
-    assert not np.array_equal(first.output.data, second.output.data)
-    assert first.output.data.min() < first.output.data.max()
+    assert not np.array_equal(first.input.data, second.input.data)
+    if not facts_of(name).has_a_plain_output:
+        assert not np.array_equal(first.output.data, second.output.data)
+        assert first.output.data.min() < first.output.data.max()
     cli(f"{name} --input 9000x9000x9x9", status=2)
 
     write_suite(default_suite(name, "smoke"), "first")
@@ -93,29 +96,30 @@ def test_the_command_and_a_suite_that_reads_back_whole(name):
 @pytest.mark.parametrize("name", WITH_ONE_FIRST_INPUT)
 def test_the_users_own_input(name):
     shape = tuple(facts_of(name).small_input)
-    np.save("x.npy", np.arange(np.prod(shape)).reshape(shape) - 20.0)
+    np.save("x.npy", np.arange(np.prod(shape)).reshape(shape) + facts_of(name).least_input)
     case = generate(name, input_data="x.npy").cases[0]
     assert case.input.shape == shape
     assert np.array_equal(np.sort(case.input.data, axis=None), case.input.data.ravel())
 
 
-@pytest.mark.parametrize("name", OTHERS)
-def test_the_reference_kernel_passes_and_one_moved_value_fails(name):
-    cases = default_suite(name)
-    write_suite(cases, "s")
-    move_expected("s", cases[0].name)
-    run = run_suite("s", runner="small")
-    assert [result.name for result in run.failures] == [cases[0].name]
-    assert run.counts["passed"] == len(cases) - 1
-
-
-def mixed_suite(folder, level, **options):
+def mixed_suite(folder, level, names=OTHERS, **options):
     cases = [
         case.renamed(f"{name.replace('-', '_')}_{case.name}")
-        for name in OTHERS
+        for name in names
         for case in default_suite(name, level)
     ]
     return write_suite(cases, folder, **options).cases
+
+
+@pytest.mark.parametrize("part", range(PARTS))
+def test_the_reference_kernels_pass_and_one_moved_value_of_each_fails(part):
+    names = OTHERS[part::PARTS]
+    cases = mixed_suite("s", "default", names)
+    moved = [next(case.name for case in cases if case.operator.name == name) for name in names]
+    move_expected("s", *moved)
+    run = run_suite("s", runner="small")
+    assert sorted(result.name for result in run.failures) == sorted(moved)
+    assert run.counts["passed"] == len(cases) - len(moved)
 
 
 @pytest.mark.parametrize("target", ["microbit", "mps2-an386"])

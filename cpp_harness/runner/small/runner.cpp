@@ -1,3 +1,6 @@
+#include <stdint.h>
+#include <string.h>
+
 #include "gtest/gtest.h"
 #include "testgen/compact.h"
 #include "testgen/platform.h"
@@ -49,7 +52,42 @@ bool Matches(const char* pattern, NameCursor at) {
   return EndsPattern(*pattern);
 }
 
+// A filter may list a thousand whole names, among twenty thousand tests. Their hashes spare nearly
+// all the others a walk through it. A Cortex-M image holds only the tests that are to run.
+class ListedNames {
+ public:
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+  void Read(const char*) {}
+  bool RulesOut(const Test&) const { return false; }
+#else
+  void Read(const char* patterns) {
+    only_whole_names_ = strpbrk(patterns, "*?-") == nullptr;
+    for (uint16_t hash = 0;; ++patterns) {
+      if (EndsPattern(*patterns)) listed_[hash] = true;
+      if (*patterns == '\0') return;
+      hash = EndsPattern(*patterns) ? 0 : Mixed(hash, *patterns);
+    }
+  }
+
+  bool RulesOut(const Test& test) const {
+    uint16_t hash = 0;
+    for (NameCursor at = {test.suite, test.name}; *at != '\0'; at.Advance())
+      hash = Mixed(hash, *at);
+    return only_whole_names_ && !listed_[hash];
+  }
+
+ private:
+  static uint16_t Mixed(uint16_t hash, char next) {
+    return static_cast<uint16_t>(hash * 131 + next);
+  }
+
+  bool only_whole_names_;
+  bool listed_[1 << 16];
+#endif
+} listed_names;
+
 bool IsSelected(const Test& test) {
+  if (listed_names.RulesOut(test)) return false;
   bool selected = *filter == '-';
   bool negative = false;
   for (const char* pattern = filter;; ++pattern) {
@@ -133,6 +171,7 @@ void InitGoogleTest(int* argc, char** argv) {
     if (const char* patterns = testgen::AfterPrefix(argv[i], "--gtest_filter=")) filter = patterns;
     if (testgen::AreEqual(argv[i], "--gtest_list_tests")) list_only = true;
   }
+  listed_names.Read(filter);
 }
 
 namespace internal {
