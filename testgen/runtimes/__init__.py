@@ -124,7 +124,7 @@ class Runtime:
 
 
 def check_dimensions(case: Case, largest: int) -> None:
-    if max(size for tensor in case.tensors.values() for size in tensor.shape) > largest:
+    if any(size > largest for tensor in case.tensors.values() for size in tensor.shape):
         raise UnsupportedError(f"no dimension above {largest:,}; use a smaller shape")
 
 

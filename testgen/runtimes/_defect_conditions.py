@@ -9,6 +9,7 @@ import numpy as np
 
 from testgen.model.case import Case
 from testgen.model.window import window_of
+from testgen.quant.arrays import Array
 
 
 def groups_without_bias(case: Case) -> object:
@@ -94,6 +95,41 @@ def gather_offsets_past_16_bits(case: Case) -> object:
         return False
     rows, columns = case.input.shape[-2:]
     return (min(rows, 8) - 1) * columns > 65535
+
+
+def one_value_for_each_row(case: Case) -> object:
+    first, second = (((1, 1, 1, 1) + each.shape)[-3:] for each in case.inputs.values())
+    pairs = (first, second), (second, first)
+    return any(one[0] > 1 and one[1:] == (1, 1) and other[1] > 1 for one, other in pairs)
+
+
+def _saturates_otherwise(first: Array, second: Array) -> object:
+    """Whether it matters that the second term is held to int16 before it is added."""
+    first = _in_int16(first)
+    return (_in_int16(first + second) != _in_int16(first + _in_int16(second))).any()
+
+
+def _in_int16(values: Array) -> Array:
+    return values.clip(-32768, 32767)
+
+
+def recurrent_part_past_int16(case: Case) -> object:
+    lstm: Any = case.operator
+    trace = lstm.trace_of(case)
+    return _saturates_otherwise(trace.from_input, trace.from_hidden)
+
+
+def added_part_past_int16(case: Case) -> object:
+    lstm: Any = case.operator
+    trace = lstm.trace_of(case)
+    return _saturates_otherwise(trace.kept, trace.added)
+
+
+def bias_and_512_products_past_32_bits(case: Case) -> object:
+    lstm: Any = case.operator
+    weights = lstm.cell_of(case).weights
+    sums = np.tensordot(case.input.centred[..., :512], weights.input[..., :512], (-1, -1))
+    return case.dtype == "int16" and np.abs(sums + weights.bias).max() >= 2**31
 
 
 def padded(case: Case) -> object:

@@ -148,6 +148,30 @@ DEFECTS = {
             when.last_stride_is_short,
             "CMSIS-NN writes past an output that ends within the last stride",
         ),
+        *(
+            Defect(
+                each,
+                when.one_value_for_each_row,
+                "CMSIS-NN skips every other value of an input that has one for each row",
+            )
+            for each in ("minimum", "maximum")
+        ),
+        Defect(
+            "lstm",
+            when.recurrent_part_past_int16,
+            "CMSIS-NN adds a gate's recurrent part before it saturates",
+        ),
+        Defect(
+            "lstm",
+            when.added_part_past_int16,
+            "CMSIS-NN adds input gate x cell gate before it saturates",
+        ),
+        Defect(
+            "lstm",
+            when.bias_and_512_products_past_32_bits,
+            "in 16x8, CMSIS-NN holds the bias and the first 512 products in 32 bits",
+            (HELIUM,),
+        ),
         Defect(
             "transpose",
             when.matrix_left_as_it_is,

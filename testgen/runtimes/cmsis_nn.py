@@ -27,7 +27,7 @@ class CmsisNn(Runtime):
     )
 
     def check(self, case: Case) -> None:
-        check_symmetric(case, *["filter"] * _takes_a_filter_offset(case))
+        check_symmetric(case, *_weights_with_an_offset(case))
         check_dimensions(case, _LARGEST)
         steps = (
             size for key in ("stride", "dilation", "pads") for size in case.params.get(key, ())
@@ -65,9 +65,11 @@ class CmsisNn(Runtime):
         return super().ram_needed(case) + int(scratch) + 256
 
 
-def _takes_a_filter_offset(case: Case) -> bool:
+def _weights_with_an_offset(case: Case) -> list[str]:
+    if (case.operator.name, case.dtype) == ("batch-matmul", "int8"):
+        return ["input2"]
     is_dense = (case.operator.name, case.dtype) == ("fully-connected", "int8")
-    return is_dense and len(set(case.tensors["filter"].zero_point.tolist())) == 1
+    return ["filter"] * (is_dense and len(set(case.tensors["filter"].zero_point.tolist())) == 1)
 
 
 def _needs_a_trailing_pad(window: Window) -> bool:
@@ -118,6 +120,8 @@ def _lacking(case: Case) -> str | None:
                 return "no ReLU6 but for int8 at scale 1; use that"
             if case.input.data.size > _LARGEST:
                 return f"no ReLU of more than {_LARGEST:,} values; use fewer"
+        case "lstm" if params["cell_clip"] and not params["quantized_cell_clip"]:
+            return "no cell clip below one code, which it takes for none; use a larger one"
         case "svdf" if case.tensors["state"].zero_point.any():
             return "no zero point for the state; use 0"
         case "pad" | "padv2" if len(case.input.shape) > 4:

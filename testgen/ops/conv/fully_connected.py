@@ -73,6 +73,12 @@ def _check_in_micro(case: Case) -> None:
         raise UnsupportedError("no per-channel int4 fully-connected; use one weight scale")
 
 
+def _check_symmetric_weights(case: Case) -> None:
+    weights = case.tensors["filter"]
+    if weights.quantization is not None and weights.zero_point.any():
+        raise UnsupportedError("no zero point on weights, which it asserts; use symmetric ones")
+
+
 def _imported(layer: ModelLayer) -> Case:
     """A model's input may have any rank, and is taken as rows."""
     if layer.options["weights_format"]:
@@ -96,6 +102,7 @@ class FullyConnected(Weighted):
             ignored=("asymmetric_quantize_inputs",),
             imported=_imported,
             micro_check=_check_in_micro,
+            micro_asserts=_check_symmetric_weights,
             in_tensorflow=_in_tensorflow,
         ),
     )
