@@ -42,7 +42,7 @@ def refusal(line, most_bytes=4 << 20):
 
 
 def shape_for(name, side):
-    return facts_of(name).square_input.format(side=side, half=side // 2 + 1)
+    return facts_of(name).square_input.format(side=side, area=side**2, half=side // 2 + 1)
 
 
 def sparse_file(path, size, start=b""):

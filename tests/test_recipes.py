@@ -13,7 +13,7 @@ from testgen.ops import OPERATORS, spec_named
     ("options", "error", "words"),
     [
         ({"zero_piont": "lowest"}, TypeError, "zero_piont"),
-        ({"strides": 2}, TypeError, "strides"),
+        ({"kernels": 2}, TypeError, "kernels"),
         ({"data": "evrey"}, (InputError, TypeError), "evrey|'data'"),
         ({"level": "smok"}, InputError, "smok"),
     ],

@@ -29,6 +29,10 @@ class Kind(NamedTuple):
     """The name of an enum that operators share. Any other is named after its operator too."""
 
 
+class ExplainedError(InputError):
+    """Its text says better what is wrong than the kind's own description would."""
+
+
 class _OutOfBoundsError(ValueError):
     """Its text gives the bounds, which a kind's own description need not."""
 
@@ -66,6 +70,8 @@ class Parameter(NamedTuple):
             return self.default
         try:
             return self.kind.parse(value)
+        except ExplainedError:
+            raise
         except (TypeError, ValueError, OverflowError) as error:
             bounds = f" {error}" if isinstance(error, _OutOfBoundsError) else ""
             name = self.name.replace("_", "-")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 from testgen.errors import InputError
 from testgen.model.case import Case
-from testgen.model.parameters import Kind, Parameter, choice
+from testgen.model.parameters import ExplainedError, Kind, Parameter, choice
 from testgen.ops import spec_named
 from testgen.quant.rounding import Rounding
 
@@ -51,7 +51,10 @@ def _rules(text: str) -> dict[str, Rounding]:
 
 
 def _tidied(value: Any) -> str:
-    rules = _rules(str(value)).items()
+    try:
+        rules = _rules(str(value)).items()
+    except InputError as error:
+        raise ExplainedError(str(error)) from None
     return ",".join(f"{name}={rule}" if name else rule for name, rule in rules)
 
 

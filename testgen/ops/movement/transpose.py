@@ -73,7 +73,8 @@ SPEC = OperatorSpec(Transpose, "--input 1x8x6x16 --perm 0,3,1,2 --run")
 
 
 def _recipe(kind: str, shape: Shape, perm: Shape, level: Level = "default") -> Recipe:
-    return Recipe(f"{kind}_perm_{''.join(map(str, perm))}", Transpose(perm), shape, level=level)
+    name = f"{'shape_' * kind[0].isdigit()}{kind}_perm_{''.join(map(str, perm))}"
+    return Recipe(name, Transpose(perm), shape, level=level)
 
 
 @SPEC.family(FaultClass.AXES, FaultClass.BATCH, FaultClass.DISPATCH)

@@ -102,7 +102,7 @@ def multipliers() -> Iterator[Sequences]:
     coarse = _USUAL.but(largest_weight=3, data="tiny", input_gain=0.08)
     yield coarse.but(name="left_shifts", hidden_span=60, recurrent_gain=2, level="smoke")
     yield _USUAL.but(name="large_biases", input_gain=3e-4, recurrent_gain=1e-3, units=5)
-    long = _USUAL.but(input=(2, 1, 1, 701), units=3, aligned=True, input_gain=0.5)
+    long = _USUAL.but(input=(2, 1, 1, 701), units=5, aligned=True, input_gain=0.5)
     yield long.but(name="long_sums", data="high", zero_point="lowest")
 
 
