@@ -112,6 +112,8 @@ def memories() -> Iterator[Series]:
     yield from _in_both_states(Series("no_memory", Svdf(2), (3, 2, 5), 3, 1))
     yield from _in_both_states(Series("one_call", Svdf(), (1, 2, 5), 3, 4))
     yield from _in_both_states(Series("no_bias", Svdf(2), (5, 2, 5), 3, 3, no_bias=True))
+    symmetric = Series("no_bias_symmetric", Svdf(2), (5, 2, 5), 3, 3, zero_point="zero")
+    yield symmetric.but(no_bias=True, state_dtype="int8")
 
 
 @FAMILIES.add(FaultClass.ROUNDING, FaultClass.CLAMP, FaultClass.ZERO_POINT, quantized_only=True)
