@@ -10,6 +10,7 @@ from testgen.runtimes import runtime_named
 from testgen.runtimes._defects import DSP, HELIUM, PLAIN, defects_of
 
 BUILDS = {"host": PLAIN, "mps2-an386": DSP, "mps3-an547": HELIUM}
+ONLY_IN_THOROUGH = "CMSIS-NN's 16-bit offsets overflow when it gathers from long rows"
 RUNS = [
     *(("tflm", "host"), ("tflm", "mps2-an386"), ("utensor", "host")),
     *(("utensor-symquant", "host"), ("utensor-symquant", "mps2-an386")),
@@ -53,7 +54,7 @@ def test_the_default_suites_expose_each_defect_and_fail_nowhere_else(runtime, ta
         for case in cases.values()
         for defect in defects_in(runtime, target, case)
     }
-    assert listed - alone == set()
+    assert {summary for _, summary in listed - alone} <= {ONLY_IN_THOROUGH}
 
 
 @pytest.mark.parametrize("runtime", ["utensor", "utensor-symquant", "tflm", "cmsis-nn"])
@@ -91,7 +92,35 @@ def unscaled(operator, *operands):
 
 
 SAME = {"kernel": (1, 2), "stride": 1, "padding": "same"}
+ONE_TO_SIX = codes(np.arange(1, 7).reshape(1, 2, 3))
 SMALLEST = [
+    ("tflm", unscaled(testgen.AddN(), [codes([10], 1, 10)] * 2), [0], [-10]),
+    ("tflm", unscaled(testgen.Cumsum(), codes([10, 10], 1, 10)), [0, 0], [-10, -10]),
+    (
+        "tflm",
+        testgen.Div().case("d", codes([1], 0.05), codes([100], 0.05), output=Quantization(0.5)),
+        [0],
+        "crash",
+    ),
+    ("utensor", testgen.ArgMax().case("d", codes([[5, 5]])), [0], [1]),
+    (
+        "utensor",
+        testgen.Transpose((1, 2, 0)).case("d", ONE_TO_SIX),
+        [1, 2, 3, 4, 5, 6],
+        [1, 4, 2, 5, 3, 6],
+    ),
+    (
+        "cmsis-nn",
+        testgen.Transpose((0, 1)).case("d", codes([[1, 2], [3, 4]])),
+        [1, 2, 3, 4],
+        [1, 3, 2, 4],
+    ),
+    (
+        "cmsis-nn",
+        testgen.Maximum().case("d", codes([[[1]], [[2]], [[3]]]), codes(np.zeros((3, 2, 1)))),
+        [1, 1, 2, 2, 3, 3],
+        "stray-read",
+    ),
     ("utensor-symquant", depthwise(3), [6, 6], [3, 3]),
     ("utensor-symquant", depthwise(1, stride=(1, 2)), [1, 1, 3, 3], [1, 1, 2, 2]),
     (
@@ -152,3 +181,11 @@ def test_the_smallest_case_of_each_defect(runtime, case, right, wrong):
     assert (
         result.observed.ravel().tolist() if result.kind == "wrong-values" else result.kind
     ) == wrong
+
+
+def test_helium_cannot_transpose_long_rows():
+    root = runtime_root("cmsis-nn", "mps3-an547")
+    rows = {n: codes(np.arange(8 * n).reshape(8, n) % 101) for n in (9362, 9363)}
+    write_suite([testgen.Transpose().case(f"of_{n}", x) for n, x in rows.items()], "s", "cmsis-nn")
+    (finding,) = run_suite("s", "mps3-an547", runtime_root=root, runner="small").findings
+    assert (finding.cases, finding.known_defects) == (["of_9363"], (ONLY_IN_THOROUGH,))
