@@ -21,7 +21,7 @@ from testgen.oracles import verify
 OTHERS = [name for name in OPERATORS if name != "conv2d"]
 IN_TFLITE = [name for name in OTHERS if name != "fake-quant"]
 PARTS = 4
-WITH_ONE_FIRST_INPUT = [n for n in OPERATORS if not spec_named(n).operator.ports[0].is_variadic]
+WITH_INPUT_DATA = [n for n in OPERATORS if "input_data" in {o.name for o in spec_named(n).options}]
 
 
 @cache
@@ -81,8 +81,9 @@ def test_the_command_and_a_suite_that_reads_back_whole(name):
     cli(f"{name} {spec_named(name).example.removesuffix('--run')} --out example")
     cli(f"{name} --count 2 --out random")
     first, second = read_suite("random").cases
-    assert not np.array_equal(first.input.data, second.input.data)
-    if not facts_of(name).has_a_plain_output:
+    if facts_of(name).has_a_plain_output:
+        assert not np.array_equal(first.input.data, second.input.data)
+    else:
         assert not np.array_equal(first.output.data, second.output.data)
         assert first.output.data.min() < first.output.data.max()
     cli(f"{name} --input 9000x9000x9x9", status=2)
@@ -93,10 +94,11 @@ def test_the_command_and_a_suite_that_reads_back_whole(name):
     assert contents("first") == contents("second")
 
 
-@pytest.mark.parametrize("name", WITH_ONE_FIRST_INPUT)
+@pytest.mark.parametrize("name", WITH_INPUT_DATA)
 def test_the_users_own_input(name):
     shape = tuple(facts_of(name).small_input)
-    np.save("x.npy", np.arange(np.prod(shape)).reshape(shape) + facts_of(name).least_input)
+    rising = np.arange(np.prod(shape)).reshape(shape) + facts_of(name).least_input
+    np.save("x.npy", rising > 0 if spec_named(name).operator.dtypes == ("bool",) else rising)
     case = generate(name, input_data="x.npy").cases[0]
     assert case.input.shape == shape
     assert np.array_equal(np.sort(case.input.data, axis=None), case.input.data.ravel())

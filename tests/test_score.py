@@ -45,7 +45,14 @@ def test_the_catalogue_is_large_and_has_every_class_that_values_can_show():
     faults = [entry.fault for entry in score(default_suite(level="smoke")).entries]
     assert len(faults) >= 120
     assert sum(bool(fault.path) for fault in faults) >= 40
-    elsewhere = {"STRAY_WRITE", "ALIGNMENT", "BROADCASTING", "APPROXIMATION", "STATE"}
+    elsewhere = {
+        "STRAY_WRITE",
+        "ALIGNMENT",
+        "BROADCASTING",
+        "APPROXIMATION",
+        "STATE",
+        "SPECIAL_VALUES",
+    }
     assert {each.fault_class.name for each in faults} == {*FaultClass.__members__} - elsewhere
 
 

@@ -76,8 +76,13 @@ def cases_for(
         return spec.families.cases(formats, depth, seed, extended, **selected), False
     if level is not None:
         raise InputError("--level chooses a default suite. Drop it, or drop the shape options.")
+    takes_bools = any(each.dtype == "bool" for each in formats) or any(
+        "bool" in port.dtypes for port in spec.operator.read_ports
+    )
     arrays = {
-        option.name.removesuffix("_data"): _user_array(values[option.name], option.flag)
+        option.name.removesuffix("_data"): _user_array(
+            values[option.name], option.flag, takes_bools
+        )
         for option in given
         if option.kind is DATA
     }
@@ -86,10 +91,10 @@ def cases_for(
     return Requested(recipe, formats, seed, SUITE_OPTIONS["count"].parse(count)), True
 
 
-def _user_array(source: Any, flag: str) -> Array:
+def _user_array(source: Any, flag: str, may_be_bool: bool) -> Array:
     from testgen.sources.npy import user_array
 
-    return user_array(source, flag)
+    return user_array(source, flag, may_be_bool)
 
 
 def write_suite(

@@ -96,12 +96,20 @@ def zero_points() -> Recipes:
         )
 
 
-@family(FaultClass.ZERO_POINT, FaultClass.PER_CHANNEL, quantized_only=True)
+@family(FaultClass.ZERO_POINT, FaultClass.PER_CHANNEL, quantized_only=True, extended=True)
 def weight_zero_points() -> Recipes:
     """TensorFlow Lite's converter gives signed weights none, but other frameworks do."""
     for count in ("one", "each"):
         values: dict[str, Any] = {"filter_zero_points": count, "per_channel": count == "each"}
         yield recipe(f"weight_zero_points_{count}", "1x3x4x3", 5, "2x3", padding="same", **values)
+
+
+@family(FaultClass.NARROW_INTEGERS, quantized_only=True)
+def large_biases() -> Recipes:
+    """At small factors it takes a bias past 16 bits to move a result, whatever the weights."""
+    factors = [2.0**-power for power in (10.5, 11.3, 12.7, 13.1, 11.9)]
+    for kernel, image in (("1x1", "1x2x3x16"), ("3x3", "1x3x4x4")):
+        yield recipe(f"large_biases_{kernel}", image, len(factors), kernel, factors=factors)
 
 
 @family(FaultClass.NARROW_INTEGERS, FaultClass.ACCUMULATOR, quantized_only=True)
