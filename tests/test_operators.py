@@ -100,8 +100,9 @@ def test_the_users_own_input(name):
     rising = np.arange(np.prod(shape)).reshape(shape) + facts_of(name).least_input
     np.save("x.npy", rising > 0 if spec_named(name).operator.dtypes == ("bool",) else rising)
     case = generate(name, input_data="x.npy").cases[0]
-    assert case.input.shape == shape
-    assert np.array_equal(np.sort(case.input.data, axis=None), case.input.data.ravel())
+    own = case.output if case.operator.ports[0].is_variadic else case.input
+    assert own.shape == shape
+    assert np.array_equal(np.sort(own.data, axis=None), own.data.ravel())
 
 
 def mixed_suite(folder, level, names=OTHERS, **options):
