@@ -60,3 +60,16 @@ def entry_points() -> bytes:
             body = "".join(f"  {line}\n" for line in _statements(operator))
             functions.append(_FUNCTION.format(name=name, macro=name.upper(), body=body))
     return (_HEAD + "".join(functions)).encode()
+
+
+def builtins() -> bytes:
+    """For whole_model.cpp, which defines the macro before it includes them."""
+    lines = ["// Written by scripts/regenerate from each operator's Builtin.\n"]
+    for operator in (spec_named(name).operator for name in OPERATORS):
+        macro = operator.name.replace("-", "_").upper()
+        entries = [
+            f"TESTGEN_BUILTIN({macro}_{number}, {each.name}, Add{each.added_as})\n"
+            for number, each in enumerate(operator.builtins)
+        ]
+        lines += [f"#ifdef TESTGEN_USES_{macro}\n", *entries, "#endif\n"] if entries else []
+    return "".join(lines).encode()

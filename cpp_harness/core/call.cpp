@@ -23,6 +23,7 @@ static struct {
 } run;
 
 static const char* adapters_reason;
+static void* (*lender)(size_t bytes);
 
 const uint32_t kCanary = 0xC0DEFACE;
 
@@ -30,6 +31,19 @@ Buffers& TheBuffers() { return run.buffers; }
 Outcome& TheOutcome() { return run.outcome; }
 uint64_t LastCost() { return run.cost; }
 size_t LastPeakStack() { return run.peak_stack; }
+
+bool IsFirstRun() { return run.watching->is_first; }
+
+void SetCost(uint64_t cost) {
+  run.cost = cost;
+  run.counted = true;
+}
+
+void ServeMemoryFrom(void* (*lend)(size_t bytes)) {
+  lender = lend;
+  run.buffers.Reopen();
+  run.buffers.Close();
+}
 
 static bool StackIsIntact() { return run.stack_canary == nullptr || *run.stack_canary == kCanary; }
 
@@ -189,6 +203,7 @@ void CallWatched(Adapter adapter, const Arguments& arguments, const Watching& wa
   run.outcome.Set(Verdict::kPassed);
   run.watching = &watching;
   adapters_reason = nullptr;
+  lender = nullptr;
   run.in_kernel = true;
   const size_t stack_bytes = watching.measures_stack ? platform::StackBelow(StackPointer()) : 0;
   const uintptr_t painted = stack_bytes != 0 ? PaintStack(stack_bytes) : 0;
@@ -299,6 +314,11 @@ void AnnounceUndefined(const char* what, const void* unaligned_address) {
 }
 
 __attribute__((noinline)) static void* PlaceMemory(const char* name, size_t bytes) {
+  if (lender != nullptr) {
+    void* lent = lender(bytes);
+    if (lent == nullptr) RefuseMemory(Verdict::kNoMemory, name, bytes);
+    return lent;
+  }
   const bool was_closed = run.buffers.Reopen();
   if (name == kScratch && bytes > run.watching->most_scratch) {
     RefuseMemory(Verdict::kBadScratch, name, bytes);

@@ -18,6 +18,8 @@ static const bool kUserGaveTolerance = false;
 static const float kUsersTolerance = 0;
 #endif
 
+bool UserGaveTolerance() { return kUserGaveTolerance; }
+
 static const uint32_t kMagnitudeMask = 0x7FFFFFFF, kInfinityBits = 0x7F800000;
 static const float kUnderflow = 4 * FLT_MIN;  // As in testgen/quant/bounds.py.
 

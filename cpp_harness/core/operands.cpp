@@ -27,6 +27,13 @@ size_t ElementBytes(const testgen_tensor& tensor) {
   return tensor.dtype != TESTGEN_ABSENT ? testgen_bytes(&element) : 1;
 }
 
+// Every target is little-endian.
+void ResetState(const testgen_tensor& tensor, uint8_t* state, size_t bytes) {
+  const int64_t zero = tensor.scale_count != 0 ? tensor.zero_point[0] : 0;
+  const size_t each = ElementBytes(tensor);
+  for (size_t start = 0; start < bytes; start += each) memcpy(state + start, &zero, each);
+}
+
 // The named fields stand for an input alone, with a second one, or with a filter and a bias.
 Tensors::Tensors(const Case& test) : call_(test.call) {
   const int32_t inputs = call_.filter.dtype != TESTGEN_ABSENT   ? 3

@@ -33,13 +33,6 @@ size_t Trials::BytesNeeded() const {
   return room_ != nullptr ? TheBuffers().bytes_asked() : RoomBytes();
 }
 
-// With zeros, or its zero point. Every target is little-endian.
-static void ResetState(const testgen_tensor& tensor, uint8_t* state, size_t bytes) {
-  const int64_t zero = tensor.scale_count != 0 ? tensor.zero_point[0] : 0;
-  const size_t each = ElementBytes(tensor);
-  for (size_t start = 0; start < bytes; start += each) memcpy(state + start, &zero, each);
-}
-
 // What a kernel writes is placed first, so there a tensor's index is that of its buffer.
 void Trials::MoveStates(StateMove move) const {
   uint8_t* kept = room_ + Arguments::RoomBytes(kernel_, tensors_);

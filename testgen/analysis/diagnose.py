@@ -7,10 +7,12 @@ from testgen.analysis.conditions import Condition, Conditions
 from testgen.analysis.error_size import tolerance_for
 from testgen.analysis.failed_case import MOST_OPERATIONS_TO_MODEL, FailedCase
 from testgen.analysis.seen_causes import EARLIER_CALLS, seen_cause
+from testgen.analysis.whole_model import explain_whole
 from testgen.analysis.wrapped_sums import find_wrap, sums_of
 from testgen.faults.fault import Fault, Output
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.run.finding import Finding
 from testgen.run.results import RunResult, Status
@@ -31,6 +33,8 @@ def diagnose(run: RunResult, cases: Sequence[Case]) -> None:
     if not failed:
         return
     by_name = {case.name: case for case in cases}
+    whole = [each for each in failed if is_whole(by_name[each.name])]
+    failed = [each for each in failed if not is_whole(by_name[each.name])]
     failures = {each.name: FailedCase(by_name[each.name], each, run.tolerance) for each in failed}
     passing = [by_name[result.name] for result in run.results if result.status is Status.PASSED]
     for failure in failures.values():
@@ -43,6 +47,8 @@ def diagnose(run: RunResult, cases: Sequence[Case]) -> None:
     for operator in dict.fromkeys(failure.case.operator.name for failure in failures.values()):
         own = {name: f for name, f in failures.items() if f.case.operator.name == operator}
         run.findings += _explained(own, [c for c in passing if c.operator.name == operator])
+    results = {result.name: result for result in run.results}
+    run.findings[:0] = [explain_whole(by_name[each.name], each, results) for each in whole]
     run.findings.sort(key=lambda finding: -len(finding.cases))
 
 

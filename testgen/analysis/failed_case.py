@@ -72,6 +72,8 @@ class FailedCase:
             apart = self._differs(observed, output)
             if self.result.step is not None:  # The series ended there.
                 apart[self.result.step + 1 :] = False
+            if self.result.values_seen is not None:
+                apart.reshape(-1)[self.result.values_seen :] = False
             if apart.any() and (self.wrong & ~apart).sum() >= _FEWEST_BESIDE_STRAY_READS:
                 apart &= ~self._reads_stray_memory(fault)
             # Within a tolerance, values can be near those of a fault that does no harm here.

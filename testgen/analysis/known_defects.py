@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from testgen.model.case import Case
+from testgen.model.whole_model import is_whole
 from testgen.run.cortex_m import CortexM
 from testgen.run.finding import Finding
 from testgen.run.platform import Platform
@@ -22,6 +23,8 @@ def name_known_defects(
     by_name = {case.name: case for case in cases}
     for finding in findings:
         own = [by_name[name] for name in finding.cases]
+        if is_whole(own[0]):  # Its layer's own finding names any.
+            continue
         fitting = {
             defect.summary: {case.name for case in own if defect.condition(case)}
             for defect in defects_of(runtime, own[0].operator)

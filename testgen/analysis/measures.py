@@ -51,6 +51,20 @@ def memory_summary(run: RunResult) -> str | None:
     return f"Largest {', '.join(parts)}." if parts else None
 
 
+def models_summary(run: RunResult) -> list[str]:
+    """For each whole model that ran to its end, the arena and each layer's share of the cost."""
+    lines = []
+    for result in run.results:
+        if (whole := result.whole) is None or whole.arena_bytes is None:
+            continue
+        lines.append(f"{result.name} uses {whole.arena_bytes:,} bytes of arena.")
+        if whole.costs and result.cost_unit:
+            total, width = sum(whole.costs.values()), max(map(len, whole.costs))
+            lines.append(f"One invoke takes {total:,} {result.cost_unit}:")
+            lines += [f"  {n:<{width}} {c:>14,} {c / total:6.1%}" for n, c in whole.costs.items()]
+    return lines
+
+
 def tolerance_summary(run: RunResult) -> str | None:
     if run.tolerance is None:
         return None

@@ -31,6 +31,7 @@ def page_html(
     by_name = {case.name: case for case in cases}
     numbers = {id(finding): index for index, finding in enumerate(run.findings)}
     notes = [measures.tolerance_summary(run), measures.memory_summary(run), *run.notes]
+    notes.append("\n".join(measures.models_summary(run)))
     data = {
         "title": title,
         "summary": summary or run.summary,

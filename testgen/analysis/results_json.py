@@ -61,6 +61,8 @@ def _case(result: CaseResult, target: str) -> dict[str, Any]:
         "baseline_cost": result.baseline_cost,
         "largest_error": result.largest_error,
         **memory_of(result),
+        "arena_bytes": result.whole and result.whole.arena_bytes,
+        "layer_costs": (result.whole and result.whole.costs) or None,
     }
     return {key: value for key, value in entry.items() if value not in (None, "")}
 
@@ -72,6 +74,7 @@ def _finding(finding: Finding, target: str) -> dict[str, Any]:
         "class": finding.fault,
         "cases": finding.cases,
         "text": "\n".join(finding.lines()),
+        **({"layer": finding.layer} if finding.layer else {}),
         "known_defects": finding.known_defects,
         "suspects": [suspect._asdict() for suspect in finding.suspects],
     }

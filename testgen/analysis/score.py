@@ -1,12 +1,14 @@
 """Which of the known kernel faults a suite would catch."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from testgen.faults.catalogue import faulty_output
 from testgen.faults.fault import Fault
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.case import Case
+from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 
 # The search for the smallest subset is exact unless it takes more steps than this.
@@ -41,7 +43,9 @@ class Score(NamedTuple):
 def score(cases: Sequence[Case], every_catch: bool = False) -> Score:
     entries: dict[tuple[str, str, Fault], Entry] = {}
     # Small cases first: they are quick, and leave few faults for the large ones.
-    for case in sorted(cases, key=lambda case: case.operator.operations(case)):
+    for case in sorted(
+        filterfalse(is_whole, cases), key=lambda case: case.operator.operations(case)
+    ):
         catalogue = spec_named(case.operator.name).catalogue
         kernels = [catalogue.kernel_for(case, written) for written in case.outputs]
         traits, dtype = catalogue.traits_of(case), case.dtype

@@ -2,7 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,20 +12,17 @@ from typing import Any
 from testgen.api.generate import write_suite
 from testgen.errors import InputError
 from testgen.model.case import Case, Skipped
-from testgen.model.parameters import DATA, Parameter, choice, given_path
+from testgen.model.parameters import given_path
+from testgen.model.whole_model import is_whole
 from testgen.runtimes import runtime_named
-from testgen.sources import keras_model
 from testgen.sources.crop import fitted
-from testgen.sources.layer import builtins
 from testgen.sources.model import Walk
 from testgen.sources.names import folder_name
-from testgen.sources.npy import user_array
+from testgen.sources.opened_model import open_model
 from testgen.sources.provenance import ModelWarning
-from testgen.sources.tflite_file import read_file, read_graph
+from testgen.sources.whole import with_whole_case
 from testgen.suite import Suite
 from testgen.targets.load import load_target
-
-_DTYPE = Parameter("dtype", choice("int8", "int16", "float32"), "", "int8")
 
 
 def from_model(
@@ -40,6 +39,8 @@ def from_model(
     emit_tflite: bool = False,
     standalone: bool = False,
     allow_aborts: bool = False,
+    whole: bool = False,
+    input_range: Any = None,
 ) -> Suite:
     """Writes what `testgen from-model` writes. The arguments are that command's options.
 
@@ -54,28 +55,25 @@ def from_model(
         if fit is None or fits_host
         else load_target(fit if isinstance(fit, str) else Path(fit))
     )
-    sources = map(DATA.parse, input_data if isinstance(input_data, list | tuple) else [input_data])
-    inputs = [
-        (
-            each.name if isinstance(each, Path) else "an array",
-            user_array(each, "--input-data", may_be_bool=True),
-        )
-        for each in sources
-    ]
-    if keras_model.needs_converting(path):
-        data = keras_model.converted(path, _DTYPE.parse(dtype), [x for _, x in inputs], seed)
-    elif dtype is not None:
-        raise InputError("--dtype is for a model that must be converted. Drop it.")
-    else:
-        data = read_file(path)
-    graph = read_graph(data, str(path), builtins())
-    walk = Walk(graph, inputs, seed, chosen.rules_named(rounding))
+    if whole and standalone:
+        raise InputError("A whole model needs testgen's harness. Drop --standalone or --whole.")
+    opened, rules = (
+        open_model(path, input_data, input_range, dtype, seed),
+        chosen.rules_named(rounding),
+    )
+    walk, count = Walk(opened, seed, rules, takes_series=whole), len(opened.graph.nodes)
+    entries: Iterable[Case | Skipped] = _selected(walk.layers, layers, count)
+    last = []
+    if whole:
+        bind = partial(chosen.bind, asked=rules, allow_aborts=allow_aborts)
+        every, whole_entry = with_whole_case(list(walk.layers(count)), walk, opened.data, bind)
+        entries, last = _selected(lambda first: every[:first], layers, count), [whole_entry]
     cases = (
         fitted(entry, chosen, target) if target and isinstance(entry, Case) else entry
-        for entry in _selected(walk, layers, len(graph.nodes))
+        for entry in entries
     )
     suite = write_suite(
-        cases,
+        chain(cases, last),
         Path("generated", f"{folder_name(path.resolve().stem)}-{chosen.name}")
         if out is None
         else out,
@@ -87,7 +85,7 @@ def from_model(
         allow_aborts=allow_aborts,
         skip_unsupported=True,
     )
-    remarks = list(walk.provenance.warnings([case.name for case in suite.cases]))
+    remarks = list(walk.provenance.warnings([c.name for c in suite.cases if not is_whole(c)]))
     if fits_host:
         remarks.append("--fit host has no effect: the host takes every layer whole.")
     for remark in remarks:
@@ -95,10 +93,12 @@ def from_model(
     return suite
 
 
-def _selected(walk: Walk, layers: Any, count: int) -> Iterator[Case | Skipped]:
+def _selected(
+    first_layers: Callable[[int], Iterable[Case | Skipped]], layers: Any, count: int
+) -> Iterator[Case | Skipped]:
     """`layers` holds numbers, ranges such as 3-7, and names of operators."""
     if layers is None:
-        yield from walk.layers(count)
+        yield from first_layers(count)
         return
     text = ",".join(map(str, layers)) if isinstance(layers, list | tuple) else str(layers)
     numbers: set[int] = set()
@@ -112,7 +112,7 @@ def _selected(walk: Walk, layers: Any, count: int) -> Iterator[Case | Skipped]:
         else:
             names.add(word.replace("-", "_"))
     unseen = set(names)
-    for number, entry in enumerate(walk.layers(count if names else max(numbers) + 1)):
+    for number, entry in enumerate(first_layers(count if names else max(numbers) + 1)):
         matched = names & {entry.name, entry.name.split("_", 2)[2]}
         unseen -= matched
         if number in numbers or matched:

@@ -1,6 +1,7 @@
 """Making suites."""
 
 from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from testgen.limits import check_size, check_suite_size
 from testgen.model.case import Case, Skipped
 from testgen.model.operator import Operator
 from testgen.model.parameters import DATA, given_path, parse_all
+from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.quant.arrays import Array
 from testgen.runtimes import Runtime, runtime_named
@@ -148,7 +150,7 @@ def write_suite(
 
 def _with_models(cases: list[Case], skip_unsupported: bool) -> list[Case]:
     modelled = []
-    for case in cases:
+    for case in filterfalse(is_whole, cases):
         try:
             case.operator.tflite(case)
             modelled.append(case)

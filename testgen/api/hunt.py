@@ -21,6 +21,7 @@ from testgen.api.run import Say, platform_for, take
 from testgen.errors import InputError, ToolError
 from testgen.model.case import Case
 from testgen.model.parameters import given_path
+from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
@@ -177,6 +178,8 @@ def shrink_case(
         if reason := dict(suite.skipped).get(name := names.pop()):
             raise InputError(f"{name} is skipped in this suite: {reason.rstrip('.')}.")
         chosen = next(each for each in suite.cases if each.name == name)
+        if is_whole(chosen):
+            raise InputError(f"{name} is a whole model. Shrink the layer that its finding names.")
         usual = Path("generated", f"shrunk-{chosen.operator.name}-{suite.runtime}")
         result = HuntResult(usual if out is None else given_path("--out", out), suite.seed)
         before = suite.cases[: suite.cases.index(chosen)]

@@ -13,6 +13,7 @@ from testgen.api.run import Say, platform_for
 from testgen.errors import InputError
 from testgen.model.case import Case
 from testgen.model.parameters import given_path
+from testgen.model.whole_model import is_whole
 from testgen.run.platform import Platform
 from testgen.run.rerun import Place
 from testgen.run.selection import without
@@ -54,10 +55,16 @@ class KernelJob:
             raise InputError(
                 "A standalone suite cannot take kernel sources. Write it without --standalone."
             )
+        if command == "grow" and any(map(is_whole, self.suite.cases)):
+            raise InputError(
+                "grow cannot add to a suite with a whole model. Write it without --whole."
+            )
         self.runtime = runtime_named(self.suite.runtime)
         self.by_operator: dict[str, list[Case]] = {}
         names = without([case.name for case in self.suite.cases], exclude)
-        for case in (each for each in self.suite.cases if each.name in names):
+        for case in (
+            each for each in self.suite.cases if each.name in names and not is_whole(each)
+        ):
             self.by_operator.setdefault(case.operator.name, []).append(case)
         self.write_json({"error": "It ended early."})  # So that no earlier result stays.
 

@@ -7,6 +7,7 @@ from testgen.analysis.diagnose import NO_KNOWN_CAUSE, cause_with, diagnose
 from testgen.analysis.seen_causes import EARLIER_CALLS
 from testgen.analysis.suspects import Spectrum
 from testgen.model.case import Case
+from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.run.coverage.probe import CountedCase, Probe
 from testgen.run.finding import Finding
@@ -39,7 +40,8 @@ def add_suspects(run: RunResult, cases: Sequence[Case], probe: Probe) -> None:
     passing = [by_name[result.name] for result in run.results if result.status is Status.PASSED]
     by_operator: dict[str, list[Finding]] = {}
     for finding in findings_to_trace(run):
-        by_operator.setdefault(by_name[finding.cases[0]].operator.name, []).append(finding)
+        if not is_whole(typical := by_name[finding.cases[0]]):  # It runs nearly every line.
+            by_operator.setdefault(typical.operator.name, []).append(finding)
     chosen: set[str] = set()
     for operator, findings in by_operator.items():
         own = [case for case in passing if case.operator.name == operator]

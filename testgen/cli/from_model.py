@@ -8,22 +8,18 @@ import click
 from testgen.api.from_model import from_model
 from testgen.cli.generate import suite_options, write_and_run
 from testgen.cli.headings import HeadedCommand
-from testgen.cli.options import PATH, run_options
+from testgen.cli.options import PATH, model_input_options, run_options
 from testgen.cli.output import warnings_said
 from testgen.sources.provenance import ModelWarning
 
 _OPTIONS = suite_options("[default: generated/<model>-<runtime>]")
 
 
-@click.command("from-model", cls=HeadedCommand, params=[*_OPTIONS, *run_options()])
-@click.argument("model", type=PATH)
-@click.option(
-    "--input-data",
-    type=PATH,
-    multiple=True,
-    metavar="FILE.npy",
-    help="The model's input; repeat it for each.  [default: seeded random]",
+@click.command(
+    "from-model", cls=HeadedCommand, params=[*_OPTIONS, *model_input_options(), *run_options()]
 )
+@click.argument("model", type=PATH)
+@click.option("--whole", is_flag=True, help="Also run the model end to end, on several inputs.")
 @click.option("--layers", metavar="N,N-M,OPERATOR", help="Keep only these.")
 @click.option("--fit", metavar="TARGET", help="Crop each layer until it fits this target's RAM.")
 @click.option("--dtype", metavar="int8|int16|float32", help="To convert to.  [default: int8]")

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from itertools import filterfalse
 from typing import Any
 
 import click
@@ -24,6 +25,7 @@ from testgen.cli.options import (
 from testgen.cli.output import say, say_by_reason
 from testgen.errors import UnsupportedError
 from testgen.model.parameters import DATA
+from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.ops.rounding_rules import RoundingRules
 from testgen.ops.spec import OperatorSpec
@@ -135,7 +137,7 @@ def say_idle_rounding(suite: Suite, rounding: str | None) -> None:
 
 def say_without_model(suite: Suite) -> None:
     entries = []
-    for case in suite.cases:
+    for case in filterfalse(is_whole, suite.cases):
         try:
             case.operator.tflite(case)
         except UnsupportedError as reason:

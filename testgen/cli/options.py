@@ -34,6 +34,15 @@ def declared_option(parameter: Parameter) -> Option:
     return option(parameter.flag, metavar=parameter.kind.metavar, help=parameter.help_with_default)
 
 
+def model_input_options() -> list[Option]:
+    data = "The model's input: a .npy file, a PNG or a JPEG. Repeat it for each input."
+    black_and_white = "For an image, the values that the model takes for black and for white."
+    return [
+        option("--input-data", type=PATH, multiple=True, metavar="FILE", help=data),
+        option("--input-range", metavar="MIN,MAX", help=black_and_white),
+    ]
+
+
 def rounding_option() -> Option:
     rule = "Your library's rule: double, single or float64. OPERATOR=RULE is for one operator."
     return option("--rounding", metavar="RULE,...", help=rule)

@@ -3,7 +3,12 @@
 from textwrap import indent
 
 from testgen.analysis.coverage import coverage_text
-from testgen.analysis.measures import measures_text, memory_summary, tolerance_summary
+from testgen.analysis.measures import (
+    measures_text,
+    memory_summary,
+    models_summary,
+    tolerance_summary,
+)
 from testgen.cli.output import say, say_by_reason, some
 from testgen.run.results import CaseResult, RunResult, Status
 
@@ -30,6 +35,8 @@ def report(run: RunResult, verbose: bool) -> None:
 
     if run.built_only:
         return
+    for line in models_summary(run):
+        say(line)
     if run.measured:
         _report_costs(run)
     if verbose and (memory := memory_summary(run)):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from testgen.errors import InputError, ToolError, UnsupportedError
 from testgen.extras import install_advice
 from testgen.model.builtin import Answer
 from testgen.model.case import Case, Skipped
+from testgen.model.whole_model import is_whole
 from testgen.quant.arrays import Array
 from testgen.quant.rounding import Rounding
 
@@ -44,6 +45,8 @@ def verify(cases: Iterable[Case], oracle: str) -> Verification:
     for case in cases:
         try:
             _check_rounding(case)
+            if is_whole(case):
+                _check_layers_were_judged(case, oracle, verification)
             results, stand_ins, known_defect = _answer(case, compute)
         except UnsupportedError as reason:
             verification.unjudged.append(Skipped(case.name, f"{oracle} has {reason}"))
@@ -86,6 +89,15 @@ def _load(oracle: str) -> Callable[[Case], Answer]:
         ) from None
     compute: Callable[[Case], Answer] = module.compute
     return compute
+
+
+def _check_layers_were_judged(case: Case, oracle: str, so_far: Verification) -> None:
+    """They come first in a suite. One that the oracle cannot take might end the process."""
+    model: Any = case.operator
+    if oracle != "tflite-micro":
+        raise UnsupportedError("no whole models: it rounds some layers otherwise")
+    if lacking := [name for name in model.layer_names if name not in so_far.agreed]:
+        raise UnsupportedError(f"no verdict on {lacking[0]}, which is part of it")
 
 
 def _check_rounding(case: Case) -> None:

@@ -6,14 +6,16 @@ from tflite_micro.python.tflite_micro import runtime
 from testgen.errors import UnsupportedError
 from testgen.model.builtin import Answer
 from testgen.model.case import Case
+from testgen.model.whole_model import is_whole
 from testgen.oracles.interpreter import interpreted
 from testgen.quant.arrays import Array
 from testgen.quant.rounding import Rounding
-from testgen.render.tflite import one_operator_model
+from testgen.render.tflite import model_of
 from testgen.runtimes.tflm import RUNTIME
 
 
-def compute(case: Case) -> Answer:
+def _known_defect(case: Case) -> str | None:
+    """Raises UnsupportedError for a case that the wheel must not be given."""
     RUNTIME.check_dtype(case.operator.name, case.dtype)
     case.operator.builtin.check_in_micro(case)
     if case.rounding is Rounding.FLOAT64:
@@ -25,13 +27,23 @@ def compute(case: Case) -> Answer:
             known_defect = f"a known defect: {defect.summary}"
             if defect.crashes or defect.varies:
                 raise UnsupportedError(known_defect)
-    arena_size = RUNTIME.ram_needed(case) + 4 * case.nbytes + (1 << 16)
-    model = one_operator_model(case)
+    return known_defect
+
+
+def compute(case: Case) -> Answer:
+    if is_whole(case):
+        sizes = (case.params[name] for name in ("arena_bytes", "record_bytes", "scratch_bytes"))
+        known_defect, arena_size = None, 2 * sum(sizes)
+    else:
+        known_defect, arena_size = _known_defect(case), RUNTIME.ram_needed(case) + 4 * case.nbytes
+    model, arena_size = model_of(case), arena_size + (1 << 16)
     interpreter = runtime.Interpreter.from_bytes(model.data, arena_size=arena_size)
 
     def invoke(inputs: list[Array]) -> list[Array]:
         for index, values in enumerate(inputs):
-            interpreter.set_input(values, index)
+            interpreter.set_input(
+                values.reshape(interpreter.get_input_details(index)["shape"]), index
+            )
         interpreter.invoke()
         return [np.array(interpreter.get_output(index)) for index in range(len(model.outputs))]
 

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from testgen.model.case import Case
 from testgen.model.operator import Operator
 from testgen.model.ports import Port
+from testgen.model.whole_model import WholeModel, is_whole, operators_used
 from testgen.ops import OPERATORS, spec_named
 from testgen.render import literals
 from testgen.render.call import call_lists
 from testgen.render.environment import render
+from testgen.render.shared_arrays import HEADER, SharedArrays
 from testgen.render.view import CaseView
+from testgen.render.whole_view import WholeView
 from testgen.runtimes import Runtime
 
 # Parts bound a compiler's memory, and let a build use every core.
@@ -24,15 +27,25 @@ def suite_sources(
     sources, listed = [], []
     long = [case for case in cases if _most_expected(case) > literals.MOST_NUMBERS]
     unread = set(long[literals.LONG_OUTPUTS_AS_NUMBERS :])
-    operators = list(dict.fromkeys(case.operator.name.replace("-", "_") for case in cases))
-    for operator in operators:
+    shared = SharedArrays(() if standalone else cases, runtime.needs_model)
+    for name, content in shared.files():
+        sources += [name] * name.endswith(".cpp")
+        yield name, content
+    for operator in dict.fromkeys(case.operator.name.replace("-", "_") for case in cases):
         own = [case for case in cases if case.operator.name.replace("-", "_") == operator]
         parts = [own] if standalone else _parts(own)
         for number, part in enumerate(parts, 1):
             stem = operator if len(parts) == 1 else f"{operator}_{number}"
-            views = [CaseView(case, runtime, standalone, case not in unread) for case in part]
+            views = [
+                (WholeView if is_whole(case) else CaseView)(
+                    case, runtime, standalone, case not in unread, shared
+                )
+                for case in part
+            ]
             header, source = f"constants_{stem}.hpp", f"test_{stem}.cpp"
             values = {"cases": views, "header": header, "standalone": standalone}
+            values["constants"] = [each for view in views for each in (*view.parts, view)]
+            values["shared_header"] = HEADER if shared else None
             if standalone and runtime.standalone_template == Runtime.standalone_template:
                 from testgen.render.inline import inline_harness
 
@@ -47,7 +60,7 @@ def suite_sources(
         render(
             "CMakeLists.txt.j2",
             runtime=runtime.name,
-            operators=operators,
+            operators=dict.fromkeys(n.replace("-", "_") for c in cases for n in operators_used(c)),
             standalone=standalone,
             sources=sources,
             cases=listed,
@@ -57,7 +70,7 @@ def suite_sources(
 
 def operators_header(operators: Sequence[type[Operator]] = ()) -> bytes:
     """testgen/operators.h, which is committed so that CMake needs no Python."""
-    operators = operators or [spec_named(name).operator for name in OPERATORS]
+    operators = operators or [*(spec_named(name).operator for name in OPERATORS), WholeModel]
     enums = {
         literals.enum_type(parameter, operator.name): parameter.kind.choices
         for operator in operators

@@ -11,6 +11,7 @@ from testgen.model.case import Case
 from testgen.quant.arrays import Array
 from testgen.render import literals
 from testgen.render.call import NAMED_FIELDS, call_lists, entries, fits_named_fields
+from testgen.render.shared_arrays import SharedArrays
 from testgen.runtimes import Runtime
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ _FLASH_OVERHEAD = 512
 _MODEL_OVERHEAD = 700
 _LISTED_TENSOR_BYTES = 72
 # What a case's namespace defines besides the arrays of its tensors and params.
-_OWN_NAMES = ("model", "halvings", "params", "bounds", "tensors", "ports", "test")
+_OWN_NAMES = ("model", "halvings", "params", "bounds", "tensors", "ports", "places", "test")
 
 
 def test_name(case: Case) -> str:
@@ -31,8 +32,14 @@ def test_name(case: Case) -> str:
 
 class CaseView:
     def __init__(
-        self, case: Case, runtime: Runtime, standalone: bool, readable: bool = True
+        self,
+        case: Case,
+        runtime: Runtime,
+        standalone: bool,
+        readable: bool = True,
+        shared: SharedArrays | None = None,
     ) -> None:
+        self._shared = shared or SharedArrays()
         self._most_expected = literals.MOST_EXPECTED_NUMBERS if readable else literals.MOST_NUMBERS
         self.case = case
         self.tensors = runtime.standalone_tensors(case) if standalone else case.tensors
@@ -60,9 +67,9 @@ class CaseView:
     def model(self) -> "Model | None":
         if not self._runtime.needs_model:
             return None
-        from testgen.render.tflite import one_operator_model
+        from testgen.render.tflite import model_of
 
-        return one_operator_model(self.case)
+        return model_of(self.case)
 
     @property
     def flash_bytes(self) -> int:
@@ -71,7 +78,7 @@ class CaseView:
         data = sum(-(-tensor.data.size * tensor.bits // 8) for tensor in self.tensors.values())
         params = sum(4 * len(values) for _, values in self._array_params())
         model = _MODEL_OVERHEAD + 12 * scales if self._runtime.needs_model else 0
-        data += 0 if self.case.bounds.halvings is None else self.case.bounds.halvings.size
+        data += 0 if self.halvings is None else self.halvings.size
         data += 0 if self.fits_named_fields else _LISTED_TENSOR_BYTES * len(self.tensors)
         return data + 8 * scales + params + model + len(self.identifier) + _FLASH_OVERHEAD
 
@@ -89,27 +96,45 @@ class CaseView:
         if self.model is not None:
             yield literals.byte_string("model", self.model.data)
         for name, tensor in self.tensors.items():
-            symbol = self.symbol(name)
-            if self.case.ports[name].is_written:
-                yield literals.array(symbol, tensor.data, self._most_expected)
-            elif self.model is not None and name in self.model.offsets:
-                yield f"constexpr const char* {symbol} = model + {self.model.offsets[name]};"
-            else:
-                yield literals.array(symbol, literals.packed(tensor))
+            yield self.definition(name)
             if tensor.quantization is not None:
                 yield literals.array(f"{name}_scale", tensor.scale, tensor.scale.size)
                 yield literals.array(f"{name}_zero_point", tensor.zero_point, tensor.scale.size)
         for name, values in self._array_params():
             yield literals.array(self._param_symbol(name), values, values.size)
-        if (halvings := self.case.bounds.halvings) is not None:
-            yield literals.byte_string("halvings", halvings.tobytes())
+        if self.halvings is not None:
+            yield literals.byte_string("halvings", self.halvings.tobytes())
+
+    def definition(self, name: str) -> str:
+        """Of a tensor's data."""
+        symbol, tensor = self.symbol(name), self.tensors[name]
+        if self.model is not None and name in self.model.offsets:
+            return f"constexpr const char* {symbol} = model + {self.model.offsets[name]};"
+        if shared := self._shared.symbol_of(tensor):
+            return f"constexpr const char* {symbol} = {shared};"
+        if self.case.ports[name].is_written:
+            return literals.array(symbol, tensor.data, self._most_expected)
+        return literals.array(symbol, literals.packed(tensor))
+
+    @property
+    def halvings(self) -> Array | None:
+        return self.case.bounds.halvings
+
+    @property
+    def model_symbol(self) -> str:
+        return "model" if self.model else "nullptr"
+
+    @property
+    def parts(self) -> "list[CaseView]":
+        """Views whose constants must come before its own."""
+        return []
 
     def bounds_fields(self) -> str:
         """An initializer of testgen::Bounds."""
         bounds = self.case.bounds
         codes, reals = bounds.harness_ranges(self.case.output.dtype == "float32")
         low, high, relative = map(literals.float_literal, (*reals, bounds.relative))
-        halvings = "nullptr" if bounds.halvings is None else f"{self.namespace}::halvings"
+        halvings = "nullptr" if self.halvings is None else f"{self.namespace}::halvings"
         fields = [literals.braces(codes), literals.braces([low, high]), relative, halvings]
         if self.case.special:
             fields += [str(flag).lower() for flag in (bounds.signed_zeros, bounds.may_saturate)]

@@ -43,6 +43,8 @@ class Finding:
     """Best first."""
     known_defects: tuple[str, ...] = ()
     """The runtime's, from docs/runtimes.md. Each case meets the condition of one."""
+    layer: str | None = None
+    """In a whole model, the case of the layer that is at fault."""
 
     def lines(self) -> list[str]:
         lines = [

@@ -7,6 +7,7 @@ from enum import StrEnum
 from testgen.quant.arrays import Array
 from testgen.run.coverage.counts import Counts
 from testgen.run.finding import Finding
+from testgen.run.whole_run import WholeRun
 
 
 class Status(StrEnum):
@@ -55,6 +56,10 @@ class CaseResult:
     """The name of the written tensor that `observed` is. None stands for the first output."""
     step: int | None = None
     """Which call of a series failed, from 0. No later one was made."""
+    whole: WholeRun | None = None
+    """Of a whole model, once its first layer has started."""
+    values_seen: int | None = None
+    """If only so many of the first values of `observed` came from the kernel."""
 
     @property
     def explanation(self) -> str:

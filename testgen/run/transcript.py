@@ -8,6 +8,7 @@ checksum, so a pass must follow its case's first line and be counted in the last
 import re
 import time
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from testgen.model.case import Case
 from testgen.quant.arrays import Array
 from testgen.run.records import read_record
 from testgen.run.results import CaseResult, Status
+from testgen.run.whole_run import LayerFault, WholeRun
 
 _GTEST_LINE = re.compile(r"\[ +(RUN|OK|FAILED|SKIPPED) +\] \w+\.(\w+)")
 _LAST_LINE = re.compile(r"\[  PASSED  \] (\d{1,9}) test")
@@ -144,6 +146,10 @@ class Transcript:
         elif kind == "withdrawn":  # That run asked more of the kernel than it promises.
             self._output.clear()
             result.largest_error = result.tensor = None
+            if result.whole:
+                result.whole.fault = None
+        elif kind in ("layer", "layer-fault", "arena"):
+            self._of_a_model(kind, words.split())
         elif kind == "error":
             result.largest_error = max(result.largest_error or 0, float(words))
         elif kind == "fault":
@@ -160,6 +166,21 @@ class Transcript:
         elif kind == "end":
             return self._verdict(*_end_fields(words))
         return None
+
+    def _of_a_model(self, kind: str, words: list[str]) -> None:
+        if self.current is None:
+            return
+        model: Any = self.current.operator
+        whole = self._result.whole = self._result.whole or WholeRun(len(self.current.input.data))
+        if kind == "arena":
+            whole.arena_bytes = int(words[0])
+        elif kind == "layer-fault":
+            whole.fault = whole.fault or LayerFault(words[0], *map(int, words[1:]))
+        elif words[0] != "-":  # That only says that the first layer starts.
+            invoke, layer, cost = map(int, words)
+            whole.layers_done = invoke * len(model.layer_names) + layer + 1
+            if invoke == 0 and cost:
+                whole.costs[model.layer_names[layer]] = cost
 
     def _verdict(
         self, identifier: str, verdict: str, layout: str, cost: int, unit: str

@@ -10,6 +10,7 @@ from testgen.model.case import Case
 from testgen.model.operator import Operator
 from testgen.model.ports import PortKind
 from testgen.model.tensor import Tensor
+from testgen.model.whole_model import is_whole
 from testgen.ops import OPERATORS, spec_named
 from testgen.ops.rounding_rules import USUAL_RULES, RoundingRules
 from testgen.quant.rounding import Rounding
@@ -57,6 +58,8 @@ class Runtime:
         self, case: Case, asked: RoundingRules = USUAL_RULES, allow_aborts: bool = False
     ) -> Case:
         """The case with the result and tolerance that hold for this runtime."""
+        if is_whole(case):  # Its layers were bound when it was made.
+            return case
         try:
             self.check_dtype(case.operator.name, case.dtype)
             self.check(case)

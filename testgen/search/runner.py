@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from testgen.model.case import Case
+from testgen.model.whole_model import operators_used
 from testgen.render import MARKER, literals
 from testgen.render.environment import render
 from testgen.render.view import test_name
@@ -29,7 +30,7 @@ def write_runner(folder: Path, runtime: str, example: Case) -> Suite:
     build_file = render(
         "CMakeLists.txt.j2",
         runtime=runtime,
-        operators=[operator],
+        operators=[name.replace("-", "_") for name in operators_used(example)],
         standalone=False,
         sources=["stream.cpp"],
         cases=[f"{test}:0:0"],

@@ -23,6 +23,7 @@ _MOST_NOISE_LINES = 12
 _WRECKING = ("crash", "hang", "stack-overflow", "stray-write", "undefined-behavior")
 # A board takes a while to be sent a case.
 _SLOWEST_BYTES_A_SECOND = 2000
+_PROGRESS = ("@tg step ", "@tg layer ", "@tg arena ")
 _PASSED = CaseResult("", Status.PASSED)
 
 
@@ -114,28 +115,28 @@ class Stream:
         last_words = "".join(f"\n  {line}" for line in noise)
         raise ToolError(f"The runner was lost outside any case: {why}.{last_words}")
 
-    def _after_steps(self, link: Link, deadline: float) -> tuple[str | None, str]:
-        """The next line that announces no step of a series, and the last one that did."""
-        step = ""
+    def _after_progress(self, link: Link, deadline: float) -> tuple[str | None, list[str]]:
+        """The next line that tells of no step or layer, and those before it."""
+        progress = []
         try:
-            while (line := link.read_line(deadline)) and line.startswith("@tg step "):
-                step = line
+            while (line := link.read_line(deadline)) and line.startswith(_PROGRESS):
+                progress.append(line)
         except TimeoutError:
-            return "", step
-        return line, step
+            return "", progress
+        return line, progress
 
     def _result(self, link: Link, sent: _Sent) -> CaseResult:
         sending = len(sent.parcel.payload) / _SLOWEST_BYTES_A_SECOND
         opening = self._await(link, ("begin", sent.name), self._platform.patience(None) + sending)
         began = time.monotonic()
-        line, step = self._after_steps(link, began + self._platform.settings.timeout)
+        line, progress = self._after_progress(link, began + self._platform.settings.timeout)
         record = read_record(line or "")
         if record and record[0] == "end" and record[1].split()[:2] == [sent.name, "passed"]:
             return _PASSED
         case = sent.parcel.case()
         transcript = Transcript({sent.name: case.renamed(sent.name)}, False, None, self._locate)
-        transcript.feed(opening)
-        transcript.feed(step)
+        for earlier in (opening, *progress):
+            transcript.feed(earlier)
         patience = self._platform.patience(case)
         result = None
         try:

@@ -38,9 +38,9 @@ def payload_of(case: Case, runtime: Runtime) -> bytes:
     out.array(b"" if bounds.halvings is None else bounds.halvings.tobytes())
     out.integers(bounds.signed_zeros, bounds.may_saturate, _ROUNDINGS.index(case.rounding))
     if runtime.needs_model:
-        from testgen.render.tflite import one_operator_model
+        from testgen.render.tflite import model_of
 
-        out.array(one_operator_model(case).data)
+        out.array(model_of(case).data)
     else:
         out.array(b"")
     lists = entries(case)

@@ -6,7 +6,7 @@ import logging
 import os
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,9 @@ from testgen.limits import MAX_MODEL_BYTES, check_bytes, check_size
 from testgen.quant.arrays import Array
 
 _CALIBRATION_SAMPLES = 8
+
+Inputs = Callable[[list[tuple[int, ...]]], Sequence[Array]]
+"""From the shapes of a model's inputs to the user's values for the first of them."""
 
 
 def needs_converting(path: Path) -> bool:
@@ -34,7 +37,7 @@ def needs_converting(path: Path) -> bool:
     return False
 
 
-def converted(path: Path, dtype: str, inputs: Sequence[Array], seed: int) -> bytes:
+def converted(path: Path, dtype: str, inputs: Inputs, seed: int) -> bytes:
     """Integer models keep float inputs and outputs, and are calibrated on `inputs` or on noise."""
     files = filter(Path.is_file, path.rglob("*") if path.is_dir() else [path])
     check_bytes(path, sum(file.stat().st_size for file in files), MAX_MODEL_BYTES)
@@ -50,12 +53,14 @@ def converted(path: Path, dtype: str, inputs: Sequence[Array], seed: int) -> byt
     try:
         with _quiet():
             return bytes(_converter(tf, path, dtype, inputs, seed).convert())
+    except InputError:
+        raise
     except Exception as error:  # TensorFlow and Keras raise every kind.
         reason = (str(error).strip().splitlines() or [type(error).__name__])[0][:300]
         raise InputError(f"TensorFlow cannot convert {path}: {reason}") from None
 
 
-def _converter(tf: Any, path: Path, dtype: str, inputs: Sequence[Array], seed: int) -> Any:
+def _converter(tf: Any, path: Path, dtype: str, given_for: Inputs, seed: int) -> Any:
     if path.is_dir():
         converter = tf.lite.TFLiteConverter.from_saved_model(str(path))
     else:
@@ -67,6 +72,7 @@ def _converter(tf: Any, path: Path, dtype: str, inputs: Sequence[Array], seed: i
     shapes = [tuple(each["shape"].tolist()) for each in details]
     for shape in shapes:
         check_size("Its input", shape)
+    inputs = given_for(shapes)
 
     def samples() -> Iterator[list[Array]]:
         for number in range(1 if len(inputs) == len(shapes) else _CALIBRATION_SAMPLES):

@@ -12,22 +12,26 @@ from testgen.model.parameters import Parameter
 from testgen.model.ports import Port, PortKind, each_named
 from testgen.model.tensor import Tensor, Tensors
 from testgen.ops import OPERATORS, spec_named
+from testgen.ops import index as operator_index
 from testgen.sources.tflite_file import Node
 from testgen.sources.tflite_tensors import ModelTensor
 
 
 @cache
-def _forms() -> dict[int, list[tuple[type[Operator], Builtin]]]:
-    forms: dict[int, list[tuple[type[Operator], Builtin]]] = {}
-    for operator in (spec_named(name).operator for name in OPERATORS):
-        for builtin in operator.builtins:
-            forms.setdefault(builtin.code, []).append((operator, builtin))
-    return forms
+def _forms(code: int) -> list[tuple[type[Operator], Builtin]]:
+    """The index spares a model from importing the operators that it lacks."""
+    users = (
+        each for each in OPERATORS if code in operator_index().get(each, {}).get("opcodes", [code])
+    )
+    operators = (spec_named(each).operator for each in users)
+    return [
+        (each, builtin) for each in operators for builtin in each.builtins if builtin.code == code
+    ]
 
 
-def builtins() -> dict[int, Builtin]:
+def builtin_with(code: int) -> Builtin | None:
     """Operators that share an opcode share its table of options too."""
-    return {code: forms[0][1] for code, forms in _forms().items()}
+    return next((builtin for _, builtin in _forms(code)), None)
 
 
 class Layer(NamedTuple):
@@ -93,6 +97,12 @@ class Layer(NamedTuple):
         """Making a case would quantize a bias of floats, where a model must have its own."""
         for key, tensor in inputs.items():
             is_weight = self.ports[key].kind is PortKind.CONSTANT
+            if is_weight and dtype == "float32" and tensor.dtype in ("int8", "int4"):
+                raise UnsupportedError(
+                    f"it has float32 input and {tensor.dtype} weights, from dynamic-range "
+                    "quantization, which TFLite Micro refuses: convert the model again with a "
+                    "representative dataset, or with no quantization"
+                )
             if is_weight and (tensor.dtype == "float32") != (dtype == "float32"):
                 raise UnsupportedError(
                     f"testgen has no hybrid {self.operator.name}, of {dtype} input and "
@@ -122,7 +132,7 @@ class Layer(NamedTuple):
 
 def layer_of(node: Node, tensors: Sequence[ModelTensor]) -> Layer | None:
     """Among operators that share an opcode, the first input's dtype decides."""
-    layers = [_matched(node, tensors, *form) for form in _forms().get(node.code, ())]
+    layers = [_matched(node, tensors, *form) for form in _forms(node.code)]
     for layer in layers:
         port = layer.operator.ports[0]
         first = layer.indices.get(port.names(1)[0])

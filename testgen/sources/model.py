@@ -1,8 +1,9 @@
 """Runs a model's graph on NumPy, and makes a case of each layer on the way."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,25 +17,27 @@ from testgen.ops.rounding_rules import RoundingRules
 from testgen.quant.arrays import Array
 from testgen.quant.scheme import Quantization
 from testgen.sources.layer import Layer, layer_of
+from testgen.sources.opened_model import OpenedModel
 from testgen.sources.provenance import Provenance
-from testgen.sources.tflite_file import Graph, Node
+from testgen.sources.tflite_file import Node
 from testgen.sources.tflite_tensors import USABLE_DTYPES, ModelTensor
+from testgen.sources.wheel import tensors_by_the_wheel
 
 # The converter gives a channel of zeros the scale 0 in 16x8. This too gives the multiplier 0.
 _SCALE_OF_ZEROS = 2.0**-60
 
 
 class Walk:
-    """`inputs` are (what it is, values) for the model's first inputs. The others are drawn."""
+    """Inputs that the user left out are drawn. With `takes_series`, one may hold several invokes."""
 
     def __init__(
-        self, graph: Graph, inputs: Sequence[tuple[str, Array]], seed: int, rules: RoundingRules
+        self, model: OpenedModel, seed: int, rules: RoundingRules, takes_series: bool = False
     ) -> None:
-        if len(inputs) > len(graph.inputs):
-            raise InputError(f"The model has {len(graph.inputs)} input(s), not {len(inputs)}.")
-        self._graph, self._seed, self._rules = graph, seed, rules
+        graph, inputs = model.graph, model.inputs
+        self.graph, self._data, self._seed, self._rules = graph, model.data, seed, rules
+        self._later_inputs: dict[int, list[Array]] = {}
         self._layers = [layer_of(node, graph.tensors) for node in graph.nodes]
-        self._batch = 1
+        self.batch = 1
         self._values: dict[int, Array] = {}
         self._origins: dict[int, str] = {}
         self._lost_constants: dict[int, str] = {}
@@ -44,7 +47,11 @@ class Walk:
             tensor = graph.tensors[index]
             if number < len(inputs):
                 what, values = inputs[number]
-                self._values[index] = self._fed(tensor, values, what)
+                is_series = takes_series and _is_series(values, tensor)
+                first, *later = (
+                    self._fed(tensor, x, what) for x in (values if is_series else [values])
+                )
+                self._values[index], self._later_inputs[index] = first, later
                 self._origins[index] = f"the model's input, from {what}"
                 self.provenance.given[index] = what
                 self.provenance.add_root(index)
@@ -62,12 +69,30 @@ class Walk:
                 f"Only the main graph is read, and the model has {graph.other_subgraphs} more."
             )
 
+    @property
+    def indices(self) -> list[dict[str, int]]:
+        """For each layer, of the tensor of each name at its operator's ports."""
+        return [layer.indices if layer else {} for layer in self._layers]
+
+    def series(self, usual_count: int) -> dict[int, Array]:
+        """Each input for several invokes: as many as the user gave, or else some drawn ones too."""
+        count = 1 + (max(map(len, self._later_inputs.values()), default=0) or usual_count - 1)
+        series = {}
+        for index in self.graph.inputs:
+            given = [self._input(index), *self._later_inputs.get(index, ())]
+            drawn = (self._drawn(index, invoke) for invoke in range(len(given), count))
+            series[index] = np.stack([*given, *drawn]).astype(self.graph.tensors[index].dtype)
+        return series
+
+    def _input(self, index: int) -> Array:
+        return self._values[index] if index in self._values else self._drawn(index)
+
     def layers(self, count: int) -> Iterator[Case | Skipped]:
         """The first `count` of them."""
         layers = self._layers[:count]
         check_suite_size(count, sum(map(self._elements, layers)), "Take the first with --layers.")
         width = max(len(str(len(self._layers) - 1)), 2)
-        for number, (node, layer) in enumerate(zip(self._graph.nodes, layers, strict=False)):
+        for number, (node, layer) in enumerate(zip(self.graph.nodes, layers, strict=False)):
             kind = (node.name if layer is None else layer.operator.name).lower()
             kind = "".join(each if each.isascii() and each.isalnum() else "_" for each in kind)
             name = f"layer_{number:0{width}}_{kind}"
@@ -88,7 +113,7 @@ class Walk:
         name, provenance = case.name, self.provenance
         operands = [indices[each] for each in case.inputs]
         roots = provenance.add_case(name, operands, [indices[each] for each in case.outputs])
-        after_skip = roots & provenance.gaps.keys() - {*self._graph.inputs}
+        after_skip = roots & provenance.gaps.keys() - {*self.graph.inputs}
         for each, tensor in case.outputs.items():
             self._values[indices[each]] = tensor.data
             self._origins[indices[each]] = f"{name}, after a skipped layer" if after_skip else name
@@ -103,21 +128,40 @@ class Walk:
         for index in node.outputs:
             if from_constants:
                 self._lost_constants[index] = name
+            elif index in self._by_the_wheel:
+                self._values[index] = self._by_the_wheel[index]
+                self._origins[index] = f"{name}, as TFLite Micro computes it"
+                self.provenance.add_case(name, {*inputs, *self.graph.inputs}, [index])
             else:
                 self._origins[index] = f"seeded random, since {name} is skipped"
                 self.provenance.gaps[index] = f"{name} is skipped"
 
+    @cached_property
+    def _by_the_wheel(self) -> dict[int, Array]:
+        graph = self.graph
+        written = {index for node in graph.nodes for index in node.outputs if index >= 0}
+        written = {index for index in written if graph.tensors[index].dtype in USABLE_DTYPES}
+        elements = sum(math.prod(tensor.shape) for tensor in graph.tensors)
+        if (
+            self.batch > 1
+            or elements > MAX_ELEMENTS
+            or any(graph.tensors[i].dtype not in USABLE_DTYPES for i in graph.inputs)
+        ):
+            return {}
+        inputs = {i: self._input(i).astype(graph.tensors[i].dtype) for i in graph.inputs}
+        return tensors_by_the_wheel(self._data, inputs, written, 8 * elements + (4 << 20))
+
     def _is_constant(self, index: int) -> bool:
         if index in self._values:
             return not self.provenance.roots_of(index)
-        tensor = self._graph.tensors[index]
+        tensor = self.graph.tensors[index]
         return index not in self._origins and not tensor.is_variable
 
     def _shapes(self, layer: Layer) -> dict[str, Shape]:
         """As a case has them. A layer with state becomes a series of one call."""
         shapes = {}
         for name, port in layer.ports.items():
-            tensor = self._graph.tensors[layer.indices[name]]
+            tensor = self.graph.tensors[layer.indices[name]]
             in_series = layer.operator.has_state and port.kind is not PortKind.CONSTANT
             shape = () if port.scalar and not tensor.shape else self._shape(tensor)
             shapes[name] = (1, *shape) if in_series else shape
@@ -137,7 +181,7 @@ class Walk:
             check_size(f"its {role}", shape)
         for role, port in layer.ports.items():
             index = layer.indices[role]
-            _check_usable(self._graph.tensors[index], role)
+            _check_usable(self.graph.tensors[index], role)
             if port.is_written:
                 outputs[role] = self._blank(index, role, port, shapes[role])
             else:
@@ -149,7 +193,7 @@ class Walk:
             raise InputError(f"its options do not give its {len(outputs)} output(s)")
         for role, made in case.outputs.items():
             if (made.dtype, made.data.size) != (outputs[role].dtype, outputs[role].data.size):
-                wanted = self._graph.tensors[layer.indices[role]]
+                wanted = self.graph.tensors[layer.indices[role]]
                 raise InputError(
                     f"its inputs do not give its {wanted.dtype} {shape_text(wanted.shape)} {role}"
                 )
@@ -157,11 +201,11 @@ class Walk:
 
     def _shape(self, tensor: ModelTensor) -> Shape:
         shape = tensor.shape or (1,)
-        return (shape[0] * (self._batch if tensor.dynamic_batch else 1), *shape[1:])
+        return (shape[0] * (self.batch if tensor.dynamic_batch else 1), *shape[1:])
 
     def _blank(self, index: int, role: str, port: Port, shape: Shape) -> Tensor:
         """The type, shape and scale of a tensor that a layer writes."""
-        tensor = self._graph.tensors[index]
+        tensor = self.graph.tensors[index]
         if port.kind is PortKind.STATE and not tensor.is_variable:
             raise InputError(f"its {role} is not a variable")
         if port.kind is PortKind.STATE and index in self._origins:
@@ -169,7 +213,7 @@ class Walk:
         return Tensor(np.zeros(shape, tensor.dtype.replace("int4", "int8")), _quantization(tensor))
 
     def _operand(self, index: int, role: str, port: Port, shape: Shape) -> Tensor:
-        tensor = self._graph.tensors[index]
+        tensor = self.graph.tensors[index]
         if index in self._lost_constants:
             raise UnsupportedError(
                 f"its {role} is a constant from {self._lost_constants[index]}, which is skipped"
@@ -178,7 +222,7 @@ class Walk:
         if absent and self._is_constant(index):
             raise InputError(f"the file has no values for its {role}")
         if port.kind is PortKind.CONSTANT and (absent or not self.provenance.is_real(index)):
-            if index in self._graph.inputs:
+            if index in self.graph.inputs:
                 raise InputError(f"its {role} is an input of the model that has no --input-data")
             raise UnsupportedError(f"its {role} is known only when the model runs")
         if absent:
@@ -194,8 +238,9 @@ class Walk:
             return Tensor(values.ravel())
         return Tensor(values.reshape(shape), _quantization(tensor))
 
-    def _drawn(self, index: int) -> Array:
-        tensor, draw = self._graph.tensors[index], Draw(self._seed, f"tensor {index}")
+    def _drawn(self, index: int, invoke: int = 0) -> Array:
+        name = f"tensor {index}" + f" in invoke {invoke}" * bool(invoke)
+        tensor, draw = self.graph.tensors[index], Draw(self._seed, name)
         shape = self._shape(tensor)
         if tensor.dtype == "bool":
             return draw.signs(shape) > 0
@@ -206,7 +251,7 @@ class Walk:
             )
         # A quantized core says which range its float input is meant to have.
         for node in (layer.node for layer in self._layers if layer is not None):
-            coded = self._graph.tensors[node.output]
+            coded = self.graph.tensors[node.output]
             if node.inputs[:1] == (index,) and coded.dtype != "float32" and coded.scale.size == 1:
                 limits = np.iinfo(coded.dtype if coded.dtype in ("uint8", "int16") else "int8")
                 steps = draw.uniform(limits.min, limits.max, shape) - coded.zero_point[0]
@@ -217,7 +262,7 @@ class Walk:
     def _fed(self, tensor: ModelTensor, values: Array, what: str) -> Array:
         """Floats are quantized for an integer input, and its own type is taken as codes."""
         if tensor.dynamic_batch and values.shape[1:] == tensor.shape[1:] and values.ndim:
-            self._batch = len(values)
+            self.batch = len(values)
         shape = self._shape(tensor)
         sizes, wanted = ([size for size in each if size != 1] for each in (values.shape, shape))
         if sizes != wanted and [values.size] != wanted:
@@ -245,12 +290,18 @@ class Walk:
         """Weights stored as float16 reach their layer through one that makes float32 of them."""
         if len(node.inputs) != 1:
             return False
-        source, result = (self._graph.tensors[index] for index in (*node.inputs, node.output))
+        source, result = (self.graph.tensors[index] for index in (*node.inputs, node.output))
         if (source.dtype, result.dtype) != ("float16", "float32") or source.data is None:
             return False
         self._values[node.output] = source.data.astype(np.float32)
         self._origins[node.output] = "a float16 constant of the model"
         return True
+
+
+def _is_series(values: Array, tensor: ModelTensor) -> bool:
+    """Whether its first axis counts invokes, as the only one more than the model takes."""
+    sizes, wanted = ([size for size in each if size != 1] for each in (values.shape, tensor.shape))
+    return values.ndim > 0 and len(values) > 1 and sizes[1:] == wanted
 
 
 def _check_usable(tensor: ModelTensor, role: str) -> None:

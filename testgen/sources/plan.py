@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError
 from testgen.limits import MAX_CASES, MAX_PLAN_BYTES, LimitError
-from testgen.model.parameters import DATA, FLAG, INTEGER, Kind, Parameter, choice
+from testgen.model.parameters import DATA, FLAG, INTEGER, RANGE, Kind, Parameter, choice
 from testgen.ops import OPERATORS, spec_named
 from testgen.ops.rounding_rules import ROUNDING
 from testgen.runtimes import RUNTIMES
@@ -63,6 +63,8 @@ _OF_OPERATORS = (
 _OF_MODELS = (
     Parameter("model", _PATH, ""),
     Parameter("input_data", _PATH, ""),
+    Parameter("input_range", RANGE, ""),
+    Parameter("whole", FLAG, ""),
     Parameter("layers", _ANY, ""),
     Parameter("fit", Kind("", "a target in quotes", _text), ""),
 )

@@ -1,7 +1,7 @@
 """Reads a .tflite file's main graph, and says what any other file is."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,6 +33,9 @@ _OTHER_FORMATS = (
     (b"<", "a web page or XML. Download the model itself"),
 )
 
+BuiltinWith = Callable[[int], Builtin | None]
+"""From an opcode to its Builtin, if testgen has the operator."""
+
 
 class Node(NamedTuple):
     code: int
@@ -46,6 +49,10 @@ class Node(NamedTuple):
     """Why its options cannot be read. Empty if they can."""
 
     @property
+    def is_custom(self) -> bool:
+        return _OPCODE_NAMES.get(self.code) == "CUSTOM"
+
+    @property
     def output(self) -> int:
         return self.outputs[0]
 
@@ -54,6 +61,7 @@ class Graph(NamedTuple):
     tensors: list[ModelTensor]
     nodes: list[Node]
     inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
     other_subgraphs: int
 
 
@@ -66,11 +74,11 @@ def read_file(path: Path) -> bytes:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
 
 
-def read_graph(data: bytes, name: str, builtins: Mapping[int, Builtin]) -> Graph:
+def read_graph(data: bytes, name: str, builtin_with: BuiltinWith) -> Graph:
     if data[4:8] != b"TFL3":
         raise InputError(f"{name} is not a .tflite model. It is {_what_it_is(data)}.")
     try:
-        graph = _graph(data, builtins)
+        graph = _graph(data, builtin_with)
     except InputError as error:
         raise type(error)(f"{name} {error}") from None
     except _DAMAGE:
@@ -102,7 +110,7 @@ def _what_it_is(data: bytes) -> str:
     return next(known, "of no format that testgen knows")
 
 
-def _graph(data: bytes, builtins: Mapping[int, Builtin]) -> Graph:
+def _graph(data: bytes, builtin_with: BuiltinWith) -> Graph:
     model = tflite.Model.GetRootAs(data)
     if model.SubgraphsLength() == 0:
         raise ValueError
@@ -114,15 +122,19 @@ def _graph(data: bytes, builtins: Mapping[int, Builtin]) -> Graph:
         if number > most:
             raise LimitError(f"has {number:,} {unit}, beyond the limit of {most:,}.")
     tensors = read_tensors(data, model, graph)
-    nodes = [_node(model, graph.Operators(index), builtins) for index in range(layers)]
-    inputs = numbers(graph.InputsAsNumpy())
-    used = [*inputs, *(index for node in nodes for index in (*node.inputs, *node.outputs))]
+    nodes = [_node(model, graph.Operators(index), builtin_with) for index in range(layers)]
+    inputs, outputs = numbers(graph.InputsAsNumpy()), numbers(graph.OutputsAsNumpy())
+    used = [
+        *inputs,
+        *outputs,
+        *(index for node in nodes for index in (*node.inputs, *node.outputs)),
+    ]
     if not all(-1 <= index < count for index in used) or -1 in inputs:
         raise ValueError
-    return Graph(tensors, nodes, inputs, model.SubgraphsLength() - 1)
+    return Graph(tensors, nodes, inputs, outputs, model.SubgraphsLength() - 1)
 
 
-def _node(model: Any, operator: Any, builtins: Mapping[int, Builtin]) -> Node:
+def _node(model: Any, operator: Any, builtin_with: BuiltinWith) -> Node:
     if operator.OpcodeIndex() >= model.OperatorCodesLength():
         raise ValueError
     entry = model.OperatorCodes(operator.OpcodeIndex())
@@ -133,7 +145,7 @@ def _node(model: Any, operator: Any, builtins: Mapping[int, Builtin]) -> Node:
     if name == "CUSTOM":
         name = (entry.CustomCode() or b"custom").decode(errors="replace")[:80]
     table, obstacle = operator.BuiltinOptions(), ""
-    options_type, fields = builtins[code].table if code in builtins else (0, {})
+    options_type, fields = builtin.table if (builtin := builtin_with(code)) else (0, {})
     if fields and table is not None:
         if operator.BuiltinOptionsType() != options_type:
             table, obstacle = None, f"its options are not those of {name}"

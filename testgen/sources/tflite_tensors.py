@@ -43,6 +43,7 @@ class ModelTensor(NamedTuple):
     """Whether the model has values for it, even if they cannot be read."""
     obstacle: str
     """Why no case can use it, to follow "its filter". Empty if one can."""
+    name: str
 
     @property
     def dynamic_batch(self) -> bool:
@@ -138,6 +139,7 @@ def _tensor(data: bytes, model: Any, tensor: Any, may_be_compressed: bool) -> Mo
         is_variable=bool(tensor.IsVariable()),
         is_stored=external or raw is not None,
         obstacle=obstacle,
+        name=(tensor.Name() or b"").decode(errors="replace"),
     )
 
 

@@ -48,6 +48,15 @@ class TensorEntry(TensorShape):
     convention: str = "tflite"
 
 
+class ModelEntry(Struct):
+    """Of a whole model. Its file is the array `<case>/model`."""
+
+    bytes: Size
+    layers: tuple[str, ...]
+    operators: tuple[str, ...]
+    multiplications: Annotated[int, Meta(ge=0)]
+
+
 class CaseEntry(Struct):
     name: str
     operator: str
@@ -60,6 +69,7 @@ class CaseEntry(Struct):
     origin: dict[str, str] = {}
     steps: Size | None = None
     special: bool = False
+    model: ModelEntry | None = None
 
 
 class SkippedEntry(Struct):

@@ -15,12 +15,19 @@ import msgspec
 import numpy as np
 
 from testgen.errors import InputError
-from testgen.limits import MAX_MANIFEST_BYTES, check_bytes, check_size, check_suite_size
+from testgen.limits import (
+    MAX_MANIFEST_BYTES,
+    MAX_MODEL_BYTES,
+    check_bytes,
+    check_size,
+    check_suite_size,
+)
 from testgen.model.case import Case, Skipped
 from testgen.model.operator import Operator
 from testgen.model.parameters import given_path
 from testgen.model.ports import check_filled, each_named
 from testgen.model.tensor import Tensor
+from testgen.model.whole_model import WholeModel
 from testgen.ops import spec_named
 from testgen.quant.arrays import FLOAT32_MAX
 from testgen.quant.rounding import rounding_named
@@ -125,7 +132,7 @@ def _cases(manifest: Manifest, vectors: Vectors, path: Path) -> Iterator[Case]:
     parsed: dict[tuple[str, str, str], Any] = {}
     for entry in manifest.cases:
         with _damage_reported(f"{path}, case {entry.name!r},"):
-            operator = spec_named(entry.operator).operator
+            operator = WholeModel if entry.model else spec_named(entry.operator).operator
             case = _case(entry, operator, _params(entry.params, operator, parsed), vectors)
         yield case
 
@@ -158,6 +165,8 @@ def _case(
         params["clamp"] = tuple(map(float, params["clamp"]))
     if not 0 <= entry.tolerance <= FLOAT32_MAX:
         raise InputError("Its tolerance is not a finite number from 0.")
+    if entry.model is not None:
+        return _whole_model(entry, params, tensors, vectors)
     configured = operator.from_params(params, tensors)
     rounding = configured.usual_rounding(tensors) and rounding_named(entry.rounding)
     case = Case(
@@ -166,6 +175,21 @@ def _case(
     if case.steps != entry.steps:
         raise InputError("Its steps do not fit its shapes.")
     return case
+
+
+def _whole_model(
+    entry: CaseEntry, params: dict[str, Any], tensors: dict[str, Tensor], vectors: Vectors
+) -> Case:
+    assert entry.model is not None
+    size, layers, operators, multiplications = msgspec.structs.astuple(entry.model)
+    check_bytes("Its model", size, MAX_MODEL_BYTES)
+    data = vectors.array(f"{entry.name}/model", "uint8", (size,)).tobytes()
+    operators = tuple(spec_named(name).operator.name for name in operators)
+    lengths = {len(params.get(name, ())) for name in ("index", "writer", "last_reader", "is_state")}
+    if lengths != {params.get("tensor_count")} or params.get("layer_count") != len(layers):
+        raise InputError("Its params do not fit its layers.")
+    model = WholeModel(data, layers, operators, multiplications)
+    return Case(entry.name, model, params, tensors, None, entry.tolerance, entry.aims, entry.origin)
 
 
 def _tensor(entry: TensorEntry, vectors: Vectors, key: str, special: bool) -> Tensor:

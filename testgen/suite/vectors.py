@@ -13,6 +13,7 @@ import numpy as np
 
 from testgen.errors import InputError
 from testgen.model.case import Case
+from testgen.model.whole_model import WholeModel
 from testgen.quant.arrays import Array
 from testgen.render import MARKER
 from testgen.sources.npy import read_npy
@@ -30,10 +31,10 @@ def vectors_file(cases: Iterable[Case]) -> tuple[bytes, str]:
     buffer, checksum = io.BytesIO(), 0
     with zipfile.ZipFile(buffer, "w") as archive:
         for case in cases:
-            for name, tensor in case.tensors.items():
+            for name, array in _arrays(case).items():
                 entry = zipfile.ZipInfo(f"{case.name}/{name}.npy")
                 entry.create_system, entry.external_attr = 3, 0o644 << 16
-                values = tensor.data.astype(tensor.data.dtype.newbyteorder("<"), copy=False)
+                values = array.astype(array.dtype.newbyteorder("<"), copy=False)
                 archive.writestr(
                     entry, _npy_header(values.dtype.str, values.shape) + values.tobytes()
                 )
@@ -41,6 +42,13 @@ def vectors_file(cases: Iterable[Case]) -> tuple[bytes, str]:
         stamp = f"{checksum:08x}"
         archive.comment = f"{MARKER} {stamp}".encode()
     return buffer.getvalue(), stamp
+
+
+def _arrays(case: Case) -> dict[str, Array]:
+    arrays = {name: tensor.data for name, tensor in case.tensors.items()}
+    if isinstance(case.operator, WholeModel):
+        arrays["model"] = np.frombuffer(case.operator.data, np.uint8)
+    return arrays
 
 
 class Vectors:

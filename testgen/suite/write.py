@@ -8,6 +8,7 @@ from typing import Any
 from testgen.limits import MAX_MANIFEST_BYTES, check_bytes
 from testgen.model.case import Case
 from testgen.model.tensor import Tensor
+from testgen.model.whole_model import WholeModel
 from testgen.render import MARKER
 from testgen.render.sources import suite_sources
 from testgen.runtimes import runtime_named
@@ -83,11 +84,17 @@ def _case_entry(case: Case) -> dict[str, Any]:
         **({"origin": dict(case.origin)} if case.origin else {}),
         **({"steps": case.steps} if case.steps else {}),
         **({"special": True} if case.special else {}),
+        **({"model": _model_entry(case.operator)} if isinstance(case.operator, WholeModel) else {}),
         "params": {
             p.name: case.params[p.name] for p in case.operator.params if p.name in case.params
         },
         "tensors": {name: _tensor_entry(tensor) for name, tensor in case.tensors.items()},
     }
+
+
+def _model_entry(model: WholeModel) -> dict[str, Any]:
+    sizes = {"bytes": len(model.data), "multiplications": model.multiplications}
+    return {**sizes, "layers": model.layer_names, "operators": model.operators}
 
 
 def _tensor_entry(tensor: Tensor) -> dict[str, Any]:

@@ -25,7 +25,13 @@ void CallWatched(Adapter adapter, const Arguments& arguments, const Watching& wa
 uint64_t LastCost();
 size_t LastPeakStack();  // 0 if it was not measured.
 
-// The rest is for platforms.
+// For the adapter of a whole model, which calls kernels itself.
+bool IsFirstRun();
+void SetCost(uint64_t cost);
+// For the rest of this call, `lend` serves every request for memory. Null skips the case.
+void ServeMemoryFrom(void* (*lend)(size_t bytes));
+
+// The rest is for platforms, and for that adapter.
 
 // Ends the running kernel with this verdict. Returns only if no kernel was running, or if it
 // overwrote the harness's part of the stack.

@@ -18,6 +18,8 @@ struct Expected {
   int32_t step;
 };
 
+bool UserGaveTolerance();
+
 // Before each run of a case, so that its largest error is sent afresh.
 void BeginComparing();
 

@@ -9,6 +9,9 @@ namespace testgen {
 
 size_t ElementBytes(const testgen_tensor& tensor);  // At least 1.
 
+// Fills it with zeros, or with its zero point.
+void ResetState(const testgen_tensor& tensor, uint8_t* state, size_t bytes);
+
 // A case's tensors in the order of Ports, whether it lists them or has only the named fields.
 class Tensors {
  public:

@@ -1451,6 +1451,44 @@ typedef struct {
 TESTGEN_API testgen_status testgen_zeros_like(
     const testgen_call* call, const testgen_zeros_like_params* params);
 
+typedef struct {
+  /* They run in the model's order. */
+  int32_t layer_count;
+  /* Of those that are no constants. The lists have an entry for each. */
+  int32_t tensor_count;
+  /* In the model. */
+  const int32_t* index;
+  /* The layer that writes it, or -1 for an input of the model. */
+  const int32_t* writer;
+  /* `layer_count` for an output of the model, and for a state. */
+  const int32_t* last_reader;
+  /* Whether it must last from one invoke to the next. */
+  const int32_t* is_state;
+  /* Its size. */
+  const int32_t* bytes;
+  /* Its place in the arena, for a runtime that plans none itself. */
+  const int32_t* offset;
+  /* 1 to judge it by its checksum, 2 by its samples, or else 0. */
+  const int32_t* check;
+  /* For each invoke, 31 bits of each tensor's CRC-32. */
+  const int32_t* checksum;
+  /* For each invoke, 16 evenly spread values of each. */
+  const float* samples;
+  /* Of its samples. */
+  const float* tolerance;
+  /* For each output of the model. Its inputs come first. */
+  const int32_t* output_place;
+  /* What those offsets take. */
+  int32_t arena_bytes;
+  /* About what an interpreter needs for its records of the layers. */
+  int32_t record_bytes;
+  /* Ample for any one layer. */
+  int32_t scratch_bytes;
+} testgen_model_params;
+
+TESTGEN_API testgen_status testgen_model(
+    const testgen_call* call, const testgen_model_params* params);
+
 /* clang-format on */
 
 #endif /* TESTGEN_OPERATORS_H_ */

@@ -1,20 +1,11 @@
-// Runs a case's one-operator model through MicroInterpreter. Every TFLite Micro name is here.
+// Runs a case's one-operator model through MicroInterpreter.
 #include <initializer_list>
 
-#include "tensorflow/lite/micro/kernels/kernel_util.h"
-#include "tensorflow/lite/micro/micro_interpreter.h"
-#include "tensorflow/lite/micro/micro_mutable_op_resolver.h"
-#include "tensorflow/lite/schema/schema_generated.h"
-#include "testgen/operators.h"
+#include "library.h"
 
 namespace {
 
-// Releases differ in which of the two namespaces holds the interpreter.
-using namespace tflite;
-using namespace tflite::micro;
-
 using Resolver = MicroMutableOpResolver<1>;
-using Stage = TfLiteStatus (*)(TfLiteContext*, TfLiteNode*);
 
 const int kMostScratchBuffers = 12;  // For one operator, as TFLite Micro has it.
 
@@ -195,20 +186,6 @@ void Intercept(const Registration* found, const testgen_call& call, const Builti
   registration.invoke = Invoke;
 }
 
-// TF_LITE_STATIC_MEMORY reorders TfLiteTensor, and a mismatch still links.
-bool LayoutMatches(const TfLiteTensor* input, const testgen_call& call) {
-  return input != nullptr && input->bytes == testgen_bytes(&call.input) &&
-         input->allocation_type == kTfLiteArenaRw;
-}
-
-const char kLayoutMismatch[] =
-#ifdef TF_LITE_STATIC_MEMORY
-    "TF_LITE_STATIC_MEMORY is defined here, and the library was built without it. Drop the define";
-#else
-    "the library was built with TF_LITE_STATIC_MEMORY, which is not defined here. "
-    "Add --define TF_LITE_STATIC_MEMORY";
-#endif
-
 size_t BytesOf(const testgen_tensor* tensors, int count) {
   size_t bytes = 0;
   for (int n = 0; n < count; ++n) bytes += testgen_bytes(&tensors[n]);
@@ -257,7 +234,7 @@ testgen_status Interpret(const testgen_call& call, Resolver& resolver, const Bui
     if (!kernel.refused) SkipIfArenaIsCutShort();
     return testgen_because(TESTGEN_REFUSED, "AllocateTensors() failed");
   }
-  if (!LayoutMatches(interpreter.input(0), call)) {
+  if (!LayoutMatches(interpreter.input(0), testgen_bytes(&call.input))) {
     return testgen_because(TESTGEN_MISCONFIGURED, kLayoutMismatch);
   }
   if (interpreter.Invoke() != kTfLiteOk) return testgen_because(TESTGEN_REFUSED, "Invoke() failed");
