@@ -45,7 +45,7 @@ function addDetail(parent, entry) {
   const detail = add(parent, "div", "", "detail");
   const words = add(detail, "div");
   if (entry.text) add(words, "pre", entry.text);
-  add(words, "pre", run.rerun + entry.word, "command");
+  if (run.rerun) add(words, "pre", run.rerun + entry.word, "command");
   if (!entry.maps) return;
   const maps = add(detail, "div", "", "maps");
   entry.maps.forEach((map) => addMap(maps, map));
@@ -61,6 +61,24 @@ function addFinding(finding, index) {
   add(article, "p", `A typical one is ${finding.cases[0]}.`);
   addDetail(article, byName.get(finding.cases[0]));
   add(byId("finding"), "option", `finding ${index + 1}`).value = index;
+}
+
+function addLayers() {
+  const section = byId("layers");
+  add(section, "h2", "Error by layer");
+  add(section, "p", "Red is the layer's own largest error, given the device's input. " +
+                    "Grey is the largest with all that earlier layers added.");
+  const errors = run.layers.flatMap(([, ...both]) => both.map(Number)).filter(Number.isFinite);
+  const largest = errors.reduce((a, b) => Math.max(a, b), 0) || 1;
+  for (const [name, own, total] of run.layers) {
+    const row = add(section, "div", "", "layer");
+    add(row, "span", name, byName.get(name).status);
+    add(row, "span", total === null ? "not dumped" : `${own ?? "?"} own, ${total} in all`, "number");
+    const bars = add(row, "div");
+    for (const [error, kind] of [[total, "total"], [own, "own"]]) {
+      add(bars, "div", "", kind).style.width = `${error === "inf" ? 100 : 100 * error / largest}%`;
+    }
+  }
 }
 
 function costOf(entry) {
@@ -117,6 +135,7 @@ for (const [key, heading] of MEASURES) {
   add(byId("order"), "option", `by ${heading.toLowerCase()}`).value = key;
 }
 run.notes.forEach((note) => add(byId("notes"), "p", note));
+if (run.layers.length) addLayers();
 if (run.findings.length) add(byId("findings"), "h2", "Findings");
 run.findings.forEach(addFinding);
 for (const status of URGENCY) {

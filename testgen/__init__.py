@@ -20,11 +20,13 @@ _HOMES = {
     "ToolError": "errors",
     "UnsupportedError": "errors",
     "compare_conventions": "api.compare",
+    "diff_model": "api.diff",
     "flash_suite": "api.run",
     "from_model": "api.from_model",
     "generate": "api.generate",
     "generate_all": "api.all",
     "grow_suite": "api.grow",
+    "hunt_graph": "api.hunt_graph",
     "hunt_operator": "api.hunt",
     "mutate_kernel": "api.mutate",
     "pack_nibbles": "quant.small_floats",
@@ -44,12 +46,14 @@ if TYPE_CHECKING:
     from testgen.api.all import generate_all as generate_all
     from testgen.api.all import run_all as run_all
     from testgen.api.compare import compare_conventions as compare_conventions
+    from testgen.api.diff import diff_model as diff_model
     from testgen.api.from_model import from_model as from_model
     from testgen.api.generate import generate as generate
     from testgen.api.generate import write_suite as write_suite
     from testgen.api.grow import grow_suite as grow_suite
     from testgen.api.hunt import hunt_operator as hunt_operator
     from testgen.api.hunt import shrink_case as shrink_case
+    from testgen.api.hunt_graph import hunt_graph as hunt_graph
     from testgen.api.mutate import mutate_kernel as mutate_kernel
     from testgen.api.plan import run_plan as run_plan
     from testgen.api.run import flash_suite as flash_suite

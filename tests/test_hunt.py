@@ -103,7 +103,7 @@ def assert_no_false_alarm(operator, runtime, cases, **options):
     assert not Path("found/manifest.json").exists()
     edited = list(drawn_and_edited(operator, runtime))
     assert len(edited) >= 16
-    with api._Job(result, runtime, options, print).started(edited[0]) as (_, runner, _):
+    with api.HuntJob(result, runtime, options, print).started(edited[0]) as (_, runner, _):
         results = [(case.describe(), runner.run(case)) for case in edited]
     assert [(case, each.message) for case, each in results if each.status != "passed"] == []
 

@@ -25,9 +25,17 @@ _SHADES = 9
 
 
 def page_html(
-    run: RunResult, cases: Sequence[Case], title: str, rerun: str, summary: str | None = None
+    run: RunResult,
+    cases: Sequence[Case],
+    title: str,
+    rerun: str,
+    summary: str | None = None,
+    layer_errors: Sequence[tuple[str, float | None, float | None]] = (),
 ) -> bytes:
-    """`rerun` is a command that lacks only a case's name."""
+    """`rerun` is a command that lacks only a case's name.
+
+    `layer_errors` has each layer's name, its own largest error, and that with earlier layers'.
+    """
     by_name = {case.name: case for case in cases}
     numbers = {id(finding): index for index, finding in enumerate(run.findings)}
     notes = [measures.tolerance_summary(run), measures.memory_summary(run), *run.notes]
@@ -41,6 +49,10 @@ def page_html(
         "rerun": rerun,
         "findings": [{"lines": each.lines(), "cases": each.cases} for each in run.findings],
         "coverage": annotated_sources(run.coverage) if run.coverage else [],
+        "layers": [
+            [name, *(None if each is None else measures.number_text(each) for each in errors)]
+            for name, *errors in layer_errors
+        ],
         "cases": [
             _entry(result, by_name.get(result.name), numbers.get(id(result.finding)), run.tolerance)
             for result in run.results

@@ -104,8 +104,8 @@ def _dtypes_by_operator(
     runtime: Runtime, operators: Names, dtype: Names, extended: bool
 ) -> dict[str, list[str]]:
     """An operator that was asked for by name may not be left out silently."""
-    asked = [SUITE_OPTIONS["dtype"].parse(each) for each in _listed(dtype)]
-    named = [spec_named(each.strip()).operator.name for each in _listed(operators)]
+    asked = [SUITE_OPTIONS["dtype"].parse(each) for each in listed(dtype)]
+    named = [spec_named(each.strip()).operator.name for each in listed(operators)]
     if (dtype is not None and not asked) or (operators is not None and not named):
         raise InputError("A list of dtypes or operators is empty. Name some, or leave it out.")
     found = {}
@@ -124,7 +124,7 @@ def _dtypes_by_operator(
     return found
 
 
-def _listed(names: Names) -> Sequence[str]:
+def listed(names: Names) -> Sequence[str]:
     return names.split(",") if isinstance(names, str) else names or ()
 
 

@@ -48,7 +48,7 @@ from testgen.suite import MANIFEST, Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
 
-_USUAL_SECONDS = 60
+USUAL_SECONDS = 60
 # Shrinking a hang waits this long at every step.
 _USUAL_TIMEOUT = 1
 _LONGEST_HISTORY = 4096
@@ -117,10 +117,9 @@ def hunt_operator(
     **options: Any,
 ) -> HuntResult:
     """The arguments are the options of `testgen hunt`."""
-    with _reporting(f"hunt {operator}", options) as finish:
+    with reporting(f"hunt {operator}", options) as finish:
         spec, chosen = spec_named(operator), runtime_named(runtime)
-        if (seconds is not None and not seconds > 0) or (cases is not None and cases < 1):
-            raise InputError("--seconds and --cases must be above 0.")
+        check_budget(seconds, cases)
         given = [(option, options.pop(option.name, None)) for option in pinnable(spec)]
         pinned = {option.name: option.parse(value) for option, value in given if value is not None}
         formats = chosen_formats(spec.operator, chosen, dtype, bias_bits, None)
@@ -132,8 +131,8 @@ def hunt_operator(
             else given_path("--out", out)
         )
         example = drawing.case(0)
-        job = _Job(HuntResult(folder, seed), runtime, options, say)
-        tally, limit = job.result.tally, _USUAL_SECONDS if cases is seconds is None else seconds
+        job = HuntJob(HuntResult(folder, seed), runtime, options, say)
+        tally, limit = job.result.tally, USUAL_SECONDS if cases is seconds is None else seconds
 
         def history(case: Case) -> list[Case]:
             return list(map(drawing.case, range(tally.numbers[case.name])[-_LONGEST_HISTORY:]))
@@ -169,7 +168,7 @@ def shrink_case(
     folder: PathName, case: str, out: PathName | None = None, *, say: Say = print, **options: Any
 ) -> HuntResult:
     """The arguments are those of `testgen shrink`."""
-    with _reporting(f"shrink {case}", options) as finish:
+    with reporting(f"shrink {case}", options) as finish:
         with opened(given_path("The suite's folder", folder)):
             suite = read_suite(folder)
         names = select(suite.names, [case], asked="The name")
@@ -184,7 +183,7 @@ def shrink_case(
         result = HuntResult(usual if out is None else given_path("--out", out), suite.seed)
         before = suite.cases[: suite.cases.index(chosen)]
         earlier = [each for each in before if each.operator.name == chosen.operator.name]
-        with _Job(result, suite.runtime, options, say).started(chosen) as (_, stream, sorter):
+        with HuntJob(result, suite.runtime, options, say).started(chosen) as (_, stream, sorter):
             outcome = stream.run(chosen)
             if outcome.status is Status.PASSED and earlier:
                 stream.close()
@@ -198,8 +197,13 @@ def shrink_case(
         return finish(result)
 
 
+def check_budget(seconds: float | None, cases: int | None) -> None:
+    if (seconds is not None and not seconds > 0) or (cases is not None and cases < 1):
+        raise InputError("--seconds and --cases must be above 0.")
+
+
 @contextmanager
-def _reporting(title: str, options: dict[str, Any]) -> Iterator[Callable[[HuntResult], HuntResult]]:
+def reporting(title: str, options: dict[str, Any]) -> Iterator[Callable[[HuntResult], HuntResult]]:
     """Gives the function that writes a result as JSON. The job itself writes the page."""
     target = str(options.get("target") or options.get("board") or "host")
     page = ReportFiles(title, html=options.get("html"))
@@ -213,7 +217,7 @@ def _reporting(title: str, options: dict[str, Any]) -> Iterator[Callable[[HuntRe
         yield finish
 
 
-class _Job:
+class HuntJob:
     """What a hunt and a shrink share: the runner before, and the files after."""
 
     def __init__(self, result: HuntResult, runtime: str, options: dict[str, Any], say: Say) -> None:
@@ -253,6 +257,11 @@ class _Job:
             except ToolError as error:
                 self.result.error = str(error)
         self._write(sorter, platform, builds / f"series-{name}")
+
+    @property
+    def rerun(self) -> str:
+        """The command that runs a saved case, up to its name."""
+        return rerun_command(self.result.folder, self._place, self._settings)
 
     def traced(self) -> Built | None:
         """The runner with hooks in the kernel, if it can be built so."""
@@ -320,7 +329,7 @@ class _Job:
             )
         if sorter.slow:
             result.notes.append(f"{len(sorter.slow)} case(s) timed out once, and then passed.")
-        rerun = rerun_command(result.folder, self._place, self._settings)
+        rerun = self.rerun
         saved = [bug for bug in result.bugs if bug.reproduces]
         if saved:
             cases = (case for bug in saved for form in bug.forms for case in form.series)

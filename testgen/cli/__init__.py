@@ -16,6 +16,7 @@ from testgen.ops import OPERATORS
 _COMMANDS = {
     "all": ("all", "Write the default suite of every operator that a runtime has."),
     "from-model": ("from_model", "Write one case for each layer of a model."),
+    "diff": ("diff", "Find the first wrong layer in tensors dumped from a device."),
     "plan": ("plan", "Write the suites that a plan file lists."),
     "run": ("run", "Build a suite and run it."),
     "flash": ("flash", "Build a suite, flash it to a board and collect the results."),

@@ -52,8 +52,43 @@ def _shared_options(usual_out: str) -> list[Option]:
     ]
 
 
+def _budget_options() -> list[Option]:
+    return [
+        option("--seconds", type=float, metavar="N", help="Search this long.  [default: 60]"),
+        option("--cases", type=int, metavar="N", help="Try this many cases."),
+        option("--seed", type=int, metavar="N", help="[default: a new one, which is printed]"),
+    ]
+
+
+def _graph_command() -> click.Command:
+    from testgen.api.hunt_graph import hunt_graph
+
+    options = [
+        option("--runtime", metavar="NAME", help="One with an interpreter.  [default: tflm]"),
+        *_budget_options(),
+        option(
+            "--dtype", metavar="TYPE,...", help="Of the first input.  [default: int8,int16,float32]"
+        ),
+        option("--operators", metavar="NAME,...", help="Only these operators."),
+        rounding_option(),
+        *_shared_options("hunt-graph-<runtime>"),
+    ]
+    return HeadedCommand(
+        "graph",
+        callback=partial(_hunt, "graph", hunt_graph),
+        params=[*options],
+        help="Search for failing graphs of 2 to 10 layers, and shrink them.\n\n\b\nExample:\n"
+        "  testgen hunt graph --seconds 30 --runtime-root ~/tflite-micro",
+    )
+
+
 class _Operators(OperatorGroup):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return ["graph", *super().list_commands(ctx)]
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name == "graph":
+            return _graph_command()
         spec = spec_named(cmd_name)
         bias_bits = option("--bias-bits", type=int, metavar="64|32", help="Of int16 cases.")
         pins = (p._replace(help=p.help.partition("  [")[0], default=None) for p in pinnable(spec))
@@ -61,9 +96,7 @@ class _Operators(OperatorGroup):
             option(
                 "--runtime", metavar="NAME", help=f"{', '.join(RUNTIMES)}.  [default: reference]"
             ),
-            option("--seconds", type=float, metavar="N", help="Search this long.  [default: 60]"),
-            option("--cases", type=int, metavar="N", help="Try this many cases."),
-            option("--seed", type=int, metavar="N", help="[default: a new one, which is printed]"),
+            *_budget_options(),
             option("--dtype", metavar="TYPE,...", help="[default: all that the runtime has]"),
             *[bias_bits] * bool(spec.operator.bias_widths),
             rounding_option(),
@@ -73,7 +106,7 @@ class _Operators(OperatorGroup):
         ]
         return HeadedCommand(
             cmd_name,
-            callback=partial(_hunt, cmd_name),
+            callback=partial(_hunt, cmd_name, partial(hunt_operator, cmd_name)),
             params=[*options],
             help=f"Search for failing {spec.operator.__name__} cases, and shrink them. A shape "
             "option pins that size or setting; the others are random.\n\n\b\nExample:\n"
@@ -86,6 +119,7 @@ def hunt_command() -> None:
     """Search for failing cases, and shrink them.
 
     `testgen hunt OPERATOR --help` lists the options, such as --runtime, --seconds and --target.
+    `testgen hunt graph` searches among small graphs of several operators.
 
     \b
     Example:
@@ -93,14 +127,14 @@ def hunt_command() -> None:
     """
 
 
-def _hunt(operator: str, **values: Any) -> None:
+def _hunt(what: str, search: Callable[..., HuntResult], **values: Any) -> None:
     gc.set_threshold(10_000)  # Unlike other commands, it runs long enough to pile up cycles.
 
     def hunt(**options: Any) -> HuntResult:
         with _progress() as progress:
-            return hunt_operator(operator, progress=progress, say=say, **options)
+            return search(progress=progress, say=say, **options)
 
-    _on_each_target(f"hunt {operator}", hunt, given(values))
+    _on_each_target(f"hunt {what}", hunt, given(values))
 
 
 @click.command(

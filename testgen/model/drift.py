@@ -16,7 +16,7 @@ from testgen.quant.arrays import Array, largest_finite
 from testgen.quant.bounds import distance
 from testgen.quant.exact import UNIT_ROUNDOFF, rounded_up
 
-_RUNS = 2
+_RUNS = 4
 _MARGIN = 4
 # Only a code that lies near a tie can come out otherwise, so one in so many is moved.
 _CODES_PER_MOVED_ONE = 16
@@ -76,9 +76,10 @@ def _own_tolerances(network: Network, trace: Trace) -> dict[int, float]:
 
 def _disturbed(case: Case, name: str, error: float, number: int) -> Array:
     tensor = case.tensors[name]
-    key = hashlib.shake_128(f"{case.name}/{name}/{number}/".encode() + tensor.data.tobytes()[:64])
+    key = hashlib.shake_128(f"{case.name}/{name}/{number // 2}".encode())
     chance = np.frombuffer(key.digest(tensor.data.size), np.uint8).reshape(tensor.shape)
-    signs = np.where(chance & 128, 1, -1)
+    # Runs come in pairs of opposite signs, so that a value near a jump crosses it in one.
+    signs = np.where(chance & 128, 1, -1) * (-1) ** number
     if tensor.dtype != "float32":
         steps = signs * int(error) * (chance % _CODES_PER_MOVED_ONE == 0)
         return case.clamped(tensor.data + steps, name)

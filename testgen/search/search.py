@@ -11,13 +11,13 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from multiprocessing.connection import Connection
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from testgen.analysis.error_size import largest_error
 from testgen.errors import TestgenError, ToolError
 from testgen.model.case import Case
 from testgen.run.results import CaseResult, Status
-from testgen.search.drawing import Drawing
+from testgen.runtimes import Runtime
 from testgen.search.stream import Parcel, Stream
 from testgen.search.wire import payload_of
 
@@ -27,6 +27,12 @@ _PASSES = 300
 
 _BATCH = 16
 _MOST_WORKERS = 8
+
+
+class Drawer(Protocol):
+    runtime: Runtime
+
+    def case(self, number: int) -> Case: ...
 
 
 class Failure(NamedTuple):
@@ -56,7 +62,7 @@ class Tally:
 
 def search(
     stream: Stream,
-    drawing: Drawing,
+    drawing: Drawer,
     tally: Tally,
     seconds: float | None,
     cases: int | None,
@@ -86,7 +92,7 @@ def search(
                 return
 
 
-def _parcels(drawing: Drawing, cases: int | None) -> Generator[Parcel, None, None]:
+def _parcels(drawing: Drawer, cases: int | None) -> Generator[Parcel, None, None]:
     """Drawing takes longer than running, so every core draws. Batches come back in turns."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     count, forking = min(cores or 1, _MOST_WORKERS), multiprocessing.get_context("fork")
@@ -124,7 +130,7 @@ def _received(end: Connection) -> list[bytes]:
 
 
 def _draw(
-    drawing: Drawing, starts: range, limit: int, end: Connection, others: deque[Connection]
+    drawing: Drawer, starts: range, limit: int, end: Connection, others: deque[Connection]
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

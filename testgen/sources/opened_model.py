@@ -24,7 +24,12 @@ class OpenedModel(NamedTuple):
 
 
 def open_model(
-    path: Path, input_data: Any, input_range: Any, dtype: str | None, seed: int
+    path: Path,
+    input_data: Any,
+    input_range: Any,
+    dtype: str | None,
+    seed: int,
+    may_convert: bool = True,
 ) -> OpenedModel:
     sources = list(
         map(DATA.parse, input_data if isinstance(input_data, list | tuple) else [input_data])
@@ -47,6 +52,8 @@ def open_model(
         ]
 
     if keras_model.needs_converting(path):
+        if not may_convert:
+            raise InputError(f"{path} is no .tflite file. Give the one that the device runs.")
         data = keras_model.converted(path, _DTYPE.parse(dtype), values, seed)
     elif dtype is not None:
         raise InputError("--dtype is for a model that must be converted. Drop it.")
