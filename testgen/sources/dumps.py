@@ -109,7 +109,7 @@ def _index_named(name: str, graph: Graph) -> int | None:
         ]
         side = _SIDE.search(found[2] or "")
         indices = node.inputs if side and side[1] == "in" else node.outputs
-        return _one_of(indices, int(side and side[2] or 0), "That layer has no such tensor.")
+        return _one_of(indices, int((side and side[2]) or 0), "That layer has no such tensor.")
     return None
 
 
