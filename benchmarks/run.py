@@ -28,7 +28,8 @@ import keras, pathlib
 from testgen.sources.keras_model import converted
 keras.utils.set_random_seed(0)
 keras.applications.MobileNetV2(weights=None).save("net.keras")
-pathlib.Path("net.tflite").write_bytes(converted(pathlib.Path("net.keras"), "int8", lambda shapes: [], 0))
+model = converted(pathlib.Path("net.keras"), "int8", lambda shapes: [], 0)
+pathlib.Path("net.tflite").write_bytes(model)
 """
 
 

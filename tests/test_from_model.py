@@ -18,7 +18,7 @@ from testgen.oracles import verify
 from testgen.render.tflite import one_operator_model
 
 MODELS = {"hello_world_float": 3, "hello_world_int8": 3, "micro_speech_quantized": 4}
-MODELS["person_detect"] = 31
+MODELS |= {"person_detect": 31, "keyword_scrambled_8bit": 15, "trained_lstm_int8": 4}
 
 
 def whole_model(data, values):
@@ -85,7 +85,7 @@ def keras_files(tmp_path_factory):
 def converted(keras_files):
     from testgen.sources.keras_model import converted
 
-    return converted(keras_files / "net.keras", "int8", [], 0)
+    return converted(keras_files / "net.keras", "int8", lambda shapes: [], 0)
 
 
 def edited(data, edit):
@@ -120,22 +120,23 @@ def test_keras_files_and_saved_models_are_converted_first(keras_files, name, dty
     output = cli(f"from-model --dtype {dtype} --out s", keras_files / name)
     assert output.startswith("Wrote")
     cases = read_suite("s").cases
-    assert {case.dtype for case in cases} == {dtype}
+    # A dynamic batch makes the converter compute the transposed convolution's output shape.
+    assert {case.dtype for case in cases} == {dtype, "int32"}
     assert verify(cases, "tflite-micro").disagreed == {}
 
 
 def test_a_skipped_layer_is_listed_and_those_after_it_say_where_their_inputs_came_from(converted):
-    def make_logistic_elu(model):
+    def make_logistic_gelu(model):
         (code,) = (
             c for c in model.operatorCodes if c.builtinCode == schema.BuiltinOperator.LOGISTIC
         )
-        code.builtinCode = code.deprecatedBuiltinCode = schema.BuiltinOperator.ELU
+        code.builtinCode, code.deprecatedBuiltinCode = schema.BuiltinOperator.GELU, 127
 
-    assert "_elu: testgen has no ELU." in cli(
-        "from-model --out s", saved(edited(converted, make_logistic_elu))
+    assert "_gelu: testgen has no GELU." in cli(
+        "from-model --out s", saved(edited(converted, make_logistic_gelu))
     )
     origins = {case["operator"]: case["origin"] for case in manifest("s")["cases"]}
-    assert "_elu is skipped" in " ".join(origins["mul"].values())
+    assert "_gelu is skipped" in " ".join(origins["mul"].values())
     assert origins["softmax"]["input"].endswith("fully_connected, after a skipped layer")
 
 
@@ -178,11 +179,7 @@ def test_fit_keeps_the_weights_the_pads_and_the_edges(converted):
     assert dict(cropped.params) == dict(whole.params)
     for corner in (0, -1):
         assert np.array_equal(*(case.output.data[:, corner, corner] for case in (whole, cropped)))
-    # A dynamic batch makes the converter compute the transposed convolution's output shape.
-    results = run_suite("s", "microbit").results
-    assert {r.message for r in results if r.status != "passed"} == {
-        f"testgen has no {name}" for name in ("SHAPE", "STRIDED_SLICE", "PACK")
-    }
+    assert set(run_suite("s", "microbit").counts) == {"passed"}
 
 
 @pytest.mark.parametrize("name", [name for name in OPERATORS if name != "fake-quant"])

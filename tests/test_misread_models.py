@@ -65,13 +65,17 @@ def test_either_opcode_field_alone_names_the_operator():
     assert case.name == from_model(model.saved()).cases[0].name == "layer_00_mul"
 
 
+def test_a_softmax_keeps_its_wider_output():
+    (case,) = from_model(DATA / "softmax_int8_to_int16.tflite").cases
+    assert (case.input.dtype, case.output.dtype) == ("int8", "int16")
+
+
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
         ("external_weights", "its filter is stored outside this file"),
         ("compressed_weights", "its filter is compressed"),
         ("blockwise_int4", "its filter has blockwise quantization"),
-        ("softmax_int8_to_int16", "no softmax from int8 to int16"),
     ],
 )
 def test_files_that_need_what_testgen_lacks(name, reason):
@@ -198,11 +202,11 @@ def test_float16_weights_reach_their_layer_without_a_warning():
 
 def test_random_activations_and_unused_input_data_are_told_to_every_caller():
     model = Model()
-    model.put_before(Op.ELU, 0)
+    model.put_before(Op.GELU, 0)  # The wheel has none either.
     np.save("x.npy", model.case.input.data)
     output = cli("from-model --input-data x.npy", model.saved())
     assert "Warning: m.tflite: In 1 of 1 case(s), from layer_01_fully_connected on" in output
-    assert "random ones, since layer_00_elu is skipped" in output
+    assert "random ones, since layer_00_gelu is skipped" in output
     assert "--input-data has no effect: the values of x.npy reach no case" in output
     Path("plan.toml").write_text('[[suite]]\nmodel = "m.tflite"\nout = "s"\n')
     with pytest.warns(ModelWarning, match="random ones"):

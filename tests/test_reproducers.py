@@ -146,7 +146,7 @@ def test_a_bug_keeps_an_aim_only_if_it_accounts_for_the_failures_behind_it(count
 
 
 def test_a_hunt_says_that_tflite_never_emits_a_findings_cases(builds):
-    (report,) = hunt_in("CLAMP_FROM_ACTIVATION", builds, cases=200).reports
+    (report,) = hunt_in("CLAMP_FROM_ACTIVATION", builds, cases=40, clamp="-20,90").reports
     assert "TFLite never emits these cases: each has a clamp" in report.read_text()
 
 

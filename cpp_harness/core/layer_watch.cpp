@@ -87,15 +87,15 @@ bool LayerWatch::IsRight(int32_t place) const {
 
 void LayerWatch::Fail(Fault fault, int32_t place) const {
   static const char* const kNames[] = {"wrong", "overwritten", "lost"};
-  Record("layer-fault") << kNames[fault] << ' ' << invoke_ << ' ' << layer_ << ' ' << place;
+  Record("layer_fault") << kNames[fault] << ' ' << invoke_ << ' ' << layer_ << ' ' << place;
   static ReportRoom room;  // The outcome keeps pointing at it.
   Report cause(room);
   const bool is_wrong = fault == kWrong;
   if (fault == kLost) {
-    cause << "Tensor " << params_.index[place] << ", a state, changed before invoke " << invoke_;
+    cause << "Tensor " << params_.model_index[place] << ", a state, changed before invoke " << invoke_;
   } else {
     cause << "Layer " << layer_ << (is_wrong ? " wrote wrong values to" : " overwrote")
-          << " tensor " << params_.index[place] << " in invoke " << invoke_;
+          << " tensor " << params_.model_index[place] << " in invoke " << invoke_;
   }
   Interrupt(is_wrong ? Verdict::kWrongValues : Verdict::kStrayWrite, cause.c_str(), 0, 0);
 }

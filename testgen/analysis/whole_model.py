@@ -89,14 +89,15 @@ class _Layers:
     def changed(self, fault: LayerFault) -> Finding:
         writer, reader = (self._params[key][fault.place] for key in ("writer", "last_reader"))
         if fault.kind == "lost":
-            cause = f"{self.title(writer)} loses its state between invokes {fault.invoke - 1} and {fault.invoke}"
+            invokes = f"invokes {fault.invoke - 1} and {fault.invoke}"
+            cause = f"{self.title(writer)} loses its state between {invokes}"
             return self.finding(cause, writer, FaultClass.STATE)
         victim = writer if self._params["is_state"][fault.place] else reader
         if victim == len(self.names):
             what = "an output of the model"
         else:
             what = f"the {'state' if victim == writer else 'input'} of {self.title(victim)}"
-        tensor = self._params["index"][fault.place]
+        tensor = self._params["model_index"][fault.place]
         cause = f"{self.title(fault.layer)} overwrites tensor {tensor}, {what}"
         finding = self.finding(cause, fault.layer, FaultClass.STRAY_WRITE)
         if victim < len(self.names):

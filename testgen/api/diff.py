@@ -99,7 +99,8 @@ def _with_every_input(opened: OpenedModel, dumps: Dumps) -> OpenedModel:
     for number, index in list(enumerate(opened.graph.inputs))[len(inputs) :]:
         if len(dumps.values.get(index, ())) != math.prod(opened.graph.tensors[index].shape):
             raise InputError(
-                f"Give the model's input {number} with --input-data, or dump all of it as tensor_{index}."
+                f"Give the model's input {number} with --input-data, "
+                f"or dump all of it as tensor_{index}."
             )
         inputs.append(("its dump", dumps.values[index]))
     return opened._replace(inputs=inputs)

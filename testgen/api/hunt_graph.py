@@ -112,7 +112,7 @@ class _GraphJob(HuntJob):
             by_signature.setdefault(_signature(failure), []).append(failure)
         groups = sorted(by_signature.values(), key=len, reverse=True)
         for failures in groups[:_MOST_SHRUNK]:
-            first = min(failures, key=lambda each: len(each.case.params["index"]))
+            first = min(failures, key=lambda each: len(each.case.params["model_index"]))
             self._say(f"Shrinking {first.case.name}")
             graph = drawing.drawn(tally.numbers[first.case.name])[0]
             self.result.bugs.append(self._bug(graph, first, failures, drawing, stream))
@@ -157,7 +157,7 @@ class _GraphJob(HuntJob):
         assert result.finding is not None
         conditions = "" if reproduces else "It passed when it ran again, so no reproducer is saved."
         if reproduces and len(layers) > 1:
-            conditions = f"It needs all {len(layers)} layers: without any one of them, it fails no more in this way."
+            conditions = f"It needs all {len(layers)} layers to fail in this way."
         result.finding.conditions = conditions
         bug = Bug(
             Failure(case, result),

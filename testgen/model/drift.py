@@ -18,6 +18,7 @@ from testgen.quant.exact import UNIT_ROUNDOFF, rounded_up
 
 _RUNS = 4
 _MARGIN = 4
+_LARGEST_TOLERANCE = 1e38
 # Only a code that lies near a tie can come out otherwise, so one in so many is moved.
 _CODES_PER_MOVED_ONE = 16
 
@@ -50,7 +51,10 @@ def tolerances(network: Network, trace: Trace, bind: Bind) -> dict[int, float]:
             tensor = layer.case.tensors[name]
             if tensor.dtype == "float32":
                 last_bit = 4 * UNIT_ROUNDOFF * largest_finite(trace.values[index])
-                allowed[index] = rounded_up(_MARGIN * drift[index] + own[index] + last_bit)
+                bound = _MARGIN * drift[index] + own[index] + last_bit
+                if not bound < _LARGEST_TOLERANCE:
+                    raise UnsupportedError(f"{layer.case.name}: rounding may overflow its result")
+                allowed[index] = rounded_up(bound)
             elif tensor.quantization is not None:
                 allowed[index] = _MARGIN * drift[index] + max(own[index], 1)
             elif drift[index]:
@@ -84,6 +88,8 @@ def _disturbed(case: Case, name: str, error: float, number: int) -> Array:
         steps = signs * int(error) * (chance % _CODES_PER_MOVED_ONE == 0)
         return case.clamped(tensor.data + steps, name)
     bounds = case.bounds if name == case.output_name else case.bounds._replace(halvings=None)
-    return case.clamped(
-        tensor.data + signs * bounds.allowed_errors(tensor.data, case.tolerance), name
-    )
+    errors = bounds.allowed_errors(tensor.data, case.tolerance)
+    moved = tensor.data + signs * errors
+    if number == _RUNS - 1:  # A divisor that may be 0 must be seen to be so.
+        moved = np.where(np.abs(tensor.data) <= errors, 0, moved)
+    return case.clamped(moved, name)

@@ -44,7 +44,7 @@ class Params(NamedTuple):
     tensor_count: Annotated[
         int, "Of those that are no constants. The lists have an entry for each."
     ]
-    index: Annotated[Integers, "In the model."]
+    model_index: Annotated[Integers, "Its number in the model's file."]
     writer: Annotated[Integers, "The layer that writes it, or -1 for an input of the model."]
     last_reader: Annotated[Integers, "`layer_count` for an output of the model, and for a state."]
     is_state: Annotated[Integers, "Whether it must last from one invoke to the next."]

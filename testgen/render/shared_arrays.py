@@ -1,4 +1,4 @@
-"""Large arrays that several of a model's cases hold, such as one layer's output and the next's input.
+"""Large arrays that several of a model's cases hold, such as the tensor between two layers.
 
 Each is written once. Its name follows from its bytes, so that suites can be linked together.
 """

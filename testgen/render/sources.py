@@ -70,7 +70,8 @@ def suite_sources(
 
 def operators_header(operators: Sequence[type[Operator]] = ()) -> bytes:
     """testgen/operators.h, which is committed so that CMake needs no Python."""
-    operators = operators or [*(spec_named(name).operator for name in OPERATORS), WholeModel]
+    every_one: list[type[Operator]] = [spec_named(name).operator for name in OPERATORS]
+    operators = operators or [*every_one, WholeModel]
     enums = {
         literals.enum_type(parameter, operator.name): parameter.kind.choices
         for operator in operators

@@ -1,4 +1,4 @@
-"""A whole model as the templates see it: its file or, with no interpreter, its layers in a chain."""
+"""A whole model as the templates see it: its file, or else its layers in a chain."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -14,7 +14,7 @@ from testgen.render.view import CaseView
 
 class WholeView(CaseView):
     @cached_property
-    def parts(self) -> list[CaseView]:  # type: ignore[override]
+    def parts(self) -> list[CaseView]:
         model: Any = self.case.operator
         if self.model is not None:
             return []
@@ -46,7 +46,7 @@ class _LayerView(CaseView):
     def __init__(self, whole: WholeView, layer: NetworkLayer) -> None:
         super().__init__(layer.case, whole._runtime, False, shared=whole._shared)
         self.namespace = f"{whole.identifier}_{self.namespace}"
-        places = {index: place for place, index in enumerate(whole.case.params["index"])}
+        places = {index: place for place, index in enumerate(whole.case.params["model_index"])}
         self._places = {name: places[index] for name, index in layer.indices.items()}
 
     @property

@@ -148,7 +148,7 @@ class Transcript:
             result.largest_error = result.tensor = None
             if result.whole:
                 result.whole.fault = None
-        elif kind in ("layer", "layer-fault", "arena"):
+        elif kind in ("layer", "layer_fault", "arena"):
             self._of_a_model(kind, words.split())
         elif kind == "error":
             result.largest_error = max(result.largest_error or 0, float(words))
@@ -174,7 +174,7 @@ class Transcript:
         whole = self._result.whole = self._result.whole or WholeRun(len(self.current.input.data))
         if kind == "arena":
             whole.arena_bytes = int(words[0])
-        elif kind == "layer-fault":
+        elif kind == "layer_fault":
             whole.fault = whole.fault or LayerFault(words[0], *map(int, words[1:]))
         elif words[0] != "-":  # That only says that the first layer starts.
             invoke, layer, cost = map(int, words)

@@ -98,7 +98,7 @@ def gather_offsets_past_16_bits(case: Case) -> object:
 
 
 def one_value_for_each_row(case: Case) -> object:
-    first, second = (((1, 1, 1, 1) + each.shape)[-3:] for each in case.inputs.values())
+    first, second = ((1, 1, 1, *each.shape)[-3:] for each in case.inputs.values())
     pairs = (first, second), (second, first)
     return any(one[0] > 1 and one[1:] == (1, 1) and other[1] > 1 for one, other in pairs)
 

@@ -1,7 +1,7 @@
 """The random graphs of a hunt. Each follows from the seed and its number alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from testgen.model.whole_model import whole_case
 from testgen.ops import spec_named
 from testgen.ops.rounding_rules import RoundingRules
 from testgen.ops.spec import OperatorSpec
-from testgen.quant.arrays import Array
+from testgen.quant.arrays import INT32_MAX, Array
 from testgen.render.tflite import network_model
 from testgen.runtimes import Runtime
 from testgen.runtimes._defects import defects_of
@@ -31,6 +31,10 @@ FEWEST_LAYERS, MOST_LAYERS = 2, 10
 _INVOKES = 2
 _MOST_ELEMENTS = 1024
 _ATTEMPTS = 200
+# TFLite refuses an activation's bound whose code overflows an int32.
+_LEAST_SCALE = 1e-8
+_FLOAT32_IN_SOME_RELEASES = ("fully-connected", "lstm", "relu", "sub")
+_FLOAT32_ERROR = 256
 
 
 class Graph(NamedTuple):
@@ -44,7 +48,30 @@ class Graph(NamedTuple):
         for each in (each for cases in trace.cases for each in cases):
             if any(defect.condition(each) for defect in defects_of(runtime.name, each.operator)):
                 raise UnsupportedError(f"{each.name} meets a known defect.")
+            if each.output.quantization and (each.output.scale < _LEAST_SCALE).any():
+                raise UnsupportedError(f"{each.name} gives little but zeros.")
+            if _depends_on_the_release(each):
+                raise UnsupportedError(f"{each.name} has a result too near a tie.")
         return case, trace
+
+
+def _depends_on_the_release(case: Case) -> bool:
+    """Whether a result would change if its multipliers were worked out in float32."""
+    if case.operator.name not in _FLOAT32_IN_SOME_RELEASES or case.output.quantization is None:
+        return False
+    multipliers = {name: each for name, each in case.params.items() if name.endswith("multiplier")}
+    for error in (-_FLOAT32_ERROR, _FLOAT32_ERROR):
+        moved = {name: _moved(each, error) for name, each in multipliers.items()}
+        results = case.operator.results(replace(case, params={**case.params, **moved}))
+        if any((results[name] != each.data).any() for name, each in case.outputs.items()):
+            return True
+    return False
+
+
+def _moved(multiplier: Any, error: int) -> Any:
+    if isinstance(multiplier, tuple):
+        return tuple(_moved(each, error) for each in multiplier)
+    return multiplier and min(multiplier + error, INT32_MAX)
 
 
 def graph_of(layers: Sequence[NetworkLayer], values: Values, shown: Sequence[int]) -> Graph:

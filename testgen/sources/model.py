@@ -28,7 +28,7 @@ _SCALE_OF_ZEROS = 2.0**-60
 
 
 class Walk:
-    """Inputs that the user left out are drawn. With `takes_series`, one may hold several invokes."""
+    """Inputs that the user left out are drawn. With `takes_series`, one may hold many invokes."""
 
     def __init__(
         self, model: OpenedModel, seed: int, rules: RoundingRules, takes_series: bool = False

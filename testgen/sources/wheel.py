@@ -1,4 +1,4 @@
-"""The values of a model's tensors as TFLite Micro's wheel computes them, for layers that we lack."""
+"""A model's tensors as TFLite Micro's wheel computes them, for layers that testgen lacks."""
 
 import multiprocessing
 import os

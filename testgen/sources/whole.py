@@ -51,9 +51,9 @@ def _check_nodes(graph: Graph) -> None:
     for number, node in enumerate(graph.nodes):
         if node.is_custom:
             raise UnsupportedError(
-                f"layer {number} is the custom operator {node.name}, whose kernel testgen cannot register"
+                f"layer {number} is the custom operator {node.name}, which testgen cannot register"
             )
         if node.name in _CONTROL_FLOW:
             raise UnsupportedError(
-                f"layer {number} is {node.name}, and testgen follows no control flow or resource variable"
+                f"layer {number} is {node.name}, and testgen follows no control flow or variable"
             )

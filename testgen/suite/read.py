@@ -185,7 +185,8 @@ def _whole_model(
     check_bytes("Its model", size, MAX_MODEL_BYTES)
     data = vectors.array(f"{entry.name}/model", "uint8", (size,)).tobytes()
     operators = tuple(spec_named(name).operator.name for name in operators)
-    lengths = {len(params.get(name, ())) for name in ("index", "writer", "last_reader", "is_state")}
+    lists = ("model_index", "writer", "last_reader", "is_state")
+    lengths = {len(params.get(name, ())) for name in lists}
     if lengths != {params.get("tensor_count")} or params.get("layer_count") != len(layers):
         raise InputError("Its params do not fit its layers.")
     model = WholeModel(data, layers, operators, multiplications)

@@ -1456,8 +1456,8 @@ typedef struct {
   int32_t layer_count;
   /* Of those that are no constants. The lists have an entry for each. */
   int32_t tensor_count;
-  /* In the model. */
-  const int32_t* index;
+  /* Its number in the model's file. */
+  const int32_t* model_index;
   /* The layer that writes it, or -1 for an input of the model. */
   const int32_t* writer;
   /* `layer_count` for an output of the model, and for a state. */

@@ -38,7 +38,7 @@ struct {
 
 const void* Locate(void* context, int32_t place) {
   TfLiteContext* own = static_cast<TfLiteContext*>(context);
-  return own->GetEvalTensor(own, run.params->index[place])->data.data;
+  return own->GetEvalTensor(own, run.params->model_index[place])->data.data;
 }
 
 Stage KernelOfLayer(int32_t layer) {
