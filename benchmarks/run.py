@@ -147,6 +147,11 @@ def models():
     cost = from_nothing("from-model net.tflite", 3)
     row("from-model on an int8 MobileNetV2 at 224x224", cost.seconds, "s", 5)
     row("  peak memory", cost.mebibytes, "MiB", 500)
+    written = sum(path.stat().st_size for path in Path("suite").iterdir())
+    row("  the suite's size", written / 1e6, "MB", 48)
+    cost = from_nothing("from-model net.tflite --whole", 3)
+    row("  with --whole", cost.seconds, "s", 5)
+    row("  peak memory with --whole", cost.mebibytes, "MiB", 500)
 
 
 def quantizing():

@@ -92,7 +92,8 @@ void LayerWatch::Fail(Fault fault, int32_t place) const {
   Report cause(room);
   const bool is_wrong = fault == kWrong;
   if (fault == kLost) {
-    cause << "Tensor " << params_.model_index[place] << ", a state, changed before invoke " << invoke_;
+    cause << "Tensor " << params_.model_index[place] << ", a state, changed before invoke "
+          << invoke_;
   } else {
     cause << "Layer " << layer_ << (is_wrong ? " wrote wrong values to" : " overwrote")
           << " tensor " << params_.model_index[place] << " in invoke " << invoke_;

@@ -97,12 +97,13 @@ def _with_every_input(opened: OpenedModel, dumps: Dumps) -> OpenedModel:
     """A whole dump of an input stands in for --input-data."""
     inputs = list(opened.inputs)
     for number, index in list(enumerate(opened.graph.inputs))[len(inputs) :]:
-        if len(dumps.values.get(index, ())) != math.prod(opened.graph.tensors[index].shape):
+        shape = opened.graph.tensors[index].shape
+        if len(dumps.values.get(index, ())) != math.prod(shape):
             raise InputError(
                 f"Give the model's input {number} with --input-data, "
                 f"or dump all of it as tensor_{index}."
             )
-        inputs.append(("its dump", dumps.values[index]))
+        inputs.append(("its dump", dumps.values[index].reshape(shape)))
     return opened._replace(inputs=inputs)
 
 

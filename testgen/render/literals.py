@@ -22,6 +22,7 @@ LONG_OUTPUTS_AS_NUMBERS = 8
 
 _LINE_WIDTH = 96
 _BYTES_IN_LINE = 24
+_WORDS_IN_LINE = 24
 
 
 def float_literal(value: float) -> str:
@@ -90,6 +91,15 @@ def byte_string(name: str, data: bytes) -> str:
     words[:, :-1] = _escapes().take(codes).reshape(lines, -1)
     text = str(words.ravel()[: len(data) + lines - 1].data, "ascii")
     return f'alignas(16) const char {name}[] =\n "{text}";'
+
+
+def word_string(name: str, data: bytes) -> str:
+    """For a little-endian target. It takes ten characters for four bytes, and not sixteen."""
+    words = np.frombuffer(data + bytes(-len(data) % 4), "<u4")
+    digits = words.astype(">u4").tobytes().hex(" ", 4).replace(" ", "\\x")
+    text, length = f"\\x{digits}", 10 * _WORDS_IN_LINE
+    lines = "\n".join(f' U"{text[at : at + length]}"' for at in range(0, len(text), length))
+    return f"alignas(16) const char32_t {name}[] =\n{lines};"
 
 
 def parameter_value(operator: str, parameter: Parameter, value: Any) -> str:

@@ -49,7 +49,7 @@ class SharedArrays:
             parts[-1][symbol] = tensor
         for number, part in enumerate(parts, 1):
             definitions = (
-                literals.byte_string(s, literals.packed(t).tobytes()) for s, t in part.items()
+                literals.word_string(s, literals.packed(t).tobytes()) for s, t in part.items()
             )
             content = render("shared_arrays.cpp.j2", header=HEADER, definitions=definitions)
             yield f"shared_arrays_{number}.cpp", content

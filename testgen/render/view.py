@@ -111,7 +111,7 @@ class CaseView:
         if self.model is not None and name in self.model.offsets:
             return f"constexpr const char* {symbol} = model + {self.model.offsets[name]};"
         if shared := self._shared.symbol_of(tensor):
-            return f"constexpr const char* {symbol} = {shared};"
+            return f"constexpr const void* {symbol} = {shared};"
         if self.case.ports[name].is_written:
             return literals.array(symbol, tensor.data, self._most_expected)
         return literals.array(symbol, literals.packed(tensor))

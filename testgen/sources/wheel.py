@@ -1,5 +1,6 @@
 """A model's tensors as TFLite Micro's wheel computes them, for layers that testgen lacks."""
 
+import faulthandler
 import multiprocessing
 import os
 from collections.abc import Collection, Mapping
@@ -45,6 +46,7 @@ def _invoke(
     end: Connection,
 ) -> None:
     try:
+        faulthandler.disable()
         nowhere = os.open(os.devnull, os.O_WRONLY)
         for stream in (1, 2):
             os.dup2(nowhere, stream)

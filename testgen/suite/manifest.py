@@ -46,6 +46,8 @@ class TensorEntry(TensorShape):
     axis: Int32 | None = None
     group_size: Int32 | None = None
     convention: str = "tflite"
+    same_as: str | None = None
+    """The key of the array that holds its values, if that is another tensor's."""
 
 
 class ModelEntry(Struct):

@@ -195,7 +195,7 @@ def _whole_model(
 
 def _tensor(entry: TensorEntry, vectors: Vectors, key: str, special: bool) -> Tensor:
     bits = 4 if entry.dtype == "int4" else None
-    values = vectors.array(key, "int8" if bits else entry.dtype, entry.shape)
+    values = vectors.array(entry.same_as or key, "int8" if bits else entry.dtype, entry.shape)
     quantization = None
     if entry.scale is not None:
         if entry.zero_point is None:

@@ -1,11 +1,12 @@
 """vectors.npz: one array for each tensor of each case."""
 
+import hashlib
 import io
 import math
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import IO
 
@@ -21,9 +22,23 @@ from testgen.suite import VECTORS
 
 # Of a member's local header: its signature, and the lengths of its name and its extra field.
 _LOCAL_HEADER = struct.Struct("<4s22x2H")
+_LEAST_BYTES_TO_SHARE = 4096
 
 
-def vectors_file(cases: Iterable[Case]) -> tuple[bytes, str]:
+def repeated_arrays(cases: Iterable[Case]) -> dict[str, str]:
+    """For each large tensor of a model's layers that an earlier one equals, that one's key."""
+    first: dict[tuple[object, ...], str] = {}
+    repeated = {}
+    for case in cases:
+        for name, tensor in case.tensors.items():
+            if case.origin and (array := tensor.data).nbytes >= _LEAST_BYTES_TO_SHARE:
+                content = array.dtype, array.shape, hashlib.sha256(array.tobytes()).digest()
+                if first.setdefault(content, key := f"{case.name}/{name}") != key:
+                    repeated[key] = first[content]
+    return repeated
+
+
+def vectors_file(cases: Iterable[Case], left_out: Collection[str]) -> tuple[bytes, str]:
     """As numpy.savez, but the same bytes on every platform and NumPy version.
 
     The stamp, which is in the archive's comment too, pairs it with its manifest.
@@ -32,6 +47,8 @@ def vectors_file(cases: Iterable[Case]) -> tuple[bytes, str]:
     with zipfile.ZipFile(buffer, "w") as archive:
         for case in cases:
             for name, array in _arrays(case).items():
+                if f"{case.name}/{name}" in left_out:
+                    continue
                 entry = zipfile.ZipInfo(f"{case.name}/{name}.npy")
                 entry.create_system, entry.external_attr = 3, 0o644 << 16
                 values = array.astype(array.dtype.newbyteorder("<"), copy=False)

@@ -14,7 +14,7 @@ from testgen.render.sources import suite_sources
 from testgen.runtimes import runtime_named
 from testgen.suite import MANIFEST, VECTORS, Suite
 from testgen.suite.folder import replace_files
-from testgen.suite.vectors import vectors_file
+from testgen.suite.vectors import repeated_arrays, vectors_file
 
 _FORMAT_1_TENSORS = {"input", "input2", "filter", "bias", "output"}
 
@@ -30,9 +30,10 @@ def _files(suite: Suite, modelled: list[Case]) -> Iterator[tuple[str, bytes]]:
     for name, content in chain(sources, map(_model_file, modelled)):
         names.append(name)
         yield name, content
-    vectors, stamp = vectors_file(suite.cases)
+    repeated = repeated_arrays(suite.cases)
+    vectors, stamp = vectors_file(suite.cases, repeated)
     yield VECTORS, vectors
-    manifest = _manifest(suite, [*names, VECTORS, MANIFEST], stamp)
+    manifest = _manifest(suite, [*names, VECTORS, MANIFEST], stamp, repeated)
     check_bytes("The suite's manifest", len(manifest), MAX_MANIFEST_BYTES)
     yield MANIFEST, manifest
 
@@ -43,10 +44,12 @@ def _model_file(case: Case) -> tuple[str, bytes]:
     return f"models/{case.identifier}.tflite", one_operator_model(case).data
 
 
-def _manifest(suite: Suite, files: list[str], vectors_stamp: str) -> bytes:
+def _manifest(
+    suite: Suite, files: list[str], vectors_stamp: str, repeated: dict[str, str]
+) -> bytes:
     """One line for each case, so that a change to a committed suite reads well in a diff."""
     head = {
-        "format": _format_needed(suite.cases),
+        "format": 2 if repeated else _format_needed(suite.cases),
         "notice": MARKER,
         "runtime": suite.runtime,
         "seed": suite.seed,
@@ -55,7 +58,7 @@ def _manifest(suite: Suite, files: list[str], vectors_stamp: str) -> bytes:
     }
     lists: dict[str, list[Any]] = {
         "files": files,
-        "cases": [_case_entry(case) for case in suite.cases],
+        "cases": [_case_entry(case, repeated) for case in suite.cases],
         "skipped": [skipped._asdict() for skipped in suite.skipped],
     }
     text = json.dumps(head)[:-1]
@@ -74,7 +77,7 @@ def _format_needed(cases: list[Case]) -> int:
     return 1 if fits_format_1 and not any(case.special for case in cases) else 2
 
 
-def _case_entry(case: Case) -> dict[str, Any]:
+def _case_entry(case: Case, repeated: dict[str, str]) -> dict[str, Any]:
     return {
         "name": case.name,
         "operator": case.operator.name,
@@ -88,7 +91,10 @@ def _case_entry(case: Case) -> dict[str, Any]:
         "params": {
             p.name: case.params[p.name] for p in case.operator.params if p.name in case.params
         },
-        "tensors": {name: _tensor_entry(tensor) for name, tensor in case.tensors.items()},
+        "tensors": {
+            name: _tensor_entry(tensor, repeated.get(f"{case.name}/{name}"))
+            for name, tensor in case.tensors.items()
+        },
     }
 
 
@@ -97,8 +103,10 @@ def _model_entry(model: WholeModel) -> dict[str, Any]:
     return {**sizes, "layers": model.layer_names, "operators": model.operators}
 
 
-def _tensor_entry(tensor: Tensor) -> dict[str, Any]:
+def _tensor_entry(tensor: Tensor, same_as: str | None) -> dict[str, Any]:
     entry: dict[str, Any] = {"dtype": tensor.dtype, "shape": tensor.shape}
+    if same_as is not None:
+        entry["same_as"] = same_as
     if tensor.quantization is not None:
         entry.update(scale=tensor.scale.tolist(), zero_point=tensor.zero_point.tolist())
         for key, usual in (("axis", None), ("group_size", None), ("convention", "tflite")):

@@ -22,6 +22,8 @@ int64_t OverPowerOfTwo(int64_t value, int32_t bits) {
 
 // From 0 to just under 1, in Q15.
 int64_t Gate(int64_t wide, int32_t multiplier, int32_t shift) {
+  // TFLite rounds with a mask of 16 bits, so what it shifts further becomes 1 or -1.
+  if (shift < -15) return (kOne + (TimesQ15(wide, multiplier) < 0 ? -1 : 1)) / 2;
   if (shift <= 0) return (kOne + OverPowerOfTwo(TimesQ15(wide, multiplier), -shift)) / 2;
   // The multiplier is at least a half, so what saturates before it does so again when doubled.
   const int64_t shifted = Within16Bits(wide * (shift > 16 ? kOne : int64_t{1} << (shift - 1)));

@@ -76,6 +76,9 @@ class _Steps(NamedTuple):
         if params.gate_shift > 0:
             shifted = self.first_left(wide, params.gate_shift - 1)
             third = self.last_left(self.slope(shifted * params.gate_multiplier, 15), 1)
+        elif params.gate_shift < -15:
+            # TFLite rounds with a mask of 16 bits, so what it shifts further becomes 1 or -1.
+            third = np.where(self.slope(wide * params.gate_multiplier, 15) < 0, -1, 1)
         else:
             third = _half_away(self.slope(wide * params.gate_multiplier, 15), -params.gate_shift)
         return self.halve(third + _ONE, 1)
@@ -90,8 +93,8 @@ def _shifts_fit(case: Case) -> None:
     """TFLite Micro rounds a right shift with a mask of 16 bits, and shifts an int to the left."""
     if case.dtype == "int8":
         params = HardSwish().prepare(case.tensors["input"], case.tensors["output"])
-        if min(params.output_shift, params.gate_shift) < -15 or params.gate_shift > 31:
-            raise UnsupportedError("no shift past 15 bits to the right or 31 to the left")
+        if params.output_shift < -15 or abs(params.gate_shift) > 31:
+            raise UnsupportedError("no output shift past 15 bits, nor a gate's past 31")
 
 
 @dataclass(frozen=True)
@@ -134,7 +137,7 @@ _EVERY_CODE = Recipe("", HardSwish(), (1, 256), data="every")
 @SPEC.family(FaultClass.REQUANTIZATION_RANGE, FaultClass.NARROW_INTEGERS, FaultClass.CLAMP)
 def gate_shifts() -> Iterator[Recipe]:
     """Ranges whose gate shifts right, not at all, and left until it saturates."""
-    for index, span in enumerate((0.1, 1, 2, 4, 7, 16, 100, 1000)):
+    for index, span in enumerate((0.1, 1, 2, 4, 7, 16, 100, 1000, 6e-5, 3e-5, 2e-6)):
         yield _EVERY_CODE.but(name=f"span_{index}", span=span)
     yield _EVERY_CODE.but(name="both_bends", span=9, level="smoke")
     yield _EVERY_CODE.but(name="saturate", span=9, saturate=True, level="smoke")
