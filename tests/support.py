@@ -19,6 +19,14 @@ MAIN_JOB = "--input 1x14x14x32 --filters 64 --kernel 3x3 --padding valid --dtype
 SMALL = "--input 1x4x5x3 --filters 4"
 
 
+def sampled(values, one_in):
+    """Parameters, of which all but one in so many are marked `long`."""
+    return [
+        pytest.param(value, marks=[pytest.mark.long] * (number % one_in > 0))
+        for number, value in enumerate(values)
+    ]
+
+
 def cli(line, *arguments, status=0):
     """Runs `testgen <line> <arguments>` and returns what it printed. A traceback is a failure."""
     words = [*line.split(), *map(str, arguments)]

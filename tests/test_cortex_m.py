@@ -38,9 +38,20 @@ MACHINES = [
 ]
 
 
-@pytest.mark.parametrize("machine", MACHINES)
-def test_the_default_suite_passes_but_for_one_corrupted_value(machine, conv2d_suite):
-    cases = manifest(conv2d_suite())["cases"]
+@pytest.mark.parametrize(
+    ("machine", "level"),
+    [
+        *((machine, "smoke") for machine in MACHINES),
+        ("mps2-an386", "default"),
+        *(
+            pytest.param(machine, "default", marks=pytest.mark.long)
+            for machine in MACHINES
+            if machine != "mps2-an386"
+        ),
+    ],
+)
+def test_a_suite_passes_but_for_one_corrupted_value(machine, level, conv2d_suite):
+    cases = manifest(conv2d_suite(level))["cases"]
     move_expected("s", "same_padding_int16")
     run = run_suite("s", machine)
     (failure,) = run.failures

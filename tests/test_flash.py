@@ -100,7 +100,12 @@ def test_a_wrong_board_is_refused_before_anything_is_written(connect, route):
 
 
 @pytest.mark.parametrize(
-    ("route", "console"), [("gdb", "semihosting"), ("pyocd", "semihosting"), ("gdb", "uart")]
+    ("route", "console"),
+    [
+        ("gdb", "semihosting"),
+        pytest.param("pyocd", "semihosting", marks=pytest.mark.long),
+        ("gdb", "uart"),
+    ],
 )
 def test_a_pulled_cable_keeps_the_results_so_far(connect, route, console):
     machine, connection = connect(route, console)

@@ -15,7 +15,7 @@ import pytest
 from qemu_probe import Machine, served_probe
 from test_diagnosis import BUGS, KERNELS
 
-from support import ROOT, WARNINGS, cli, shell
+from support import ROOT, WARNINGS, cli, sampled, shell
 from testgen import InputError, generate, hunt_operator, read_suite, run_suite
 from testgen.api import hunt as api
 from testgen.cases.formats import formats_of
@@ -69,7 +69,7 @@ def hunt_in(bug, builds=None, **options):
     return hunt_operator("conv2d", "found", **kernel, **options)
 
 
-@pytest.mark.parametrize("bug", BUGS)
+@pytest.mark.parametrize("bug", sampled(BUGS, 3))
 def test_each_broken_kernel_gives_one_finding_that_a_person_can_check(bug, builds):
     result = hunt_in(bug, builds)
     assert result.exit_status == 1
@@ -108,7 +108,7 @@ def assert_no_false_alarm(operator, runtime, cases, **options):
     assert [(case, each.message) for case, each in results if each.status != "passed"] == []
 
 
-@pytest.mark.parametrize("operator", OPERATORS)
+@pytest.mark.parametrize("operator", sampled(OPERATORS, 4))
 def test_nothing_is_found_in_the_reference_nor_in_any_step_of_shrinking(operator):
     assert_no_false_alarm(operator, "reference", 150)
 
@@ -167,7 +167,8 @@ def test_bad_options_are_refused_before_anything_is_built(line, words):
 
 
 @pytest.mark.parametrize("target", ["host", "microbit"])
-def test_it_goes_on_after_crashes_and_hangs(target):
+def test_it_goes_on_after_crashes_and_hangs(target, monkeypatch):
+    monkeypatch.setattr(findings, "_SECONDS_TO_VARY", 0)  # Each hang takes its whole timeout.
     options = {"kernel_sources": RESHAPE, "target": target, "timeout": 0.3, "dtype": "int8"}
     result = hunt_operator("reshape", cases=16, seed=2, **options)
     sizes = {bug.smallest.result.kind: bug.smallest.case.input.data.size for bug in result.bugs}
@@ -180,7 +181,10 @@ def test_cases_fit_a_small_target():
     assert dict(result.tally.counts) == {"passed": 80}
 
 
-@pytest.mark.parametrize(("route", "console"), [("gdb", "uart"), ("pyocd", "semihosting")])
+@pytest.mark.parametrize(
+    ("route", "console"),
+    [("gdb", "uart"), pytest.param("pyocd", "semihosting", marks=pytest.mark.long)],
+)
 def test_cases_reach_a_board(route, console, monkeypatch):
     monkeypatch.setattr(findings, "_SECONDS_TO_VARY", 0)  # A probe takes long over each case.
     with (

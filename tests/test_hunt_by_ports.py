@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import ROOT, WARNINGS, cli, shell
+from support import ROOT, WARNINGS, cli, sampled, shell
 from testgen import InputError, Tensor, generate, hunt_operator, read_suite, run_suite, shrink_case
 from testgen.analysis.diagnose import diagnose
 from testgen.analysis.page import page_html
@@ -85,7 +85,7 @@ def shapes_read(case):
     return [tensor.shape for tensor in case.inputs.values()]
 
 
-@pytest.mark.parametrize("bug", BUGS)
+@pytest.mark.parametrize("bug", sampled(BUGS, 2))
 def test_each_broken_kernel_gives_one_small_reproducer_with_its_conditions(bug, builds):
     operator, dtype, shapes, conditions, fault_class = BUGS[bug]
     options = {"dtype": dtype, "cases": 40, "seed": 0, **kernel_with(bug, builds)}

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from operator_facts import facts_of
 
-from support import cli, contents, manifest, move_expected
+from support import cli, contents, manifest, move_expected, sampled
 from testgen import generate, read_suite, run_suite, write_suite
 from testgen.analysis.score import score
 from testgen.cases.base_recipe import CaseRequest
@@ -125,16 +125,17 @@ def test_the_reference_kernels_pass_and_one_moved_value_of_each_fails(part):
     assert run.counts["passed"] == len(cases) - len(moved)
 
 
-@pytest.mark.parametrize("target", ["microbit", "mps2-an386"])
+@pytest.mark.parametrize("target", sampled(["mps2-an386", "microbit"], 2))
 def test_every_operator_runs_on_cortex_m(target):
-    """One has no FPU, and the other can fuse a multiplication with an addition."""
+    """One can fuse a multiplication with an addition, and the other has no FPU."""
     cases = mixed_suite("s", "smoke")
     run = run_suite("s", target)
     assert (run.exit_status, run.counts["passed"]) == (0, len(cases))
 
 
-def test_single_rounding_is_clean_under_the_sanitizers():
-    cases = mixed_suite("s", "smoke", rounding="single")
+@pytest.mark.parametrize("part", sampled(range(2), 2))
+def test_single_rounding_is_clean_under_the_sanitizers(part):
+    cases = mixed_suite("s", "smoke", OTHERS[part::2], rounding="single")
     assert "single" in {case["rounding"] for case in manifest("s")["cases"]}
     run = run_suite("s", sanitize=True, runner="small")
     assert (run.exit_status, run.counts["passed"]) == (0, len(cases))

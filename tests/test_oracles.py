@@ -63,6 +63,7 @@ def test_no_mismatch_on_random_cases(oracle):
     assert (result.disagreed, result.unjudged, len(result.agreed)) == ({}, [], 1500)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("oracle", ORACLES)
 def test_no_mismatch_on_the_thorough_suite(oracle, conv2d_suite):
     cases = read_suite(conv2d_suite("thorough", seed=3)).cases

@@ -7,10 +7,12 @@ from support import cli, codes, manifest
 from testgen import (
     AveragePool2D,
     FullyConnected,
+    Logistic,
     MaxPool2D,
     Quantization,
     Requantize,
     Softmax,
+    Tanh,
     Tensor,
     TransposeConv2D,
     generate,
@@ -51,6 +53,13 @@ def test_average_pool_gives_what_pytorch_gives(
     assert pool.case("c", row(*values)).output.data.ravel().tolist() == in_pytorch
     coded = codes(values.reshape(1, 1, -1, 1) + 7, zero_point=7)
     assert pool.case("c", coded).output.centred.ravel().tolist() == in_pytorch
+
+
+@pytest.mark.parametrize("operator", [Logistic, Tanh])
+def test_an_int16_scale_on_which_tflite_micro_asserts_is_skipped_for_it(operator):
+    fine, coarse = (operator().case("c", codes([5], scale, dtype=np.int16)) for scale in (2.6, 2.7))
+    suite = write_suite([fine.renamed("fine"), coarse], "s", "tflm", skip_unsupported=True)
+    assert [each.name for each in suite.skipped] == ["c"]
 
 
 def test_explicit_pads_take_no_part_in_a_maximum_and_are_cut_from_a_transposed_output():

@@ -8,7 +8,18 @@ import numpy as np
 import pytest
 from junitparser import JUnitXml
 
-from support import MAIN_JOB, ROOT, SMALL, WARNINGS, cli, manifest, move_expected, shell, tiny_case
+from support import (
+    MAIN_JOB,
+    ROOT,
+    SMALL,
+    WARNINGS,
+    cli,
+    manifest,
+    move_expected,
+    sampled,
+    shell,
+    tiny_case,
+)
 from testgen import generate, run_suite, write_suite
 from testgen.resources import HARNESS
 
@@ -50,8 +61,9 @@ def test_the_main_job_passes_and_one_moved_value_fails_it(options):
     }
 
 
-def test_the_cpp_reference_agrees_with_numpy(conv2d_suite):
-    output = cli("run", conv2d_suite("thorough", seed=3))
+@pytest.mark.parametrize("level", sampled(["smoke", "thorough"], 2))
+def test_the_cpp_reference_agrees_with_numpy(level, conv2d_suite):
+    output = cli("run", conv2d_suite(level, seed=3))
     assert f"{len(manifest('s')['cases'])} passed, 0 failed\n" in output
 
 

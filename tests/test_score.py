@@ -7,7 +7,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from support import SMALL, cli, manifest
+from support import SMALL, cli, manifest, sampled
 from testgen import generate, read_suite
 from testgen.analysis.score import score
 from testgen.cases.formats import Format
@@ -149,8 +149,9 @@ def test_a_tolerance_hides_faults_from_the_score():
     assert "single rounding" in survivors(generate("conv2d", runtime="utensor", dtype="int8").cases)
 
 
-def test_minimize_keeps_a_subset_from_which_no_case_can_go():
-    cli("conv2d --dtype int8 --out s")
+@pytest.mark.parametrize("operator", sampled(["transpose-conv2d", "conv2d"], 2))
+def test_minimize_keeps_a_subset_from_which_no_case_can_go(operator):
+    cli(f"{operator} --dtype int8 --out s")
     assert "Kept" in cli("score s --minimize --out small")
     kept = read_suite("small").cases
     assert len(kept) < 60 < len(manifest("s")["cases"])

@@ -71,7 +71,8 @@ def suite_sources(
 def operators_header(operators: Sequence[type[Operator]] = ()) -> bytes:
     """testgen/operators.h, which is committed so that CMake needs no Python."""
     every_one: list[type[Operator]] = [spec_named(name).operator for name in OPERATORS]
-    operators = operators or [*every_one, WholeModel]
+    every_one.append(WholeModel)
+    operators = operators or every_one
     enums = {
         literals.enum_type(parameter, operator.name): parameter.kind.choices
         for operator in operators

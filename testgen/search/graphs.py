@@ -50,6 +50,8 @@ class Graph(NamedTuple):
                 raise UnsupportedError(f"{each.name} meets a known defect.")
             if each.output.quantization and (each.output.scale < _LEAST_SCALE).any():
                 raise UnsupportedError(f"{each.name} gives little but zeros.")
+            if each.operator.name == "div" and not each.tensors["input2"].data.all():
+                raise UnsupportedError(f"{each.name} divides by a zero, whose sign is open.")
             if _depends_on_the_release(each):
                 raise UnsupportedError(f"{each.name} has a result too near a tie.")
         return case, trace
@@ -60,6 +62,8 @@ def _depends_on_the_release(case: Case) -> bool:
     if case.operator.name not in _FLOAT32_IN_SOME_RELEASES or case.output.quantization is None:
         return False
     multipliers = {name: each for name, each in case.params.items() if name.endswith("multiplier")}
+    if np.hstack([*multipliers.values(), 0]).max() > INT32_MAX - _FLOAT32_ERROR:
+        return True  # It may round to a power of two, which has exact ties.
     for error in (-_FLOAT32_ERROR, _FLOAT32_ERROR):
         moved = {name: _moved(each, error) for name, each in multipliers.items()}
         results = case.operator.results(replace(case, params={**case.params, **moved}))
@@ -71,7 +75,7 @@ def _depends_on_the_release(case: Case) -> bool:
 def _moved(multiplier: Any, error: int) -> Any:
     if isinstance(multiplier, tuple):
         return tuple(_moved(each, error) for each in multiplier)
-    return multiplier and min(multiplier + error, INT32_MAX)
+    return multiplier and multiplier + error
 
 
 def graph_of(layers: Sequence[NetworkLayer], values: Values, shown: Sequence[int]) -> Graph:

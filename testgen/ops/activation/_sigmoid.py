@@ -11,10 +11,11 @@ from testgen.cases.base_recipe import CaseRequest, shape_option
 from testgen.cases.covering import LENGTHS
 from testgen.cases.families import add_length_families
 from testgen.cases.recipe import ZERO_POINTS, Recipe
-from testgen.errors import InputError
+from testgen.errors import InputError, UnsupportedError
 from testgen.faults import loops, outputs
 from testgen.faults.fault import dtypes, quantized
 from testgen.faults.kernel import FaultyKernel
+from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
 from testgen.model.parameters import SHAPE
@@ -59,6 +60,11 @@ def prepared(name: str, x: Tensor, exact_powers: tuple[int, ...]) -> Params:
     while factor * 2**doublings <= 32767 / 2:
         doublings += 1
     return Params(int(factor * 2**doublings), -doublings, 0)
+
+
+def check_short_multiplier(case: Case) -> None:
+    if case.dtype == "int16" and case.params["multiplier"] > 32767:
+        raise UnsupportedError("no int16 input scale above 2.66")
 
 
 def int8_codes(params: Params, x: Tensor, from_q4: Callable[[Int64Array], Int64Array]) -> Array:

@@ -22,7 +22,13 @@ _ROUNDINGS = 2071 + 2 * 88 + 8
 @dataclass(frozen=True)
 class Logistic(Operator):
     name = "logistic"
-    builtins = (Builtin("LOGISTIC", in_tensorflow=has_another_algorithm("int8")),)
+    builtins = (
+        Builtin(
+            "LOGISTIC",
+            micro_asserts=sigmoid.check_short_multiplier,
+            in_tensorflow=has_another_algorithm("int8"),
+        ),
+    )
     output_scale = Fixed({"int8": (1 / 256, -128), "int16": (1 / 32768, 0)})
     Params = sigmoid.Params
 

@@ -21,7 +21,13 @@ _ROUNDINGS = 2 * 4 + 2 + 1
 @dataclass(frozen=True)
 class Tanh(Operator):
     name = "tanh"
-    builtins = (Builtin("TANH", in_tensorflow=has_another_algorithm("int8")),)
+    builtins = (
+        Builtin(
+            "TANH",
+            micro_asserts=sigmoid.check_short_multiplier,
+            in_tensorflow=has_another_algorithm("int8"),
+        ),
+    )
     output_scale = Fixed({"int8": (1 / 128, 0), "int16": (1 / 32768, 0)})
     Params = sigmoid.Params
 

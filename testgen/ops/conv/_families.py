@@ -175,6 +175,7 @@ def clamps() -> Recipes:
     for limit in ("relu", "relu6", "relu_n1_to_1", "saturate"):
         yield recipe(limit, "1x4x4x3", 5, "2x2", "smoke", **value_options(limit, True))
     yield recipe("clamp", "1x3x3x3", 5, "2x2", "smoke", limit="explicit", padding=(1, 0, 1, 0))
+    yield recipe("clamp_unpadded", "1x2x2x3", 5, "1x1", limit="explicit")
 
 
 @family(FaultClass.ACCUMULATOR, FaultClass.TAILS)
