@@ -137,7 +137,7 @@ _EVERY_CODE = Recipe("", HardSwish(), (1, 256), data="every")
 @SPEC.family(FaultClass.REQUANTIZATION_RANGE, FaultClass.NARROW_INTEGERS, FaultClass.CLAMP)
 def gate_shifts() -> Iterator[Recipe]:
     """Ranges whose gate shifts right, not at all, and left until it saturates."""
-    for index, span in enumerate((0.1, 1, 2, 4, 7, 16, 100, 1000, 6e-5, 3e-5, 2e-6)):
+    for index, span in enumerate((0.1, 1, 2, 4, 7, 16, 100, 1000)):
         yield _EVERY_CODE.but(name=f"span_{index}", span=span)
     yield _EVERY_CODE.but(name="both_bends", span=9, level="smoke")
     yield _EVERY_CODE.but(name="saturate", span=9, saturate=True, level="smoke")
@@ -152,6 +152,9 @@ def last_bits() -> Iterator[Recipe]:
             yield _EVERY_CODE.but(name=name, span=span, factor=factor, zero_point="highest")
     for index, power in enumerate((1 / 4, 1 / 2, 1, 2)):
         yield _EVERY_CODE.but(name=f"ties_{index}", dyadic=True, factor=power)
+    # The gate is all but a half, and shifts right by 14 to 20 bits.
+    for index, span in enumerate((1.4e-4, 7e-5, 3.5e-5, 1.7e-5, 2e-6)):
+        yield _EVERY_CODE.but(name=f"vanishing_{index}", span=span, factor=1)
 
 
 def _with_steps(**steps: Callable[[Array, int], Array]) -> Callable[[FaultyKernel], Any]:
