@@ -31,6 +31,7 @@ _HOMES = {
     "mutate_kernel": "api.mutate",
     "pack_nibbles": "quant.small_floats",
     "read_suite": "suite.read",
+    "report_log": "api.report_log",
     "run_all": "api.all",
     "run_plan": "api.plan",
     "run_suite": "api.run",
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from testgen.api.hunt_graph import hunt_graph as hunt_graph
     from testgen.api.mutate import mutate_kernel as mutate_kernel
     from testgen.api.plan import run_plan as run_plan
+    from testgen.api.report_log import report_log as report_log
     from testgen.api.run import flash_suite as flash_suite
     from testgen.api.run import run_suite as run_suite
     from testgen.api.score import score_suite as score_suite

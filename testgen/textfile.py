@@ -5,7 +5,7 @@ from pathlib import Path
 from testgen.errors import InputError
 
 
-def read_text(path: Path, most_bytes: int = 64 << 20) -> str:
+def read_text(path: Path, most_bytes: int = 64 << 20, may_be_noisy: bool = False) -> str:
     """UTF-8, Windows-1252 or, with its byte-order mark, UTF-16. Line ends become '\\n'."""
     from ftfy import guess_bytes  # Here, since few commands read a user's text.
 
@@ -22,6 +22,6 @@ def read_text(path: Path, most_bytes: int = 64 << 20) -> str:
         text = guess_bytes(raw)[0].removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not whole UTF-16. Save it as UTF-8.") from None
-    if "\0" in text:
+    if "\0" in text and not may_be_noisy:
         raise InputError(f"{path} is not a text file. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

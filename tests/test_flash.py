@@ -15,8 +15,10 @@ from pyocd.core.helpers import ConnectHelper
 from pyocd.debug.svd.parser import SVDParser
 from qemu_probe import Machine, served_probe
 
-from support import SMALL, cli, misbehaving_line, misbehaving_suite, move_expected, shell
+from support import ROOT, SMALL, cli, misbehaving_line, misbehaving_suite, move_expected, shell
 from testgen import flash_suite
+from testgen.run.boards.gdb import GdbRoute
+from testgen.run.boards.pyocd import PyocdRoute, pyocd_target
 from testgen.targets import FOLDER
 
 BOARDS = ["microbit", "nrf52840-dk", "nucleo-f429zi", "nucleo-f767zi", "frdm-k64f"]
@@ -211,7 +213,83 @@ def test_register_addresses_are_those_in_the_makers_descriptions(board, svd):
         for register in peripheral.registers
     }
     text = (FOLDER / f"{board}.toml").read_text()
+    text = re.sub(r".*when = .*", "", text)  # The SVD is older than the nRF52840's revision 3.
     named = re.findall(r"(?:address|data) = (0x\w+).*# (\w+)\.([\w.]+)", text)
     assert len(named) == len(re.findall(r"(?:address|data) = ", text))
     for address, peripheral, register in named:
         assert addresses[peripheral, re.sub("[_.]", "", register)] == int(address, 16), register
+
+
+@pytest.mark.parametrize(
+    ("chip", "svd"),
+    [
+        ("k22f", "MK22F51212"),
+        ("kl82z7", "MKL82Z7"),
+        ("kv11z7", "MKV11Z7"),
+        ("kl25z", "MKL25Z4"),
+        ("kw41z4", "MKW41Z4"),
+        ("ke18f16", "MKE18F16"),
+    ],
+)
+def test_a_kinetis_from_pyocd_has_its_watchdog_stopped_and_no_border_in_its_ram(chip, svd):
+    with zipfile.ZipFile(Path(pyocd.__file__).parent / "debug/svd/svd_data.zip") as archive:
+        device = SVDParser.for_xml_file(archive.open(f"{svd}.svd")).get_device()
+    watchdog = {
+        peripheral.base_address + register.address_offset
+        for peripheral in device.peripherals
+        for register in peripheral.registers
+        if peripheral.name == "WDOG" or register.name == "COPC"
+    }
+    target = pyocd_target(chip)
+    assert target.setup
+    assert {step.address for step in target.setup} <= watchdog
+    assert target.ram_start == 0x20000000
+
+
+def test_other_chips_from_pyocd_get_what_works_from_reset():
+    target = pyocd_target("mimxrt1050")
+    assert (target.ram_start, target.ram_size) == (0x20000000, 32 << 10)
+    assert [step.address for step in pyocd_target("nrf52840").setup] == [0x40000558]
+
+
+def test_ram_that_reads_as_zeros_is_not_taken_for_ram(connect, monkeypatch):
+    """That is how OpenOCD answers a read that fails."""
+    _, connection = connect("pyocd")
+    cli(f"conv2d {SMALL} --out s")
+    Path("more.toml").write_text('base = "microbit"\nram_size = "32K"\n')
+    read = PyocdRoute.read_word
+    monkeypatch.setattr(PyocdRoute, "read_word", lambda r, at: 0 if at >> 28 == 2 else read(r, at))
+    assert "has RAM up to" in cli(f"flash s --board more.toml {flags(connection)}", status=3)
+
+
+def test_a_fault_that_the_server_catches_still_reaches_the_images_handler(connect, monkeypatch):
+    """A breakpoint on the handler stops the core where a vector catch does."""
+    _, connection = connect("gdb")
+    start = GdbRoute.start
+
+    def start_with_a_catch(route, semihosting):
+        route._console("hbreak *HardFault_Handler")
+        start(route, semihosting)
+
+    monkeypatch.setattr(GdbRoute, "start", start_with_a_catch)
+    said, options = [], misbehaving_suite("s", "faults", "fine")
+    run = flash_suite("s", "microbit", say=said.append, **options, **connection)
+    assert misbehaving_line("fault") in run.results[0].message
+    assert (run.results[1].status, len(said)) == ("passed", 1)
+
+
+def test_the_watchdog_is_unlocked_in_time_in_a_debug_build():
+    cli(f"conv2d {SMALL} --out s")
+    harness = ROOT / "cpp_harness"
+    settings = {
+        "CMAKE_BUILD_TYPE": "Debug",
+        "TESTGEN_TARGET": "frdm-k64f",
+        "TESTGEN_HARNESS": harness,
+    }
+    settings["CMAKE_TOOLCHAIN_FILE"] = harness / "cmake/cortex_m_toolchain.cmake"
+    shell("cmake", "-S", "s", "-B", "build", *(f"-D{k}={v}" for k, v in settings.items()))
+    shell("cmake", "--build", "build")
+    (startup,) = Path("build").rglob("startup.cpp.o*j")
+    listing = shell("arm-none-eabi-objdump", "-d", startup).partition("<Reset_Handler>:")[2]
+    first, second, *_ = (n for n, line in enumerate(listing.splitlines()) if "strh" in line)
+    assert second - first <= 4

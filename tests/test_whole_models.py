@@ -15,7 +15,7 @@ from testgen import from_model, read_suite, run_plan, run_suite
 from testgen.model.fault_class import FaultClass
 from testgen.oracles import verify
 from testgen.render.tflite import network_model
-from testgen.sources import opened_model
+from testgen.sources import layer
 
 END = "  return TESTGEN_OK;\n}"
 
@@ -158,10 +158,8 @@ def test_a_jpeg_is_turned_upright_and_never_resized():
 
 def test_the_wheel_stands_in_for_a_layer_that_testgen_lacks(monkeypatch):
     right = from_model(saved_model()).cases
-    known = opened_model.builtin_with
-    monkeypatch.setattr(
-        opened_model, "builtin_with", lambda code: None if code == Op.TANH else known(code)
-    )
+    forms = layer._forms
+    monkeypatch.setattr(layer, "_forms", lambda code: [] if code == Op.TANH else forms(code))
     suite = from_model("net.tflite")
     assert [each.name for each in suite.skipped] == ["layer_02_tanh"]
     assert np.array_equal(suite.cases[-1].output.data, right[-1].output.data)

@@ -2,20 +2,76 @@
 
 #include "testgen/platform.h"
 #include "testgen/registry.h"
+#include "testgen/text.h"
 
-static void (*write_text)(const char*, size_t);
+#define TESTGEN_QUOTE_(text) #text
+#define TESTGEN_QUOTE(text) TESTGEN_QUOTE_(text)
+
+namespace {
+
+testgen_device device;
+bool wants_records;
+uint32_t first_case, start_of_count;
+
+// Neither chance nor another suite's progress is likely to match.
+uint32_t CheckOf(uint32_t next_case) { return ~(next_case * 0x9E3779B1u) ^ TESTGEN_SUITE_STAMP; }
+
+void Remember(uint32_t next_case) {
+  volatile testgen_progress* progress = device.progress;
+  if (progress == nullptr) return;
+  progress->next_case = next_case;
+  progress->check = CheckOf(next_case);
+}
+
+// A case counts as done before it starts, so one that resets the device is not tried again.
+bool IsDue(uint32_t number) {
+  if (number >= first_case) Remember(number + 1);
+  return number >= first_case;
+}
+
+}  // namespace
 
 int testgen_run_all(void (*write)(const char* text, size_t length)) {
-  write_text = write;
+  device = {write, nullptr, nullptr};
+  wants_records = false;
   return testgen::RunTests(0, nullptr);
+}
+
+int testgen_run_on(const testgen_device* given) {
+  using namespace testgen;
+  device = *given;
+  wants_records = true;
+  const testgen_progress* progress = device.progress;
+  const bool resumes = progress != nullptr && progress->check == CheckOf(progress->next_case);
+  first_case = resumes ? progress->next_case : 0;
+  // Twice, since a console often loses what comes first.
+  for (int copy = 0; copy < 2; ++copy) {
+    Console() << '\n';
+    Record record("suite");
+    record << Hex{TESTGEN_SUITE_STAMP, 8} << ' ' << first_case << ' ';
+#ifdef TESTGEN_TOLERANCE
+    record << TESTGEN_QUOTE(TESTGEN_TOLERANCE);
+#else
+    record << '-';
+#endif
+  }
+  is_due = IsDue;
+  const int status = RunTests(0, nullptr);
+  is_due = nullptr;
+  Remember(0);
+  return status != 0 || first_case != 0;
 }
 
 namespace testgen {
 namespace platform {
 
-void Write(const char* text, size_t length) { write_text(text, length); }
+void Write(const char* text, size_t length) { device.write(text, length); }
 void Flush() {}
-bool WantsRecords() { return false; }
+bool WantsRecords() { return wants_records; }
+
+void StartCounting() { start_of_count = device.cycles != nullptr ? device.cycles() : 0; }
+uint64_t Count() { return device.cycles != nullptr ? device.cycles() - start_of_count : 0; }
+const char* CountUnit() { return device.cycles != nullptr ? "cycles" : nullptr; }
 
 // The firmware's faults, MPU and stack are its own.
 void BeginCase() {}

@@ -3,9 +3,17 @@
 # The suite as objects that a project links into its own firmware.
 function(_testgen_for_own_main)
   _testgen_first(bytes "${arg_WORKSPACE_BYTES}" 16384)
-  _testgen_add_code(bare/own_main.cpp bare/pool.cpp core/uncounted.cpp)
+  _testgen_add_code(bare/own_main.cpp bare/pool.cpp)
   _testgen_use_small_runner()
-  target_compile_definitions(${target} PRIVATE TESTGEN_WORKSPACE_BYTES=${bytes})
+  # By the stamp, `testgen report` tells this suite's log from another's.
+  file(READ "${folder}/manifest.json" head LIMIT 1024)
+  set(stamp 0)
+  if(head MATCHES "\"vectors_stamp\": *\"([0-9a-f]+)\"")
+    set(stamp ${CMAKE_MATCH_1})
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}/manifest.json")
+  target_compile_definitions(${target} PRIVATE
+    TESTGEN_WORKSPACE_BYTES=${bytes} TESTGEN_SUITE_STAMP=0x${stamp}u)
   target_include_directories(${target} INTERFACE "${harness}/core")
 endfunction()
 
@@ -24,6 +32,8 @@ function(_testgen_for_cortex_m)
     target_compile_definitions(${target} PRIVATE TESTGEN_OWN_STARTUP)
   else()
     _testgen_add_code(cortex_m/startup.cpp)
+    # In any build type, since a watchdog's unlock writes must come within a few cycles.
+    set_property(SOURCE "${harness}/cortex_m/startup.cpp" APPEND PROPERTY COMPILE_OPTIONS -Os)
     target_link_options(${target} PRIVATE -nostartfiles)
   endif()
   set(script "${testgen_target_linker_script}")

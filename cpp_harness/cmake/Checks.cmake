@@ -11,7 +11,7 @@ function(_testgen_add_checks)
       TESTGEN_HELIUM_READ_SLACK=${runtime_helium_read_slack})
   endif()
   if(NOT "${TESTGEN_TOLERANCE}" STREQUAL "")
-    set_property(SOURCE "${harness}/core/compare.cpp"
+    set_property(SOURCE "${harness}/core/compare.cpp" "${harness}/bare/own_main.cpp"
       PROPERTY COMPILE_DEFINITIONS TESTGEN_TOLERANCE=${TESTGEN_TOLERANCE})
   endif()
 endfunction()

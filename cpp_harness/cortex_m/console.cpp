@@ -5,10 +5,11 @@
 namespace testgen {
 namespace cortex_m {
 
-// A GDB client serves semihosting by a breakpoint here, so this must be the only trap.
+// A GDB client serves semihosting by a breakpoint here, so this must be the only trap. The
+// breakpoint is on the NOP, since a server that sees a stop at the BKPT may serve it itself.
 extern "C" __attribute__((naked, noinline)) uint32_t testgen_semihosting_trap(uint32_t,
                                                                               const void*) {
-  __asm volatile("bkpt 0xAB\n bx lr");
+  __asm volatile("nop\n bkpt 0xAB\n bx lr");
 }
 
 uint32_t Semihost(uint32_t operation, const void* argument) {

@@ -29,15 +29,22 @@ __attribute__((section(".isr_vector"), used)) static const Vectors vectors = {
     {Reset_Handler, UNEXPECTED, HardFault_Handler, UNEXPECTED, UNEXPECTED, UNEXPECTED, UNEXPECTED,
      nullptr, nullptr, nullptr, UNEXPECTED, UNEXPECTED, nullptr, UNEXPECTED, SysTick_Handler}};
 
+// Of the ARMv6-M cores, only the M0+ can have one. Code for the M0 may well run on it.
+static bool HasVtor() {
+#ifdef __ARM_ARCH_6M__
+  return (testgen::cortex_m::Register<uint32_t>(0xE000ED00) >> 4 & 0xFFF) == 0xC60;  // CPUID
+#else
+  return true;
+#endif
+}
+
 void Reset_Handler() {
   using namespace testgen::cortex_m;
   TESTGEN_SETUP
 #ifdef __ARM_FP
   Set<uint32_t>(0xE000ED88, 0xF << 20, 0xF << 20);  // CPACR: the FPU, which Helium shares.
 #endif
-#ifndef __ARM_ARCH_6M__
-  Set<uint32_t>(0xE000ED08, ~0u, reinterpret_cast<uintptr_t>(&vectors));  // VTOR
-#endif
+  if (HasVtor()) Set<uint32_t>(0xE000ED08, ~0u, reinterpret_cast<uintptr_t>(&vectors));
 #if __ARM_ARCH >= 8 && defined(__ARM_FEATURE_MVE)
   Set<uint32_t>(0xE000ED14, 1 << 19, 1 << 19);  // CCR.LOB, for low-overhead loops.
 #endif

@@ -19,5 +19,6 @@ set(testgen_target_header [[
 #define TESTGEN_FLASH_SIZE 1048576u
 #define TESTGEN_RAM_START 0x20000000u
 #define TESTGEN_RAM_SIZE 262144u
-#define TESTGEN_SETUP
+#define TESTGEN_SETUP \
+  if ((Register<uint32_t>(0x10000104) & 0xffff) >= 0x4630u) Set<uint32_t>(0x40000558, 0xffffffff, 0x5a);
 ]])

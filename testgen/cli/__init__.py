@@ -20,6 +20,7 @@ _COMMANDS = {
     "plan": ("plan", "Write the suites that a plan file lists."),
     "run": ("run", "Build a suite and run it."),
     "flash": ("flash", "Build a suite, flash it to a board and collect the results."),
+    "report": ("report_log", "Give a suite's results from a device's log or serial port."),
     "hunt": ("hunt", "Search for failing cases, and shrink them."),
     "shrink": ("hunt", "Shrink a suite's failing case to a bug report."),
     "grow": ("grow", "Add cases that reach more of your kernel."),

@@ -77,6 +77,11 @@ def read_suite(folder: str | PathLike[str]) -> Suite:
     return Suite(folder, runtime, manifest.seed, cases, skipped, manifest.standalone)
 
 
+def stamp_of(folder: Path) -> str:
+    """What firmware that holds this suite writes at each boot."""
+    return _manifest(folder / MANIFEST).vectors_stamp or "0" * 8
+
+
 @contextmanager
 def _damage_reported(where: object) -> Iterator[None]:
     try:

@@ -30,6 +30,14 @@ def cpu_of(cpuid: int) -> str | None:
     return next((cpu for cpu, part in CPUS.items() if part == cpuid >> 4 & 0xFFF), None)
 
 
+class Condition(NamedTuple):
+    """Holds if the masked bits of a word make at least this number."""
+
+    address: int
+    mask: int
+    at_least: int
+
+
 class Step(NamedTuple):
     """Sets the masked bits of a register to `value` or, with `wait`, waits until they are."""
 
@@ -38,6 +46,7 @@ class Step(NamedTuple):
     mask: int
     bits: int
     wait: bool
+    when: Condition | None = None
 
 
 class Uart(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from testgen.errors import InputError
-from testgen.targets import FOLDER, TARGETS, Step, Target, Uart
+from testgen.targets import FOLDER, TARGETS, Condition, Step, Target, Uart
 from testgen.targets.schema import StepTable, TargetFile, UartTable, as_typed, known_keys
 from testgen.textfile import read_text
 
@@ -99,7 +99,9 @@ def _step(table: StepTable) -> Step:
     mask = whole if table.mask is None else table.mask
     if mask > whole or table.value & ~mask:
         raise InputError(f"The value or mask at {table.address:#x} does not fit its mask or bits.")
-    return Step(table.address, table.value, mask, table.bits, bool(table.wait))
+    test = table.when
+    when = Condition(test.address, test.mask, test.at_least) if test else None
+    return Step(table.address, table.value, mask, table.bits, bool(table.wait), when)
 
 
 def _uart(table: UartTable) -> Uart:

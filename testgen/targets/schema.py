@@ -104,12 +104,19 @@ def as_typed(kind: Any, value: Any) -> Any:
         raise ValueError(f"Expected {expected}, got {value!r}") from None
 
 
+class ConditionTable(Struct):
+    address: Number
+    at_least: Number
+    mask: Number = Number(0xFFFFFFFF)
+
+
 class StepTable(Struct):
     address: Number
     value: Number
     mask: Number | None = None
     bits: Width = Width(32)
     wait: Switch = Switch(False)
+    when: ConditionTable | None = None
 
 
 class UartTable(Struct):

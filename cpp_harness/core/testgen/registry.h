@@ -2,6 +2,8 @@
 #ifndef TESTGEN_REGISTRY_H_
 #define TESTGEN_REGISTRY_H_
 
+#include <stdint.h>
+
 namespace testgen {
 
 struct Test {
@@ -33,6 +35,9 @@ class TestList {
   const Test* const* entry_;
   const Registration* registered_;
 };
+
+// If it is set, the small runner asks it before each test, by the test's place in the list.
+extern bool (*is_due)(uint32_t number);
 
 // Defined by the runner that is linked. Takes GoogleTest's flags, and returns the exit status.
 int RunTests(int argc, char** argv);

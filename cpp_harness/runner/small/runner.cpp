@@ -147,7 +147,11 @@ int RunSelected() {
           " test suite")
       << ".\n";
   Selection selection;
-  while (const Test* test = selection.Next()) ++counts[static_cast<int>(RunTest(*test))];
+  for (uint32_t number = 0; const Test* test = selection.Next(); ++number) {
+    if (testgen::is_due == nullptr || testgen::is_due(number)) {
+      ++counts[static_cast<int>(RunTest(*test))];
+    }
+  }
 
   Counted(Counted(Console() << "[==========] ", tests, " test") << " from ", suites, " test suite")
       << " ran.\n";

@@ -43,6 +43,9 @@ class Route(ABC):
     def read_word(self, address: int) -> int: ...
 
     @abstractmethod
+    def write_word(self, address: int, value: int) -> None: ...
+
+    @abstractmethod
     def write(self, elf: Path) -> None:
         """Erases only the sectors that it needs, verifies, and halts at the image's start."""
 

@@ -60,7 +60,7 @@ class Board(CortexM):
         self._port: SerialPort | None = None
 
     def connect(self, stack: ExitStack) -> None:
-        """Before building, so that a missing board is reported at once. It writes nothing."""
+        """Before building, so that a missing board is reported at once. It flashes nothing."""
         connection, target = self._connection, self.target
         if (target.console == "uart") != bool(connection.port):
             raise InputError("Results by UART need --port, and results by semihosting need none.")
@@ -118,13 +118,11 @@ class Board(CortexM):
                 "Check --board."
             )
         ram_end = self.target.ram_start + self.target.ram_size
-        try:
-            route.read_word(ram_end - 4)
-        except ToolError:
+        if not _is_ram(route, ram_end - 4):
             raise ToolError(
                 f"{self.target.name} has RAM up to {ram_end:#x}, and the chip on "
-                f"{route.description} has not. Nothing was written. Check --board."
-            ) from None
+                f"{route.description} has not. Nothing was flashed. Check --board."
+            )
         if not self.knows_cpu and found is not None:
             self.target = replace(self.target, cpu=found, fpu=_fpu_of(found, route))
 
@@ -147,6 +145,18 @@ class Board(CortexM):
         if status != 0:
             last_words = output.strip()[-400:]
             raise ToolError(f"The flash_command exited with status {status}: {last_words}")
+
+
+def _is_ram(route: Route, address: int) -> bool:
+    """Some servers answer a failed read with zeros, so the word must take another value."""
+    try:
+        before = route.read_word(address)
+        route.write_word(address, other := before ^ 0xFFFFFFFF)
+        holds_it = route.read_word(address) == other
+        route.write_word(address, before)
+    except ToolError:
+        return False
+    return holds_it
 
 
 def _fpu_of(cpu: str, route: Route) -> str:

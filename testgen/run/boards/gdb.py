@@ -17,6 +17,8 @@ from testgen.targets import Target
 _ANSWER_SECONDS = 15
 _LOAD_SECONDS = 300
 _TRAP = "testgen_semihosting_trap"
+_TRAP_BYTES = 4  # A NOP and a BKPT.
+_HARD_FAULT_VECTOR = 12
 
 
 class GdbRoute(Route):
@@ -55,7 +57,8 @@ class GdbRoute(Route):
         elif scan := re.search(r"swdp?_scan", listing):  # Black Magic
             self._console(f"monitor {scan[0]}")
             self._console("attach 1")
-            self._reset = ["monitor reset", "attach 1"]
+            # Its reset forgets the targets that it has found.
+            self._reset = ["monitor reset", f"monitor {scan[0]}", "attach 1"]
         elif re.search(r"reset.*\bhalt\b", listing):  # OpenOCD and pyOCD
             self._reset = ["monitor reset halt"]
         for command in commands:
@@ -63,6 +66,9 @@ class GdbRoute(Route):
 
     def read_word(self, address: int) -> int:
         return int.from_bytes(self.read_bytes(address, 4), "little")
+
+    def write_word(self, address: int, value: int) -> None:
+        self.write_bytes(address, value.to_bytes(4, "little"))
 
     def write(self, elf: Path) -> None:
         self._halt()
@@ -84,7 +90,7 @@ class GdbRoute(Route):
 
     def start(self, semihosting: bool) -> None:
         # Servers differ in whether they serve semihosting, and where they print it. A breakpoint
-        # on the image's one trap works with all of them.
+        # just before the image's one trap works with all of them.
         self._trap = None
         if semihosting:
             self._trap = self._number(f"&{_TRAP}") & ~1
@@ -99,12 +105,16 @@ class GdbRoute(Route):
         if self._running and self._stop is None:
             return b""
         self._running = False
-        if self._number("$pc") != self._trap:
+        pc = self._number("$pc")
+        if pc == self.read_word(self._target.flash_start + _HARD_FAULT_VECTOR) & ~1:
+            self._resume()  # The server caught the fault, which the image's handler will report.
+            return b""
+        if pc != self._trap:
             return None
         text, result = answer(self, self._number("$r0"), self._number("$r1"), waiting)
         if result is not None:
             self._console(f"set $r0 = {result}")
-            self._console("set $pc = $pc + 2")
+            self._console(f"set $pc = $pc + {_TRAP_BYTES}")
             self._resume()
         return text
 

@@ -16,6 +16,7 @@ from testgen.run.boards import Connection, Route, not_as_written
 from testgen.run.boards.semihosting import answer
 from testgen.targets import TARGETS, Target
 from testgen.targets.load import suggestion
+from testgen.targets.unlisted import Ram, setup_of, usable_ram
 
 try:
     from pyocd.core.helpers import ConnectHelper
@@ -65,13 +66,9 @@ def pyocd_target(name: str) -> Target:
     for region in sorted(flashes, key=lambda region: region.start):
         if region.start == flash_end and region.is_default:  # Listed by sector size.
             flash_end = region.end + 1
-    # External memory needs a controller that nothing has set up.
-    ram = max(
-        rams, key=lambda region: (region.start < 0x60000000, region.is_default, region.length)
-    )
-    return Target(
-        key, "cortex-m0", flash.start, flash_end - flash.start, ram.start, ram.length, pyocd=key
-    )
+    ram = usable_ram(key, [Ram(each.start, each.length, each.is_default) for each in rams])
+    memory = flash.start, flash_end - flash.start, ram.start, ram.size
+    return Target(key, "cortex-m0", *memory, setup=setup_of(key), pyocd=key)
 
 
 class PyocdRoute(Route):
@@ -91,6 +88,9 @@ class PyocdRoute(Route):
 
     def read_word(self, address: int) -> int:
         return int(self._do("read from the board", lambda: self._session.target.read32(address)))
+
+    def write_word(self, address: int, value: int) -> None:
+        self._do("write to the board", lambda: self._session.target.write32(address, value))
 
     def write(self, elf: Path) -> None:
         self._do(f"flash the {self._target.pyocd}", lambda: self._write(elf), _LOAD_SECONDS)
@@ -117,7 +117,8 @@ class PyocdRoute(Route):
             which = f" matching '{connection.probe}'" if connection.probe else ""
             raise ToolError(
                 f"No debug probe{which} was found. Check the USB cable and its permissions "
-                "(`pyocd list`), or use --gdb or --build-only."
+                "(`pyocd list`), or use --gdb or --build-only. A J-Link, as on Nordic's boards, "
+                "is found only if SEGGER's software is installed."
             )
         if len(probes) > 1:
             raise InputError(f"Several probes: {', '.join(names)}. Choose one with --probe ID.")
@@ -130,9 +131,14 @@ class PyocdRoute(Route):
             "no_config": True,
         }
         self._session = Session(probes[0], options=options)
-        self._session.open()
-        if self._session.target.is_locked():
-            raise ToolError("The chip is locked. --unlock unlocks it, and erases all of it.")
+        try:
+            self._session.open()
+        finally:  # A locked chip hides its cores, so that opening fails.
+            is_locked = False
+            with suppress(Exception):
+                is_locked = self._session.target.is_locked()
+            if is_locked:
+                raise ToolError("The chip is locked. --unlock unlocks it, and erases all of it.")
 
     def _write(self, elf: Path) -> None:
         chip = self._session.target
