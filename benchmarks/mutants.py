@@ -1,7 +1,7 @@
 """Measures how many mutants of the `reference` kernels the default suites catch.
 
-Usage: mutants.py [FILE ...], with names such as add.cpp or broadcast.h. It lists each mutant that
-is not caught, so that it can be read.
+Usage: mutants.py [FILE ...], with names such as add.cpp or broadcast.h. It takes every .cpp file
+unless some are named, and lists each mutant that is not caught, so that it can be read.
 """
 
 import sys
@@ -46,7 +46,7 @@ def mutants_of(path, folder):
 
 
 if __name__ == "__main__":
-    paths = [KERNELS / name for name in sys.argv[1:]] or [*SOURCES.values(), *KERNELS.glob("*.h")]
+    paths = [KERNELS / name for name in sys.argv[1:]] or list(SOURCES.values())
     caught = total = 0
     with tempfile.TemporaryDirectory() as temporary:
         for path in paths:

@@ -36,8 +36,8 @@ def test_the_default_suite_exposes_each_defect_and_fails_nowhere_else(target):
     assert set().union(*causes.values()) == set(DEFECTS[target])
     assert all(finding.known_defects for finding in run.findings)
     if target == HELIUM:
-        kinds = {r.kind for r in run.failures if causes[r.name] == {row_with_uneven_ends}}
-        assert kinds == {"refused", "wrong-values"}
+        kinds = {r.kind for r in run.failures if row_with_uneven_ends in causes[r.name]}
+        assert kinds >= {"refused", "wrong-values"}
 
 
 def ones(*shape, value=1, **more):

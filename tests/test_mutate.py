@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import cli, codes, contents
-from testgen import Reshape, write_suite
+from support import ROOT, cli, codes, contents
+from testgen import Reshape, generate, mutate_kernel, write_suite
 from testgen.search.mutants import Source
 
 KERNEL = b"""\xef\xbb\xbf#include "../shared/copy.h" /* caf\xe9 */
@@ -107,3 +107,16 @@ def test_the_kinds_of_change():
         (4, "constant", "sum < 0x10u -> sum < 0x11u"),
         (4, "constant", "sum < 0x10u -> sum < 0xfu"),
     }
+
+
+def test_the_default_suites_catch_the_mutants_of_a_sample_of_the_reference_kernels():
+    """benchmarks/mutants.py takes them all. The one left out changes no result."""
+    harmless = {"b > 0 -> b >= 0"}
+    mutants = []
+    for name in ("batch-matmul", "depthwise-conv2d", "gather", "l2-normalization", "floor-mod"):
+        source = ROOT / f"cpp_harness/runtimes/reference/{name.replace('-', '_')}.cpp"
+        generate(name, "s", extended=True)
+        mutants += mutate_kernel("s", kernel_sources=source, timeout=0.5).mutants
+    counted = [each for each in mutants if each.change not in harmless]
+    assert len(counted) > 150
+    assert sum(each.status == "caught" for each in counted) >= 0.95 * len(counted)

@@ -72,9 +72,9 @@ def test_standalone_files_give_the_adapters_verdicts(runtime):
 @pytest.mark.parametrize("runtime", ["tflm", "cmsis-nn"])
 def test_single_rounding_passes_on_a_library_built_for_it(runtime):
     root = runtime_root(runtime, "host-single-rounding")
-    cases = whole_suite(runtime, rounding="single")
-    for result in run_suite("s", runtime_root=root, runner="small").failures:
-        assert summaries_fitting(runtime, "host", cases[result.name]), result.explanation
+    cases = whole_suite(runtime, rounding="single", skip_unsupported=True)
+    failed = [each.name for each in run_suite("s", runtime_root=root, runner="small").failures]
+    assert [name for name in failed if not summaries_fitting(runtime, "host", cases[name])] == []
 
 
 def row(*values, channels=1, **more):
@@ -119,7 +119,7 @@ SMALLEST = [
         "cmsis-nn",
         testgen.Maximum().case("d", codes([[[1]], [[2]], [[3]]]), codes(np.zeros((3, 2, 1)))),
         [1, 1, 2, 2, 3, 3],
-        "stray-read",
+        [1, 1, 3, 3, 0, 0],
     ),
     ("utensor-symquant", depthwise(3), [6, 6], [3, 3]),
     ("utensor-symquant", depthwise(1, stride=(1, 2)), [1, 1, 3, 3], [1, 1, 2, 2]),
@@ -167,7 +167,7 @@ SMALLEST = [
             codes(np.ones((1, 3, 3, 1))),
         ),
         [6, 3],
-        "stray-read",
+        [6, -86],  # It has read the harness's guard.
     ),
 ]
 

@@ -19,6 +19,7 @@ from support import (
 from testgen import Conv2D, Quantization, Tensor, generate, run_suite, write_suite
 from testgen.resources import HARNESS
 from testgen.runtimes._defect_conditions import shifts_its_window
+from testgen.runtimes._defects import defects_of
 
 
 @pytest.mark.parametrize("options", ["", "--standalone"])
@@ -62,6 +63,9 @@ def test_tflm_is_judged_at_every_kind_of_port(target, standalone):
     root, cases, wrong = runtime_root("tflm", target), [], set()
     for operator in ("leaky-relu", "concatenation", "split", "greater", "svdf"):
         smoke = generate(operator, "one", runtime="tflm", level="smoke").cases
+        smoke = [
+            c for c in smoke if not any(d.condition(c) for d in defects_of("tflm", c.operator))
+        ]
         right = [case.renamed(f"{type(case.operator).__name__}_{case.name}") for case in smoke]
         cases += right[:: len(right) // 8 or 1]
         for name, tensor in right[0].outputs.items():

@@ -77,7 +77,8 @@ endfunction()
 # Defines runtime_define unless the library has the symbol that only builds without it have.
 function(_testgen_match_define)
   execute_process(COMMAND "${CMAKE_NM}" -g ${ARGN} OUTPUT_VARIABLE symbols ERROR_QUIET)
-  if(NOT symbols MATCHES " T _?${runtime_symbol_without_define}\n")
+  # Its name is mangled in releases that give it C++ linkage.
+  if(NOT symbols MATCHES " T _?(_Z[0-9]+)?${runtime_symbol_without_define}[a-z]*\n")
     set(runtime_defines ${runtime_define} PARENT_SCOPE)
   endif()
 endfunction()

@@ -283,7 +283,9 @@ def in_either_precision(case: Case) -> None:
     # Not the case's own outputs, or a wrong one of them would pass for this difference.
     ours, theirs = case.operator.results(case), case.operator.results(other)
     if any((ours[name] != theirs[name]).any() for name in ours):
-        raise UnsupportedError("releases that differ here, in the precision of their multipliers")
+        raise UnsupportedError(
+            "releases that differ here, in the precision of multipliers; use other scales"
+        )
 
 
 def check_symmetric(case: Case, *exempt: str) -> None:
