@@ -23,8 +23,10 @@ _SIDE = re.compile(r"(?:^|_)(in|out)(?:put)?_?([0-9]{0,9})$")
 _BY_TENSOR = re.compile(r"t(?:ensor)?_?([0-9]{1,9})")
 _NAMING = "Name each after its tensor, or as tensor_12 or layer_07"
 # A comment, or what comes before the numbers in `output: 1 2` and `int8_t x[2] = {1, 2};`.
-_NOT_VALUES = re.compile(r"/\*.*?\*/|(#|//).*|^.*[:=]|\.\.\.|\N{HORIZONTAL ELLIPSIS}")
-_SEPARATORS = re.compile(r"[\s,;()\[\]{}]+")
+_NOT_VALUES = re.compile(r"/\*.*?\*/|(#(?![A-Z])|//).*|^.*[:=]|\.\.\.|\N{HORIZONTAL ELLIPSIS}")
+_SEPARATORS = re.compile(r"[\s,;()\[\]{}\"']+")
+# Skipping an empty cell would move every later value, and a spreadsheet's (5) may mean -5.
+_AMBIGUOUS = re.compile(r"(^|[,;])\s*([,;]|\([\d.]+\))")
 
 
 class Dumps(NamedTuple):
@@ -145,7 +147,11 @@ def _from_file(path: Path, tensor: ModelTensor) -> Array:
 def _numbers(text: str) -> Array:
     values: list[float] = []
     for number, line in enumerate(text.split("\n"), 1):
-        for word in filter(None, _SEPARATORS.split(_NOT_VALUES.sub(" ", line))):
+        cells = _NOT_VALUES.sub(" ", line)
+        words = list(filter(None, _SEPARATORS.split(cells)))
+        if words and _AMBIGUOUS.search(cells):
+            raise InputError(f"Line {number} has an empty cell, or a number alone in brackets.")
+        for word in words:
             try:
                 values.append(_number(word.lower().replace("\N{MINUS SIGN}", "-")))
             except ValueError:
