@@ -171,4 +171,5 @@ def test_emitted_models_read_back_through_the_schema():
 def test_a_default_suite_has_a_model_for_every_case_with_named_padding():
     assert "No model for" in cli("conv2d --out s --dtype int8 --emit-tflite")
     named = {c["name"] for c in manifest("s")["cases"] if c["params"]["padding"] != "explicit"}
+    named.remove("clamp_unpadded_int8")  # No fused activation gives its clamp.
     assert named <= {path.stem for path in Path("s/models").iterdir()}

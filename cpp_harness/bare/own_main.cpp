@@ -11,7 +11,7 @@ namespace {
 
 testgen_device device;
 bool wants_records;
-uint32_t first_case, start_of_count;
+uint32_t first_case, cases_seen, start_of_count;
 
 // Neither chance nor another suite's progress is likely to match.
 uint32_t CheckOf(uint32_t next_case) { return ~(next_case * 0x9E3779B1u) ^ TESTGEN_SUITE_STAMP; }
@@ -23,17 +23,19 @@ void Remember(uint32_t next_case) {
   progress->check = CheckOf(next_case);
 }
 
-// A case counts as done before it starts, so one that resets the device is not tried again.
-bool IsDue(uint32_t number) {
-  if (number >= first_case) Remember(number + 1);
-  return number >= first_case;
-}
-
 }  // namespace
+
+// A case counts as done before it starts, so one that resets the device is not tried again.
+bool testgen::IsNextTestDue() {
+  if (cases_seen++ < first_case) return false;
+  Remember(cases_seen);
+  return true;
+}
 
 int testgen_run_all(void (*write)(const char* text, size_t length)) {
   device = {write, nullptr, nullptr};
   wants_records = false;
+  first_case = cases_seen = 0;
   return testgen::RunTests(0, nullptr);
 }
 
@@ -55,9 +57,8 @@ int testgen_run_on(const testgen_device* given) {
     record << '-';
 #endif
   }
-  is_due = IsDue;
+  cases_seen = 0;
   const int status = RunTests(0, nullptr);
-  is_due = nullptr;
   Remember(0);
   return status != 0 || first_case != 0;
 }

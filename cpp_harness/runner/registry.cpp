@@ -5,7 +5,6 @@ namespace testgen {
 static Registration* first_registered;
 static Registration* last_registered;
 static const Test* const* table;
-bool (*is_due)(uint32_t number);
 
 Registration::Registration(const Test* test) : test(test), next(nullptr) {
   (last_registered != nullptr ? last_registered->next : first_registered) = this;

@@ -2,8 +2,6 @@
 #ifndef TESTGEN_REGISTRY_H_
 #define TESTGEN_REGISTRY_H_
 
-#include <stdint.h>
-
 namespace testgen {
 
 struct Test {
@@ -36,8 +34,12 @@ class TestList {
   const Registration* registered_;
 };
 
-// If it is set, the small runner asks it before each test, by the test's place in the list.
-extern bool (*is_due)(uint32_t number);
+// The small runner asks before each test, since a user's own firmware may be resuming a run.
+#ifdef TESTGEN_SUITE_STAMP
+bool IsNextTestDue();
+#else
+inline bool IsNextTestDue() { return true; }
+#endif
 
 // Defined by the runner that is linked. Takes GoogleTest's flags, and returns the exit status.
 int RunTests(int argc, char** argv);

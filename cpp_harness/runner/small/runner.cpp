@@ -147,10 +147,8 @@ int RunSelected() {
           " test suite")
       << ".\n";
   Selection selection;
-  for (uint32_t number = 0; const Test* test = selection.Next(); ++number) {
-    if (testgen::is_due == nullptr || testgen::is_due(number)) {
-      ++counts[static_cast<int>(RunTest(*test))];
-    }
+  while (const Test* test = selection.Next()) {
+    if (testgen::IsNextTestDue()) ++counts[static_cast<int>(RunTest(*test))];
   }
 
   Counted(Counted(Console() << "[==========] ", tests, " test") << " from ", suites, " test suite")
