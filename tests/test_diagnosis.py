@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from support import ROOT, SMALL, cli, move_expected, shell
-from testgen import generate, run_suite
+from testgen import generate, run_suite, write_suite
 from testgen.analysis.where import describe_places
 
 KERNELS = ROOT / "tests/data/broken_kernels.c"
@@ -185,7 +185,15 @@ def test_the_walk_through(monkeypatch):
     assert " 0 failed" in output
 
 
-def test_a_path_that_most_cases_take_is_suspect_if_every_failure_takes_it(suite, with_suspects):
+def test_a_path_that_most_cases_take_is_suspect_if_every_failure_takes_it(with_suspects):
+    kinds = {"clamped": {"clamp": "-20,90"}, "plain": {}, "too": {"seed": 1}}
+    kinds["fused"] = {"activation": "relu6"}
+    cases = [
+        case.renamed(f"{kind}_{case.name}")
+        for kind, options in kinds.items()
+        for case in generate("conv2d", "one", input="1x4x4x3", filters=4, count=12, **options).cases
+    ]
+    suite = write_suite(cases, "s").folder
     kernel = ROOT / "tests/data/broken_subtly.c"
     options = {"defines": ["CLAMP_FROM_ACTIVATION"], "runner": "small"}
     (finding,) = run_suite(suite, kernel_sources=kernel, **options).findings
