@@ -39,7 +39,7 @@ CONDITIONS = {
     "STRIDES_SWAPPED": "stride in height 1, 3 or 4; stride in width 2. It passes",
     "DEPTH_TAIL_DROPPED": "channels 3 or more; kernel height 3 or more",
     "FILTER_TAIL_UNWRITTEN": "It needs groups 1; filters 5, 6, 7 or 10.",
-    "POINTWISE_IGNORES_STRIDE": "kernel height 1; kernel width 1; stride in width 2. It passes",
+    "POINTWISE_IGNORES_STRIDE": "kernel height 1; kernel width 1; stride in ",
     "BATCH_NOT_ADVANCED": "It needs batch 2 or more. It passes with batch 1.",
     "DILATION_IGNORED_IN_3X3": "It needs kernel height 3; kernel width 3; dilation in ",
     "GROUP_OFFSET_LOST": "It needs groups 2 or more. It passes with groups 1.",

@@ -56,8 +56,8 @@ class CmsisNn(Runtime):
     def ram_needed(self, case: Case) -> int:
         """Its scratch holds a few windows of the input or, if transposed, rows of sums."""
         if "filter" not in case.tensors:
-            return super().ram_needed(case) + 4 * case.output.shape[-1]
-        weights, outputs = case.tensors["filter"].data, case.output.shape[-1]
+            return super().ram_needed(case) + 4 * (case.output.shape or (1,))[-1]
+        weights, outputs = case.tensors["filter"].data, (case.output.shape or (1,))[-1]
         scratch = {
             "depthwise-conv2d": max(2 * weights.size, 512 * weights.size // outputs),
             "transpose-conv2d": weights.size + 4 * case.output.data[0].size + 8 * weights[0].size,
@@ -86,7 +86,7 @@ def _needs_a_trailing_pad(window: Window) -> bool:
 
 def _check_weighted(case: Case) -> None:
     name, weights, bias = case.operator.name, case.tensors["filter"], case.tensors.get("bias")
-    if weights.data.size // case.output.shape[-1] > _LARGEST:
+    if weights.data.size // (case.output.shape or (1,))[-1] > _LARGEST:
         raise UnsupportedError(f"no filter of more than {_LARGEST:,} weights; use a smaller one")
     # These would return success with wrong values.
     if case.params.get("groups", 1) != 1 and case.dtype != "int8":
