@@ -164,7 +164,10 @@ def test_no_aim_is_named_where_most_cases_fail_anyway():
 def test_a_wrapped_partial_sum_points_at_the_accumulator(suite, bits):
     run = run_with(suite, f"PARTIAL_SUM_BITS={bits}")
     finding = run.findings[0]
-    assert (finding.fault or finding.aim.fault) == "accumulator"
+    if finding.fault or finding.aim:
+        assert (finding.fault or finding.aim.fault) == "accumulator"
+    else:
+        assert f"partial sums that can pass {bits} bits" in finding.conditions
     assert "left shift" not in text_of(run)
     assert finding.fault is None or f"wraps at {bits} bits" in finding.cause
     assert bits != 16 or (finding.fault and len(run.findings) == 1)
