@@ -42,8 +42,15 @@ def flags(options):
     return " ".join(f"--{name} {value}" for name, value in options.items())
 
 
-@pytest.mark.parametrize("console", ["semihosting", "uart"])
-@pytest.mark.parametrize("route", ["gdb", "pyocd"])
+@pytest.mark.parametrize(
+    ("route", "console"),
+    [
+        ("gdb", "semihosting"),
+        ("pyocd", "uart"),
+        pytest.param("gdb", "uart", marks=pytest.mark.long),
+        pytest.param("pyocd", "semihosting", marks=pytest.mark.long),
+    ],
+)
 def test_results_and_faults_come_back(connect, route, console):
     _, connection = connect(route, console)
     options = misbehaving_suite("s", "faults", "overflows", "hangs", "locks_up", "fine")

@@ -131,6 +131,7 @@ def test_what_it_writes_reproduces_the_failure():
         assert words in shell("./alone", status=status)
 
 
+@pytest.mark.long
 def test_a_seed_repeats_a_hunt_and_findings_join_earlier_ones(builds):
     first, again = (hunt_in("NO_RIGHT_EDGE", builds, cases=50) for _ in range(2))
     assert first.tally.counts == again.tally.counts

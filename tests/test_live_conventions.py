@@ -18,7 +18,7 @@ from testgen import (
 )
 from testgen import QuantizationType as Q
 from testgen.quant.conventions import pytorch
-from testgen.sources.layer import builtins
+from testgen.sources.layer import builtin_with
 from testgen.sources.tflite_file import read_graph
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -74,7 +74,7 @@ def test_tflite_against_the_converter(bits):
             wide if bits == 16 else tf.lite.OpsSet.TFLITE_BUILTINS_INT8
         ]
         with warnings.catch_warnings(action="ignore"):
-            graph = read_graph(converter.convert(), "model", builtins())
+            graph = read_graph(converter.convert(), "model", builtin_with)
         (node,) = (node for node in graph.nodes if node.name == "CONV_2D")
 
         kind = Q.PER_TENSOR_SYMMETRIC if bits == 16 else Q.PER_TENSOR_ASYMMETRIC

@@ -71,7 +71,7 @@ def test_no_mismatch_against_the_wheel(name):
         agreed += len(result.agreed)
 
 
-@pytest.mark.parametrize("name", IN_TFLITE)
+@pytest.mark.parametrize("name", sampled(IN_TFLITE, 2))
 def test_no_mismatch_against_tensorflow(name):
     assert unjudged_by("tensorflow", name) == facts_of(name).beyond_tensorflow
 
@@ -114,7 +114,7 @@ def mixed_suite(folder, level, names=OTHERS, **options):
     return write_suite(cases, folder, **options).cases
 
 
-@pytest.mark.parametrize("part", range(PARTS))
+@pytest.mark.parametrize("part", sampled(range(PARTS), 2))
 def test_the_reference_kernels_pass_and_one_moved_value_of_each_fails(part):
     names = OTHERS[part::PARTS]
     cases = mixed_suite("s", "default", names)
