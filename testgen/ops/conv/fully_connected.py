@@ -230,6 +230,7 @@ SPEC.families.cross_paths(
     (
         FastPath("one_scale", {"per_channel": (False,)}),
         FastPath("weight_zero_point", {"filter_zero_points": ("one",)}),
+        FastPath("one_zero_point", {"filter_zero_points": ("one",), "per_channel": (False,)}),
     ),
     {"depth": (19, 1, 4, 7, 16, 38), "filters": (7, 1, 2, 3, 8), "batch": (2, 1), **NUMBERS},
     lambda batch, depth, filters, **row: (
