@@ -43,7 +43,7 @@ CONDITIONS = {
     "BATCH_NOT_ADVANCED": "It needs batch 2 or more. It passes with batch 1.",
     "DILATION_IGNORED_IN_3X3": "It needs kernel height 3; kernel width 3; dilation in ",
     "GROUP_OFFSET_LOST": "It needs groups 2 or more. It passes with groups 1.",
-    "FIRST_SHIFT_FOR_ALL": NUMBERS,
+    "FIRST_SHIFT_FOR_ALL": "It needs filters 2 or more. It passes with filters 1.",
     "SUM_IN_INT16": "numbers like these. It passes",
     "BIAS_IN_INT16": NUMBERS,
     "NO_UPPER_CLAMP_IN_LAST_PIXEL": "activation relu_n1_to_1 or relu6. It passes",

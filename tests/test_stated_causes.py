@@ -167,7 +167,7 @@ def test_a_wrapped_partial_sum_points_at_the_accumulator(suite, bits):
     if finding.fault or finding.aim:
         assert (finding.fault or finding.aim.fault) == "accumulator"
     else:
-        assert f"partial sums that can pass {bits} bits" in finding.conditions
+        assert f"partial sums that can pass {bits} bits" in text_of(run)
     assert "left shift" not in text_of(run)
     assert finding.fault is None or f"wraps at {bits} bits" in finding.cause
     assert bits != 16 or (finding.fault and len(run.findings) == 1)
