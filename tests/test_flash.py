@@ -38,6 +38,11 @@ def connect():
         yield connect
 
 
+def makers_description(svd):
+    with zipfile.ZipFile(Path(pyocd.__file__).parent / "debug/svd/svd_data.zip") as archive:
+        return SVDParser.for_xml_file(archive.open(f"{svd}.svd")).get_device()
+
+
 def flags(options):
     return " ".join(f"--{name} {value}" for name, value in options.items())
 
@@ -211,8 +216,7 @@ def test_build_only_writes_three_forms_and_leaves_a_kinetis_unlocked(board):
     ],
 )
 def test_register_addresses_are_those_in_the_makers_descriptions(board, svd):
-    with zipfile.ZipFile(Path(pyocd.__file__).parent / "debug/svd/svd_data.zip") as archive:
-        device = SVDParser.for_xml_file(archive.open(f"{svd}.svd")).get_device()
+    device = makers_description(svd)
     addresses = {
         (peripheral.name, register.name.replace("_", "")): peripheral.base_address
         + register.address_offset
@@ -239,8 +243,7 @@ def test_register_addresses_are_those_in_the_makers_descriptions(board, svd):
     ],
 )
 def test_a_kinetis_from_pyocd_has_its_watchdog_stopped_and_no_border_in_its_ram(chip, svd):
-    with zipfile.ZipFile(Path(pyocd.__file__).parent / "debug/svd/svd_data.zip") as archive:
-        device = SVDParser.for_xml_file(archive.open(f"{svd}.svd")).get_device()
+    device = makers_description(svd)
     watchdog = {
         peripheral.base_address + register.address_offset
         for peripheral in device.peripherals

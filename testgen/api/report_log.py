@@ -14,8 +14,8 @@ from testgen.api.reports import Reports, baseline_options, part_of
 from testgen.errors import InputError
 from testgen.model.parameters import COUNT, NUMBER, Parameter, given_path
 from testgen.run.device_log import DeviceLog
-from testgen.run.results import CaseResult, RunResult, Status
-from testgen.run.selection import select, without
+from testgen.run.results import RunResult
+from testgen.run.selection import chosen_names, skipped_results
 from testgen.run.settings import PathName
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite, stamp_of
@@ -48,7 +48,7 @@ def report_log(
             suite, stamp = read_suite(path), stamp_of(path)
         if suite.standalone:
             raise InputError("A standalone suite writes no records. Write it without --standalone.")
-        names = without(select(suite.names, [only] if isinstance(only, str) else only), exclude)
+        names = chosen_names(suite, only, exclude)
         device = DeviceLog([case for case in suite.cases if case.name in names], stamp)
         if source.is_char_device() or re.fullmatch(r"COM\d+", str(source)):
             _listen(device, str(source), baud, timeout)
@@ -56,11 +56,7 @@ def report_log(
             for line in read_text(source, _MOST_LOG_BYTES, may_be_noisy=True).split("\n"):
                 device.feed(line)
         run = device.result(str(source))
-        run.results += [
-            CaseResult(name, Status.SKIPPED, "unsupported", reason)
-            for name, reason in suite.skipped
-            if name in names
-        ]
+        run.results += skipped_results(suite, names)
         reports.finish(run, suite, _TARGET)
         title = f"{files.name}: {suite.runtime} on a device"
         files.add(part_of(files, _TARGET, run, suite, title, ""))

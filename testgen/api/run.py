@@ -26,8 +26,8 @@ from testgen.run.emulator import Emulator
 from testgen.run.host import Host
 from testgen.run.platform import Platform
 from testgen.run.rerun import Place, rerun_command
-from testgen.run.results import CaseResult, RunResult, Status
-from testgen.run.selection import known_names, select, without
+from testgen.run.results import RunResult
+from testgen.run.selection import chosen_names, known_names, skipped_results
 from testgen.run.session import InterruptedRun, Progress, Session
 from testgen.run.settings import PathName, Settings
 from testgen.run.warnings import build_warnings, no_effect, unused_libraries
@@ -233,7 +233,7 @@ def _chosen(
                 children.kill_started_by(helper)
                 helper.join(0.05)
             raise
-        names = without(select(suite.names, [only] if isinstance(only, str) else only), exclude)
+        names = chosen_names(suite, only, exclude)
         files.case_names = [name for name in suite.names if name in names]
         yield suite, names
 
@@ -263,11 +263,7 @@ def _run(
             if failed and failed <= {case.name for case in cases if case.special}:
                 run.notes.append(_ONLY_SPECIAL_CASES_FAIL)
         run.tolerance = None if suite.standalone else platform.settings.tolerance
-        run.results += [
-            CaseResult(name, Status.SKIPPED, "unsupported", reason)
-            for name, reason in suite.skipped
-            if name in names
-        ]
+        run.results += skipped_results(suite, names)
         trial.reports.finish(run, suite, platform.name)
         run = look_at_kernel(
             run, platform, suite, bool(files.coverage), not trial.reports.no_suspects

@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from testgen.errors import InputError
-from testgen.run.results import RunResult, Status
+from testgen.run.results import CaseResult, RunResult, Status
+from testgen.suite import Suite
 from testgen.textfile import read_text
 
 
@@ -60,3 +61,16 @@ def _meant_by(names: Collection[str], pattern: str) -> list[str]:
 
 def _matching(names: Collection[str], pattern: str) -> list[str]:
     return [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
+
+
+def chosen_names(suite: Suite, only: str | Sequence[str], exclude: str | Sequence[str]) -> set[str]:
+    return without(select(suite.names, [only] if isinstance(only, str) else only), exclude)
+
+
+def skipped_results(suite: Suite, names: set[str]) -> list[CaseResult]:
+    """For the chosen cases that were skipped when the suite was written."""
+    return [
+        CaseResult(name, Status.SKIPPED, "unsupported", reason)
+        for name, reason in suite.skipped
+        if name in names
+    ]
