@@ -188,7 +188,9 @@ int main() {
 
 def test_every_dtype_is_compared_exactly():
     Path("main.cpp").write_text(COMPARISONS)
-    sources = [HARNESS / f"{name}.cpp" for name in ("core/compare", "core/text", "host/platform")]
+    sources = [
+        HARNESS / f"{name}.cpp" for name in ("core/compare", "core/text", "arch/host/platform")
+    ]
     shell("c++", "-DTESTGEN_TOLERANCE=2.5", f"-I{HARNESS}/core", "main.cpp", *sources)
     assert [line.strip() for line in shell("./a.out").splitlines() if " of " not in line] == [
         "right",

@@ -20,7 +20,7 @@ from testgen.cases.formats import Format
 from testgen.ops import spec_named
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# These are how the tests are started, or test_project.py and test_cortex_m.py run them.
+# These are how the tests are started, or test_project.py and test_targets.py run them.
 IN_A_CHECKOUT = re.compile(r"\b(scripts|benchmarks)/|^pip install|^cmake (-B|--preset)")
 NEEDS_MORE = re.compile(r"--runtime-root|^testgen report|^testgen flash(?!.*--build-only)")
 INPUT_FILE = re.compile(r"(?<!--out) ([\w-]+\.(?:npy|tflite|keras|toml|txt|c|cpp))(?= |$)")

@@ -17,9 +17,10 @@ KERNEL = {"kernel_sources": SOURCE, "includes": HARNESS / "starters/conv2d", "ru
 BUFFERS = ["input", "filter", "bias", "output", "scratch", "multiplier", "shift", "scale"]
 
 WITH_FPU = ["mps2-an386", "netduinoplus2", "mps2-an500", "mps2-an505", "mps3-an547"]
-WITH_FENCES = ["host", "mps2-an385", *WITH_FPU]
-CHIPS = ["microbit", *WITH_FENCES[1:]]
-EVERYWHERE = ["host", *CHIPS]
+CORTEX_M = ["microbit", "mps2-an385", *WITH_FPU]
+RISC_V = ["riscv32", "riscv32-vector"]
+WITH_FENCES = ["host", *CORTEX_M[1:], *RISC_V]
+EVERYWHERE = ["microbit", *WITH_FENCES]
 # No size is a multiple of 16, and a row is longer than a short guard.
 ROW, OUTPUT_BYTES, INPUT_BYTES = 105, 525, 105
 
@@ -33,12 +34,16 @@ def case_of(misdeed, argument=0):
 
 
 def registers_of(target):
+    if target in RISC_V:
+        return range(12)
     return range(8 if target != "host" else 6 if platform.machine() == "x86_64" else 0)
 
 
 def modes_of(target):
     if target == "host":
         return registers_of(target)
+    if target == "riscv32-vector":
+        return range(4)
     return range(7 if target in WITH_FPU else 3 if target in WITH_FENCES else 1)
 
 
@@ -199,10 +204,11 @@ def test_scratch_and_stack_are_measured_in_passing_and_failing_cases(results, ta
 @pytest.mark.parametrize("target", EVERYWHERE)
 def test_registers_modes_and_masks_must_be_kept(results, target):
     keys = [("CLOBBERS_REGISTER", number) for number in registers_of(target)]
-    if keys:  # Without its frame pointer, the caller never returns.
+    if keys and target not in RISC_V:  # Without its frame pointer, the caller never returns.
         assert results(target)[keys.pop(1 if target == "host" else 3)].kind == "crash"
     keys += [("CHANGES_MODE", number) for number in modes_of(target)]
-    keys += [("CLOBBERS_FLOAT_REGISTER", number) for number in (16, 31) if target in WITH_FPU]
+    if target in (*WITH_FPU, "riscv32-vector"):
+        keys += [("CLOBBERS_FLOAT_REGISTER", number) for number in (16, 31)]
     assert [
         key for key in keys if blame(results(target)[key]) != ("state-changed", "", "", "")
     ] == []
@@ -233,7 +239,7 @@ def test_alignment_and_fill_are_confirmed(results, target):
     assert (fill.trigger, fill.layout) == ("fill", "refilled")
 
 
-@pytest.mark.parametrize("target", CHIPS)
+@pytest.mark.parametrize("target", CORTEX_M)
 def test_an_unaligned_access_that_faults_names_its_buffer(results, target):
     for offset in (0, 1):
         result = results(target)["LOADS_UNALIGNED_PAIR", offset]

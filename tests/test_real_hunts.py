@@ -36,10 +36,23 @@ def test_the_helium_defect_shrinks_and_its_reproducer_fails_alone():
     assert case.name in verify_suite("found", "tflite-micro").agreed
 
     target = load_target("mps3-an547")
-    shell("arm-none-eabi-gcc", *target.cpu_flags, "-c", ROOT / "tests/data/bare_start.c")
+    shell(
+        "arm-none-eabi-gcc",
+        *target.architecture.cpu_flags(target),
+        "-c",
+        ROOT / "tests/data/bare_start.c",
+    )
     layout = ["--specs=rdimon.specs", "-Wl,--section-start=.vectors=0", "bare_start.o"]
     source = report.with_suffix(".cpp")
-    shell("arm-none-eabi-g++", *target.cpu_flags, source, *linking(root), *layout, "-o", "alone")
+    shell(
+        "arm-none-eabi-g++",
+        *target.architecture.cpu_flags(target),
+        source,
+        *linking(root),
+        *layout,
+        "-o",
+        "alone",
+    )
     command = [word.replace("{elf}", "alone") for word in target.launch_command]
     assert "values differ" in shell("timeout", 20, *command, status=1)
 

@@ -153,7 +153,7 @@ def test_a_targets_startup_file_and_linker_script():
         "mine.toml",
         'base = "microbit"\nstartup = "start.cpp"\nlink_flags = "-nostartfiles -T {dir}/more.ld"',
     )
-    startup = f'#include "{HARNESS}/cortex_m/startup.cpp"\nint factor = %d * GIVEN;\n'
+    startup = f'#include "{HARNESS}/arch/cortex_m/startup.cpp"\nint factor = %d * GIVEN;\n'
     for factor, offset in ((1, 1), (2, 1), (2, 0)):
         put("start.cpp", "#undef TESTGEN_OWN_STARTUP\n" + startup % factor)
         put("more.ld", f"offset = {offset};\n")

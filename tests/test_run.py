@@ -209,7 +209,7 @@ def test_the_harness_prints_floats_that_read_back_exactly():
             testgen::Console() << value << ' ';
           }
         }""")
-    sources = [HARNESS / "core/text.cpp", HARNESS / "host/platform.cpp"]
+    sources = [HARNESS / "core/text.cpp", HARNESS / "arch/host/platform.cpp"]
     shell("g++", f"-I{HARNESS}/core", "print.cpp", *sources)
     expected = np.arange(0, 2**32, 65537 * 3).astype(np.uint32).view(np.float32)
     assert np.array_equal(np.array(shell("./a.out").split(), "f4"), expected, equal_nan=True)

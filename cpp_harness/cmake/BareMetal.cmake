@@ -17,23 +17,26 @@ function(_testgen_for_own_main)
   target_include_directories(${target} INTERFACE "${harness}/core")
 endfunction()
 
-function(_testgen_for_cortex_m)
+function(_testgen_for_image)
   include("${harness}/cmake/LoadTarget.cmake")
+  set(arch arch/${testgen_target_architecture})
   set(stem "${CMAKE_CURRENT_BINARY_DIR}/${target}")
   file(CONFIGURE OUTPUT "${stem}_include/testgen_target.h" CONTENT "@testgen_target_header@" @ONLY)
-  target_include_directories(${target} PRIVATE "${stem}_include")
+  target_include_directories(${target} PRIVATE "${stem}_include" "${harness}/${arch}")
   target_compile_definitions(${target} PRIVATE TESTGEN_TEST_TABLE)
-  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections ${testgen_target_flags})
-  _testgen_add_code(bare/pool.cpp cortex_m/clock.cpp cortex_m/console.cpp cortex_m/fault.cpp
-    cortex_m/main.cpp cortex_m/mpu.cpp cortex_m/syscalls.cpp cortex_m/thumb.cpp)
+  target_compile_options(${target} PRIVATE
+    -ffunction-sections -fdata-sections ${testgen_arch_harness_flags} ${testgen_target_flags})
+  list(TRANSFORM testgen_arch_sources PREPEND ${arch}/)
+  _testgen_add_code(bare/console.cpp bare/endings.cpp bare/main.cpp bare/pool.cpp
+    ${testgen_arch_sources})
 
   if(testgen_target_startup)
     target_sources(${target} PRIVATE ${testgen_target_startup})
     target_compile_definitions(${target} PRIVATE TESTGEN_OWN_STARTUP)
   else()
-    _testgen_add_code(cortex_m/startup.cpp)
+    _testgen_add_code(${arch}/startup.cpp)
     # In any build type, since a watchdog's unlock writes must come within a few cycles.
-    set_property(SOURCE "${harness}/cortex_m/startup.cpp" APPEND PROPERTY COMPILE_OPTIONS -Os)
+    set_property(SOURCE "${harness}/${arch}/startup.cpp" APPEND PROPERTY COMPILE_OPTIONS -Os)
     target_link_options(${target} PRIVATE -nostartfiles)
   endif()
   set(script "${testgen_target_linker_script}")
@@ -42,11 +45,19 @@ function(_testgen_for_cortex_m)
       TESTGEN_OWN_LINKER_SCRIPT TESTGEN_WORKSPACE_BYTES=${testgen_target_workspace_size})
   else()
     set(script "${stem}.ld")
-    configure_file("${harness}/cortex_m/image.ld.in" "${script}" @ONLY)
+    _testgen_note_probed("${harness}/${arch}/image.ld.in")
+    configure_file("${harness}/${arch}/image.ld.in" "${script}" @ONLY)
   endif()
   target_link_options(${target} PRIVATE "-T${script}" -Wl,--gc-sections
     ${testgen_target_flags} ${testgen_target_link_flags})
-  if(testgen_suite_standalone)
+  if(NOT testgen_arch_has_cxx_library AND (testgen_suite_standalone OR TESTGEN_RUNNER STREQUAL "gtest"))
+    include(CheckIncludeFileCXX)
+    check_include_file_cxx(cstdint TESTGEN_HAS_CXX_LIBRARY)
+    if(NOT TESTGEN_HAS_CXX_LIBRARY)
+      _testgen_refuse("GoogleTest and standalone suites need a C++ library, and this target's \
+toolchain has none. Use the small runner, and write the suite without --standalone.")
+    endif()
+  elseif(testgen_suite_standalone)
     target_link_options(${target} PRIVATE -Wl,-u,_printf_float)
   endif()
 
@@ -62,9 +73,16 @@ function(_testgen_for_cortex_m)
   file(CONFIGURE OUTPUT "${stem}.cases" CONTENT "${cases}\n")
   set_target_properties(${target} PROPERTIES
     LINKER_LANGUAGE CXX
-    LINK_DEPENDS "${script};${linker};${stem}.cases;${TESTGEN_SELECTION}"
-    CXX_LINKER_LAUNCHER "${CMAKE_COMMAND};-Dstem=${stem};-Dselection=${TESTGEN_SELECTION};\
--Dtimeout=${timeout};-P;${linker};--")
+    LINK_DEPENDS "${script};${linker};${stem}.cases;${TESTGEN_SELECTION}")
+  set(launcher "${CMAKE_COMMAND}" "-Dstem=${stem}" "-Dselection=${TESTGEN_SELECTION}"
+    -Dtimeout=${timeout} -P "${linker}" --)
+  if(TESTGEN_LINKS_WITH_GCC)
+    # CMake puts a linker launcher only in front of the compiler itself.
+    list(JOIN launcher "\" \"" words)
+    set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK "\"${words}\"")
+  else()
+    set_property(TARGET ${target} PROPERTY CXX_LINKER_LAUNCHER "${launcher}")
+  endif()
 
   if(testgen_target_launch)
     string(JOIN "\n" launch ${testgen_target_launch})

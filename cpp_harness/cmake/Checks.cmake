@@ -17,10 +17,10 @@ function(_testgen_add_checks)
 endfunction()
 
 function(_testgen_add_host_platform)
-  _testgen_add_code(host/main.cpp host/memory.cpp host/platform.cpp host/signals.cpp
-    core/uncounted.cpp)
+  _testgen_add_code(arch/host/main.cpp arch/host/memory.cpp arch/host/platform.cpp
+    arch/host/signals.cpp core/uncounted.cpp)
   if(TESTGEN_SANITIZE)
-    _testgen_add_code(host/sanitizers.cpp)
+    _testgen_add_code(arch/host/sanitizers.cpp)
     target_compile_definitions(${target} PRIVATE TESTGEN_HAS_SANITIZER)
   endif()
 endfunction()

@@ -71,6 +71,8 @@ TESTGEN_INLINE static uintptr_t StackPointer() {
   uintptr_t pointer;
 #if defined(__arm__) || defined(__aarch64__)
   __asm volatile("mov %0, sp" : "=r"(pointer));
+#elif defined(__riscv)
+  __asm volatile("mv %0, sp" : "=r"(pointer));
 #elif defined(__x86_64__)
   __asm volatile("mov %%rsp, %0" : "=r"(pointer));
 #else
@@ -103,6 +105,15 @@ __attribute__((noinline)) static bool CallKeepsRegisters(Adapter adapter, const 
   run.status = adapter(call, params);
   __asm volatile("" : "+r"(other)TESTGEN_EACH_REGISTER(TESTGEN_PIN));
   return other == kMark TESTGEN_EACH_REGISTER(TESTGEN_IS_KEPT);
+}
+
+#elif defined(TESTGEN_HAS_CHECKED_CALL)
+
+static bool CallKeepsRegisters(Adapter adapter, const testgen_call* call, const void* params) {
+  run.stack_at_call = StackPointer() - kCheckedCallFrame;
+  uintptr_t changes;
+  run.status = testgen_checked_call(call, params, adapter, &changes);
+  return changes == 0;
 }
 
 #else

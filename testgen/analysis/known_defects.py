@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from testgen.model.case import Case
 from testgen.model.whole_model import is_whole
-from testgen.run.cortex_m import CortexM
 from testgen.run.finding import Finding
+from testgen.run.images import CrossPlatform
 from testgen.run.platform import Platform
 from testgen.runtimes._defects import DSP, HELIUM, PLAIN, defects_of
 
@@ -19,7 +19,9 @@ def name_known_defects(
     """Only if each of a finding's cases fits one. The user's own kernel has none of them."""
     if platform.settings.kernel_sources:
         return
-    build = _BUILDS.get(platform.target.cpu, PLAIN) if isinstance(platform, CortexM) else PLAIN
+    build = (
+        _BUILDS.get(platform.target.cpu, PLAIN) if isinstance(platform, CrossPlatform) else PLAIN
+    )
     by_name = {case.name: case for case in cases}
     for finding in findings:
         own = [by_name[name] for name in finding.cases]

@@ -19,7 +19,7 @@ from testgen.model.case import Case
 from testgen.ops import spec_named
 from testgen.ops.rounding_rules import RoundingRules
 from testgen.quant.rounding import Rounding
-from testgen.run.cortex_m import CortexM
+from testgen.run.images import CrossPlatform
 from testgen.run.rerun import rerun_command
 from testgen.run.results import CaseResult, Status
 from testgen.run.settings import PathName, Settings
@@ -134,7 +134,7 @@ class _Growth:
     def run(self, workshop: Workshop, seconds: float, lines: SourceMap) -> None:
         runtime, harvest = self._job.runtime, self._harvest
         plain, traced = workshop.build("plain"), workshop.build_traced()
-        if isinstance(plain.platform, CortexM):
+        if isinstance(plain.platform, CrossPlatform):
             self._drawing.ram = plain.platform.target.free_ram * 3 // 4
         with (
             closing(Stream(*plain, runtime)) as self._judge,

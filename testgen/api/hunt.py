@@ -25,8 +25,8 @@ from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
-from testgen.run.cortex_m import CortexM
 from testgen.run.host import Host
+from testgen.run.images import CrossPlatform
 from testgen.run.platform import Platform
 from testgen.run.rerun import Place, rerun_command
 from testgen.run.results import RunResult, Status
@@ -138,7 +138,7 @@ def hunt_operator(
             return list(map(drawing.case, range(tally.numbers[case.name])[-_LONGEST_HISTORY:]))
 
         with job.started(example) as (platform, stream, sorter):
-            if isinstance(platform, CortexM):
+            if isinstance(platform, CrossPlatform):
                 drawing.ram = platform.target.free_ram
             try:
                 if (cases is None or cases > BLIND_CASES) and (traced := job.traced()):

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 from threading import Thread
@@ -35,6 +35,7 @@ from testgen.suite import Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
 from testgen.targets.load import load_target
+from testgen.targets.riscv import has_vectors
 
 Say = Callable[[str], None]
 T = TypeVar("T", bound=Connection)
@@ -164,8 +165,9 @@ def platform_for(suite: Suite, place: Place, settings: Settings, say: Say) -> Pl
         return Board(suite, settings, str(target), connection, cpu, fpu, say)
     if target == "host":
         return Host(suite, settings)
-    loaded = load_target(Path(target) if not isinstance(target, str) else target)
-    return Emulator(suite, settings, replace(loaded, console=settings.console or loaded.console))
+    return Emulator(
+        suite, settings, load_target(target if isinstance(target, str) else Path(target))
+    )
 
 
 def take(kind: type[T], options: dict[str, Any]) -> T:
@@ -202,12 +204,16 @@ def _trials(targets: Sequence[PathName], options: dict[str, Any], say: Say) -> l
             )
         if len(set(measured)) < len(measured):
             raise InputError("Baselines go by a target's name, and two share one. Rename a file.")
+    with_vectors = [each for each in targets if each != "host" and has_vectors(load_target(each))]
     trials = []
     for target, name in zip(targets, names, strict=True):
         own = options | {"baseline": None, "save_baseline": None}
         own |= baseline_options(options, name, measured)
         if measured and "host" in names:
-            _drop_idle(own, ["console" if name == "host" else "sanitize"], f"on {name}", say)
+            idle = ["console", "compiler"] if name == "host" else ["sanitize"]
+            _drop_idle(own, idle, f"on {name}", say)
+        if with_vectors and target not in with_vectors:
+            _drop_idle(own, ["vector_length"], f"on {name}", say)
         trials.append(_trial(Place(target), own))
     return trials
 

@@ -36,7 +36,7 @@ from testgen.search.search import Tally
 _FROM_RUN = {
     *("target", "runtime_root", "includes", "libraries", "defines", "kernel_sources", "cflags"),
     *("sanitize", "console", "html", "build_dir", "tolerance", "read_slack", "link_flags"),
-    "json",
+    *("json", "compiler", "vector_length"),
 }
 _SECONDS_BETWEEN_LINES = 10
 

@@ -95,6 +95,11 @@ def _building_options() -> list[Option]:
             metavar="auto|gtest|small",
             help="By default GoogleTest on a host that has it, and else the small runner.",
         ),
+        option(
+            "--compiler",
+            metavar="gcc|clang",
+            help="The cross compiler for a target.  [default: the target's]",
+        ),
         option("--build-dir", type=PATH, help="[default: .testgen-build in the suite]"),
     ]
 
@@ -102,8 +107,13 @@ def _building_options() -> list[Option]:
 def _running_options(target: bool) -> list[Option]:
     where = "host, a QEMU machine of `testgen list`, or a target file. Repeat it to run on each."
     where += "  [default: host]"
+    bits = "For riscv32-vector: 128, 256, 512 or 1024.  [default: 128]"
+    of_emulators = [
+        option("--target", metavar="T", multiple=True, help=where),
+        option("--vector-length", type=int, metavar="BITS", help=bits),
+    ]
     return [
-        *([option("--target", metavar="T", multiple=True, help=where)] if target else []),
+        *(of_emulators if target else []),
         option(
             "--only",
             metavar="PATTERN",

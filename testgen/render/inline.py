@@ -8,7 +8,7 @@ from testgen.resources import HARNESS
 
 _INCLUDE = re.compile(r'#include [<"](.+)[>"]')
 _CORE = HARNESS / "core"
-_HOST = [HARNESS / f"host/{name}.cpp" for name in ("platform", "memory", "signals")]
+_HOST = [HARNESS / f"arch/host/{name}.cpp" for name in ("platform", "memory", "signals")]
 _CONDITIONAL_INCLUDES = re.compile(r"^#if .*\n(?:#include <.*\n)+#endif\n", re.M)
 
 

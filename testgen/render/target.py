@@ -10,9 +10,10 @@ from testgen.targets import Target
 
 
 def target_cmake(target: Target) -> bytes:
-    emulated = target.qemu is not None and not target.launch
+    emulated = target.is_qemu
     lists = {
-        "cpu_flags": target.cpu_flags,
+        "cpu_flags": target.architecture.cpu_flags(target),
+        "library_flags": target.architecture.library_flags(target),
         "flags": target.flags,
         "link_flags": target.link_flags,
         "startup": target.startup,
@@ -31,7 +32,7 @@ def target_cmake(target: Target) -> bytes:
 
 def presets(targets: Iterable[Target]) -> bytes:
     """CMakePresets.json, with a preset of each kind for each target."""
-    toolchain = "${sourceDir}/cpp_harness/cmake/cortex_m_toolchain.cmake"
+    toolchain = "${sourceDir}/cpp_harness/cmake/toolchain.cmake"
     configure = [
         {
             "name": target.name,

@@ -4,19 +4,21 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from testgen.errors import InputError, ToolError
 from testgen.run import tools
-from testgen.run.cortex_m import CortexM
+from testgen.run.images import CrossPlatform
 from testgen.run.link import Link, ProcessLink
 from testgen.run.platform import Image, gdb_command
 from testgen.run.settings import Settings
 from testgen.suite import Suite
 from testgen.targets import Target
+from testgen.targets.load import with_vector_length
 
 
-class Emulator(CortexM):
+class Emulator(CrossPlatform):
     def __init__(self, suite: Suite, settings: Settings, target: Target) -> None:
         if not target.launch_command:
             raise InputError(
@@ -25,11 +27,14 @@ class Emulator(CortexM):
             )
         if settings.debug and target.launch:
             raise InputError("--debug needs QEMU. For another simulator, use its own debugger.")
+        target = replace(target, console=settings.console or target.console)
+        if settings.vector_length is not None:
+            target = with_vector_length(target, settings.vector_length)
         super().__init__(suite, settings, target, target.name)
 
     def configure(self) -> None:
         if not self.target.launch:
-            tools.QEMU.require()
+            tools.qemu(self.target.architecture).require()
         super().configure()
 
     def launch(self, image: Image) -> Link:
@@ -45,7 +50,8 @@ class Emulator(CortexM):
                     if qemu.process.poll() is not None:
                         raise ToolError(f"QEMU did not start: {qemu.receive(0)!r}")
                     time.sleep(0.02)
-                attach = gdb_command(tools.GDB, image, f"target remote {socket}", "continue")
+                gdb = tools.gdb(self.target.architecture)
+                attach = gdb_command(gdb, image, f"target remote {socket}", "continue")
                 say(f"QEMU is waiting. This stops before the kernel:\n  {attach}")
                 while True:
                     with suppress(TimeoutError):

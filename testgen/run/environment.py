@@ -9,10 +9,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from testgen.run import flags
+from testgen.run.tools import CLANG
 
 FLAG_VARIABLES = ("CFLAGS", "CXXFLAGS", "ASMFLAGS", "LDFLAGS")
 _PROGRAMS = ("CC", "CXX", "ASM")
-_USUAL_COMPILERS = ("cc", "c++", "gcc", "g++", "arm-none-eabi-gcc", "arm-none-eabi-g++")
+_USUAL_COMPILERS: tuple[str, ...] = (
+    "cc",
+    "c++",
+    "gcc",
+    "g++",
+    "arm-none-eabi-gcc",
+    "arm-none-eabi-g++",
+)
+_USUAL_COMPILERS += ("riscv64-unknown-elf-gcc", *CLANG.programs)
 _SEARCH_PATHS = re.compile(
     r"CPATH|(C|CPLUS)_INCLUDE_PATH|(LIBRARY|COMPILER)_PATH|CMAKE_(PREFIX|INCLUDE|LIBRARY)_PATH"
 )

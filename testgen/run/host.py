@@ -26,8 +26,11 @@ _GOOGLETEST_VARIABLES = ("GTEST_", "TEST_", "TESTBRIDGE_", "XML_OUTPUT_FILE")
 
 class Host(Platform):
     def __init__(self, suite: Suite, settings: Settings) -> None:
-        if settings.console:
-            raise InputError("--console is for Cortex-M targets. Add --target, or drop it.")
+        if settings.compiler:
+            raise InputError("--compiler is for targets. On the host, set CC and CXX instead.")
+        if settings.console or settings.vector_length is not None:
+            option = "--console" if settings.console else "--vector-length"
+            raise InputError(f"{option} is not for the host. Add --target, or drop it.")
         self.name = "host"
         self._suite = suite
         self.settings = settings

@@ -9,6 +9,7 @@ from typing import Any
 
 from testgen.errors import InputError
 from testgen.model.parameters import given_path
+from testgen.targets import COMPILER_NAMES
 
 PathName = str | PathLike[str]
 RUNNERS = ("auto", "gtest", "small")
@@ -36,6 +37,8 @@ class Settings:
     tolerance: float | None = None
     read_slack: int | None = None
     link_flags: Sequence[str] = ()
+    compiler: str | None = None
+    vector_length: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("includes", "libraries", "defines", "kernel_sources", "cflags", "link_flags"):
@@ -54,6 +57,8 @@ class Settings:
             raise InputError(f"'{self.runner}' is not a runner. Use {', '.join(RUNNERS)}.")
         if self.console not in (None, "semihosting", "uart"):
             raise InputError(f"'{self.console}' is not a console. Use semihosting or uart.")
+        if self.compiler is not None and not re.fullmatch(COMPILER_NAMES, self.compiler):
+            raise InputError("--compiler takes gcc, clang, or one version such as clang-19.")
         if not 0 < self.timeout <= 1e6:
             raise InputError("--timeout must be a positive number of seconds, up to a million.")
         if self.tolerance is not None and not 0 <= self.tolerance <= 1e30:

@@ -8,7 +8,7 @@ from pathlib import Path
 from testgen.resources import HARNESS
 
 # A line in the C library, or in the compiler's header of intrinsics, is of no use to a user.
-_TOOLCHAIN_FILE = re.compile(r"/newlib/|/lib/(gcc|clang)/|/usr/include/|/libsanitizer/")
+_TOOLCHAIN_FILE = re.compile(r"/newlib/|/picolibc|/lib/(gcc|clang)/|/usr/include/|/libsanitizer/")
 _NOT_THE_KERNEL = (f"{HARNESS}/core/", f"{HARNESS}/coverage/")
 _ADAPTER = re.compile(re.escape(f"{HARNESS}/runtimes/") + "(?!reference/)")
 

@@ -6,6 +6,8 @@ import shutil
 from typing import NamedTuple
 
 from testgen.errors import ToolError
+from testgen.targets import ARCHITECTURES
+from testgen.targets.architecture import Architecture
 
 
 class Tool(NamedTuple):
@@ -38,19 +40,33 @@ CMAKE = Tool("CMake", ("cmake",), _apt("cmake"), "every run")
 BUILDER = Tool("Ninja or make", ("ninja", "make"), _apt("ninja-build"), "every run")
 CXX = Tool("A C++ compiler", ("c++", "g++", "clang++"), _apt("g++"), "the host", "CXX")
 CC = Tool("A C compiler", ("cc", "gcc", "clang"), _apt("gcc"), "the host", "CC")
-ARM_GCC = Tool(
-    "The Arm cross compiler",
-    ("arm-none-eabi-g++",),
-    _apt("gcc-arm-none-eabi libstdc++-arm-none-eabi-newlib"),
-    "Cortex-M targets",
-)
-QEMU = Tool("QEMU", ("qemu-system-arm",), _apt("qemu-system-arm"), "emulated targets")
-GDB = Tool(
-    "gdb for Arm",
-    ("gdb-multiarch", "arm-none-eabi-gdb"),
-    _apt("gdb-multiarch"),
-    "--gdb and --debug",
-)
+# The same search as in cmake/CrossClang.cmake.
+_CLANGS = ("clang-22", "clang-21", "clang-20", "clang-19", "clang")
+CLANG = Tool("Clang", _CLANGS, _apt("clang-19"), "riscv32-vector and --compiler clang")
 HOST_GDB = Tool("gdb", ("gdb", "gdb-multiarch"), _apt("gdb"), "--debug on the host")
 
-TOOLS = (CMAKE, BUILDER, CXX, CC, ARM_GCC, QEMU, GDB)
+
+def cross_gcc(architecture: Architecture) -> Tool:
+    title, remedy = architecture.title, _apt(architecture.gcc_packages)
+    return Tool(f"The {title} cross compiler", (architecture.gcc,), remedy, f"{title} targets")
+
+
+def clang(name: str) -> Tool:
+    return CLANG if name == "clang" else Tool(name, (name,), _apt(name), "--compiler")
+
+
+def qemu(architecture: Architecture) -> Tool:
+    title, remedy = architecture.title, _apt(architecture.qemu_package)
+    return Tool(f"QEMU for {title}", (architecture.qemu,), remedy, f"emulated {title} targets")
+
+
+def gdb(architecture: Architecture) -> Tool:
+    programs, remedy = ("gdb-multiarch", architecture.gdb), _apt("gdb-multiarch")
+    return Tool(f"gdb for {architecture.title}", programs, remedy, "--gdb and --debug")
+
+
+TOOLS = (
+    *(CMAKE, BUILDER, CXX, CC),
+    *(tool(each) for each in ARCHITECTURES for tool in (cross_gcc, qemu, gdb)),
+    CLANG,
+)

@@ -24,7 +24,9 @@ _HOOKS = ("-fsanitize-coverage=trace-pc,trace-cmp", "-fno-lto", "-fno-optimize-s
 _DEBUG_INFO = "-gdwarf-4"
 _SLOWDOWN = 4
 _INSTRUCTION = re.compile(r"^ *([0-9a-f]+):\s(.*)$", re.M)
-_NOT_THE_USERS = re.compile(r"/newlib/|/lib/(gcc|clang)/|^/usr/include/|/core/testgen/|^\?")
+_NOT_THE_USERS = re.compile(
+    r"/newlib/|/picolibc|/lib/(gcc|clang)/|^/usr/include/|/core/testgen/|^\?"
+)
 
 
 class Line(NamedTuple):

@@ -4,30 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from testgen.targets.architecture import Architecture
+from testgen.targets.cortex_m import CortexM
+from testgen.targets.riscv import RiscV
+
 FOLDER = Path(__file__).parent
 TARGETS = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
 
 # The runner's own variables, and the guards round each buffer.
 _HARNESS_BYTES = 3072
 
-# The part number in the CPUID register.
-CPUS = {
-    "cortex-m0": 0xC20,
-    "cortex-m0plus": 0xC60,
-    "cortex-m1": 0xC21,
-    "cortex-m3": 0xC23,
-    "cortex-m4": 0xC24,
-    "cortex-m7": 0xC27,
-    "cortex-m23": 0xD20,
-    "cortex-m33": 0xD21,
-    "cortex-m35p": 0xD31,
-    "cortex-m55": 0xD22,
-    "cortex-m85": 0xD23,
-}
-
-
-def cpu_of(cpuid: int) -> str | None:
-    return next((cpu for cpu, part in CPUS.items() if part == cpuid >> 4 & 0xFFF), None)
+ARCHITECTURES = (CortexM(), RiscV())
+COMPILER_NAMES = r"gcc|clang(-\d+)?"
 
 
 class Condition(NamedTuple):
@@ -84,6 +72,19 @@ class Target:
     link_flags: tuple[str, ...] = ()
     startup: tuple[Path, ...] = ()
     linker_script: Path | None = None
+    compiler: str = "gcc"
+    abi: str | None = None
+    vector_length: int | None = None
+    clint: int | None = None
+    timer_hz: int = 10_000_000
+
+    @property
+    def architecture(self) -> Architecture:
+        return next(each for each in ARCHITECTURES if each.has_cpu(self.cpu))
+
+    @property
+    def is_qemu(self) -> bool:
+        return self.qemu is not None and not self.launch
 
     @property
     def stack_bytes(self) -> int:
@@ -95,18 +96,21 @@ class Target:
         return self.workspace_size or self.ram_size - self.stack_bytes - _HARNESS_BYTES
 
     @property
-    def cpu_flags(self) -> list[str]:
-        floats = [] if self.fpu == "none" else ["-mfloat-abi=hard", f"-mfpu={self.fpu}"]
-        return ["-mthumb", f"-mcpu={self.cpu}", *floats]
-
-    @property
     def launch_command(self) -> tuple[str, ...]:
-        """With {elf} for the image. Under -icount, time counts instructions."""
+        """With {elf} for the image."""
         if self.launch or self.qemu is None:
             return self.launch
         return (
-            *("qemu-system-arm", "-machine", self.qemu, "-display", "none", "-monitor", "none"),
-            *("-nic", "none", "-icount", "shift=8,sleep=off", "-kernel", "{elf}"),
+            *(
+                self.architecture.qemu,
+                "-machine",
+                self.qemu,
+                "-display",
+                "none",
+                "-monitor",
+                "none",
+            ),
+            *("-nic", "none", *self.architecture.qemu_options(self), "-kernel", "{elf}"),
             # Without a device of its own, semihosting drops what a full pipe does not take.
             *("-chardev", "stdio,id=console,mux=on", "-serial", "chardev:console"),
             *("-semihosting-config", "enable=on,target=native,chardev=console,arg=testgen"),

@@ -4,13 +4,15 @@ import difflib
 import re
 import tomllib
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from testgen.errors import InputError
-from testgen.targets import FOLDER, TARGETS, Condition, Step, Target, Uart
+from testgen.targets import ARCHITECTURES, FOLDER, TARGETS, Condition, Step, Target, Uart
+from testgen.targets.riscv import has_vectors
 from testgen.targets.schema import StepTable, TargetFile, UartTable, as_typed, known_keys
 from testgen.textfile import read_text
 
@@ -33,6 +35,15 @@ def load_target(name: str | Path) -> Target:
     except InputError as error:
         raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
     return target
+
+
+def with_vector_length(target: Target, bits: int) -> Target:
+    """Under another name, since its costs are not those of the original."""
+    if not target.is_qemu or not has_vectors(target):
+        raise InputError(f"--vector-length is for riscv32-vector and its like, not {target.name}.")
+    changed = replace(target, name=f"{target.name}-{bits}", vector_length=bits)
+    _check(changed)
+    return changed
 
 
 def suggestion(word: str, known: Collection[str]) -> str:
@@ -119,7 +130,12 @@ def _check(target: Target) -> None:
         raise InputError("ram_start must be a multiple of 16.")
     if not 1024 <= target.stack_bytes < target.ram_size:
         raise InputError("stack_size must be 1K or more, and less than ram_size.")
-    if target.clock_hz == 0 or (target.qemu and not target.launch and target.clock_hz % 1_000_000):
-        raise InputError("clock_hz must be positive and, for QEMU, a whole number of MHz.")
+    if target.clock_hz == 0:
+        raise InputError("clock_hz must be positive.")
+    for other in ARCHITECTURES:
+        for key in other.own_keys if other is not target.architecture else ():
+            if getattr(target, key) != getattr(Target, key):
+                raise InputError(f"{key} is for {other.title}, and the cpu is {target.cpu}.")
+    target.architecture.check(target)
     if target.console == "uart" and target.uart is None:
         raise InputError('console = "uart" needs a [uart] table.')

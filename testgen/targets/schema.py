@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from msgspec import Struct
 
-from testgen.targets import CPUS, TARGETS
+from testgen.targets import ARCHITECTURES, COMPILER_NAMES, TARGETS
 
 _UNITS = {"": 1, "k": 1 << 10, "m": 1 << 20}
 
@@ -46,11 +46,24 @@ class Console(Word):
 
 
 class Cpu(Word):
-    choices = CPUS
-
     @classmethod
     def parse(cls, value: Any) -> str:
-        return super().parse(re.sub(r"0\+$", "0plus", Text.parse(value)))
+        cpu = re.sub(r"0\+$", "0plus", super().parse(value))
+        if not any(each.has_cpu(cpu) for each in ARCHITECTURES):
+            raise ValueError(", or ".join(each.cpus for each in ARCHITECTURES))
+        return cpu
+
+
+class Abi(Word):
+    choices = ("ilp32", "ilp32e", "ilp32f", "ilp32d")
+
+
+class Compiler(Word):
+    @classmethod
+    def parse(cls, value: Any) -> str:
+        if not re.fullmatch(COMPILER_NAMES, compiler := super().parse(value)):
+            raise ValueError("gcc, clang, or one version such as clang-19")
+        return compiler
 
 
 class Number(int):
@@ -154,6 +167,11 @@ class TargetFile(Struct):
     link_flags: Command | None = None
     startup: Texts | None = None
     linker_script: Text | None = None
+    compiler: Compiler | None = None
+    abi: Abi | None = None
+    vector_length: Number | None = None
+    clint: Number | None = None
+    timer_hz: Number | None = None
 
 
 def known_keys(table: type[Struct]) -> dict[str, type[Struct] | None]:

@@ -88,6 +88,24 @@ static void change_mode(int which) {
   CASE(5, "pxor %mm0, %mm0");
 }
 
+#elif defined(__riscv)
+
+#define LEAF(name) \
+  __attribute__((naked)) static void set_##name(void) { __asm volatile("mv " #name ", sp\n ret"); }
+#define EACH_SAVED(X) X(s0) X(s1) X(s2) X(s3) X(s4) X(s5) X(s6) X(s7) X(s8) X(s9) X(s10) X(s11)
+#define LISTED(name) set_##name,
+EACH_SAVED(LEAF)
+static void (*const clobbers[])(void) = {EACH_SAVED(LISTED)};
+
+static void change_mode(int which) {
+  CASE(0, "csrc mstatus, 8");
+  CASE(1, "addi gp, gp, 4");
+  CASE(2, "addi tp, tp, 4");
+#ifdef __riscv_flen
+  CASE(3, "fsrmi 1");
+#endif
+}
+
 #elif defined(__arm__)
 
 #define LEAF(name, code) \
@@ -162,7 +180,7 @@ __attribute__((noinline)) static testgen_status misbehave(const testgen_call* ca
       break;
     case READS_PAST:
       in = (volatile int8_t*)buffer(call, params, n, &size);
-      sink = in[size]; /* read past */
+      sink = (int8_t)~in[size]; /* read past */
       break;
     case READS_BEFORE:
       sink = buffer(call, params, n, &size)[-1];
@@ -246,7 +264,7 @@ __attribute__((used, noinline)) testgen_status convolve(const testgen_call* call
   right_conv2d(call, params);
   const testgen_status status = misbehave(call, params, choice[0], choice[1]);
   last_deed = behave;
-#if defined(__x86_64__) || defined(__arm__)
+#if defined(__x86_64__) || defined(__arm__) || defined(__riscv)
   if (choice[0] == CLOBBERS_REGISTER) last_deed = clobbers[choice[1]];
   if (choice[0] == CHANGES_MODE) change_mode(choice[1]);
 #endif
@@ -254,6 +272,10 @@ __attribute__((used, noinline)) testgen_status convolve(const testgen_call* call
   const int which = choice[0] == CLOBBERS_FLOAT_REGISTER ? choice[1] : -1;
   CASE(16, "vmov s16, r0");
   CASE(31, "vmov s31, r0");
+#elif defined(__riscv_flen)
+  const int which = choice[0] == CLOBBERS_FLOAT_REGISTER ? choice[1] : -1;
+  CASE(16, "fmv.w.x fs0, zero");
+  CASE(31, "fmv.w.x fs11, zero");
 #endif
   return status;
 }
@@ -267,6 +289,11 @@ __asm(
 __asm(
     ".text\n .global testgen_conv2d\n .thumb_func\n testgen_conv2d: push {r0, lr}\n bl convolve\n"
     "str r0, [sp]\n ldr r1, =last_deed\n ldr r1, [r1]\n blx r1\n pop {r0, pc}\n .ltorg");
+#elif defined(__riscv)
+__asm(
+    ".text\n .global testgen_conv2d\n testgen_conv2d: addi sp, sp, -16\n sw ra, 4(sp)\n"
+    "call convolve\n sw a0, 0(sp)\n lw t1, last_deed\n jalr t1\n"
+    "lw a0, 0(sp)\n lw ra, 4(sp)\n addi sp, sp, 16\n ret");
 #else
 testgen_status testgen_conv2d(const testgen_call* call, const testgen_conv2d_params* params) {
   return convolve(call, params);

@@ -53,10 +53,10 @@ bool Matches(const char* pattern, NameCursor at) {
 }
 
 // A filter may list a thousand whole names, among twenty thousand tests. Their hashes spare nearly
-// all the others a walk through it. A Cortex-M image holds only the tests that are to run.
+// all the others a walk through it. An image holds only the tests that are to run.
 class ListedNames {
  public:
-#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#if !defined(__unix__) && !defined(__APPLE__)
   void Read(const char*) {}
   bool RulesOut(const Test&) const { return false; }
 #else

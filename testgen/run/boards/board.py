@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 from testgen.errors import InputError, ToolError
 from testgen.run import children, tools
 from testgen.run.boards import Connection, Route
-from testgen.run.cortex_m import CortexM
+from testgen.run.images import CrossPlatform
 from testgen.run.link import Link
 from testgen.run.platform import Image, gdb_command
 from testgen.run.settings import Settings
 from testgen.suite import Suite
-from testgen.targets import CPUS, TARGETS, cpu_of
+from testgen.targets import TARGETS
+from testgen.targets.cortex_m import CPUS, CortexM, cpu_of
 from testgen.targets.load import load_target, suggestion
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _CPUID, _MVFR0 = 0xE000ED00, 0xE000EF40
 _FLASH_COMMAND_SECONDS = 300
 
 
-class Board(CortexM):
+class Board(CrossPlatform):
     def __init__(
         self,
         suite: Suite,
@@ -43,6 +44,15 @@ class Board(CortexM):
             from testgen.run.boards.pyocd import pyocd_target
 
             target = pyocd_target(str(board))
+        if not isinstance(target.architecture, CortexM) and (
+            cpu or fpu or connection.gdb or connection.probe
+        ):
+            raise InputError(
+                f"--probe, --gdb, --cpu and --fpu are for Cortex-M. Give {target.name} a "
+                "flash_command and add --port, or see `testgen report --help`."
+            )
+        if settings.vector_length is not None:
+            raise InputError("--vector-length is for QEMU, and a chip has its own. Drop it.")
         if cpu is not None and cpu not in CPUS:
             raise InputError(f"'{cpu}' is not a CPU. {suggestion(cpu, CPUS)}")
         target = replace(
@@ -103,7 +113,10 @@ class Board(CortexM):
         self._write(image)
         server = self._connection.gdb
         attach = gdb_command(
-            tools.GDB, image, f"target extended-remote {server or ':3333'}", "continue"
+            tools.gdb(self.target.architecture),
+            image,
+            f"target extended-remote {server or ':3333'}",
+            "continue",
         )
         if server is None:
             attach = f"pyocd gdbserver --target {self.target.pyocd} &\n  {attach}"

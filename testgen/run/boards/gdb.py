@@ -29,7 +29,7 @@ class GdbRoute(Route):
         self._target = target
         self._running = False
         self._stop: str | None = None
-        gdb = [tools.GDB.require(), "--nx", "--quiet", "--interpreter=mi2"]
+        gdb = [tools.gdb(target.architecture).require(), "--nx", "--quiet", "--interpreter=mi2"]
         self._gdb = ProcessLink(gdb, writable=True)
         try:
             self._connect(address, commands)

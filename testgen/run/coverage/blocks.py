@@ -17,7 +17,7 @@ from testgen.run.source_lines import function_name, is_kernel_source
 _SYMBOL = re.compile(r"^([0-9a-f]+) (?:([0-9a-f]+) )?[tTW] (\S+)$", re.M)
 # Not .word and the like, which are data, nor a nop, which mostly pads and never runs.
 _INSTRUCTION = re.compile(r"^ *([0-9a-f]+):\t(?!nop)[a-z]", re.M)
-_TRANSLATED = re.compile(rb"^IN:.*\n(0x[0-9a-f]+):(?:.*\n(0x[0-9a-f]+):)*", re.M)
+_TRANSLATED = re.compile(rb"^IN:.*\n(?:Priv.*\n)?(0x[0-9a-f]+):(?:.*\n(0x[0-9a-f]+):)*", re.M)
 # QEMU logs a block, and may then find that a timer is due first.
 _EXECUTED = re.compile(rb"Trace [^/]*/([0-9a-f]+)/.*\n(?!Stopped)")
 
@@ -54,7 +54,7 @@ class Tracer:
         self._functions: dict[int, Function] = {}
         end = 0
         for at, size, name in symbols:
-            if name in self._build.libraries.other_functions and at >= end and name[0] != "$":
+            if name in self._build.libraries.other_functions and at >= end and name[0] not in "$.":
                 # Assembly often gives no size.
                 following = starts[min(bisect_right(starts, at), len(starts) - 1)]
                 end = at + int(size, 16) if size else following

@@ -25,6 +25,7 @@ _WATCH = "_ZN7testgen8platform5WatchEmb"
 END_OF_CASE = f"__wrap_{_END_CASE}"
 _OLDEST_GCC = 12  # The first with __gcov_info_to_gcda().
 _ASSEMBLY = (".s", ".S")
+_HARNESS_HELPERS = {"testgen_bytes", "testgen_elements"}
 _RUNNER = re.compile(r"/libgtestd?\.a$")
 _SYMBOL = re.compile(r"^(.*):[0-9a-f ]* (\w) (\S+)$", re.M)
 _SECTION_OF_COUNTED_FILES = (
@@ -71,7 +72,12 @@ class CountingBuild(Build):
             if unit.source.resolve() in given
             or (counts_adapters and unit.source.is_relative_to(HARNESS / "runtimes"))
         ]
-        self.counted = [unit for unit in self._kernel if unit.source.suffix not in _ASSEMBLY]
+        self._compiled = [unit for unit in self._kernel if unit.source.suffix not in _ASSEMBLY]
+        # GCC's gcov cannot read what a cross Clang writes, so QEMU traces that kernel instead.
+        self._is_traced = (ordinary.folder / "target.cmake").exists() and any(
+            "clang" in Path(unit.command[0]).name for unit in self._compiled
+        )
+        self.counted = [] if self._is_traced else self._compiled
         self._is_compiled = False
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
@@ -100,7 +106,10 @@ class CountingBuild(Build):
         own = {unit.object for unit in self._units}
         own -= {unit.object for unit in self._kernel if unit not in self.counted}
         paths = [word for word in self._link_command if word.endswith((".a", ".o", ".obj"))]
-        paths = [str(self._ordinary.folder / path) for path in paths if path not in own]
+        return self._libraries_at([path for path in paths if path not in own])
+
+    def _libraries_at(self, paths: list[str]) -> Libraries:
+        paths = [str(self._ordinary.folder / path) for path in paths]
         paths = [path for path in paths if Path(path).is_file() and not _RUNNER.search(path)]
         symbols = _SYMBOL.findall(self.tool_output("CMAKE_NM", "-A", *paths)) if paths else []
         counted = {member for member, _, name in symbols if name == "__gcov_merge_add"}
@@ -144,13 +153,18 @@ class CountingBuild(Build):
         self._step([*command, f"-DTESTGEN_COUNTED_FILES={max(files, 1)}", "-fno-lto", "-g0"])
 
     def _compile_kernel(self, *flags: str) -> None:
-        for unit in self.counted:
+        for unit in self._compiled:
             command = [self._new_objects.get(word, word) for word in unit.command]
-            self._step([*command, "--coverage", "-fno-lto", "-w", *flags])
+            self._step(
+                [*command, *["--coverage"] * (not self._is_traced), "-fno-lto", "-w", *flags]
+            )
+        if self._is_traced:  # These have the functions too that optimization had inlined.
+            found = self._libraries_at(list(self._new_objects.values()))
+            self.libraries.other_functions.update(found.other_functions - _HARNESS_HELPERS)
 
     @cached_property
     def _new_objects(self) -> dict[str, str]:
-        return {unit.object: f"counting/{index}.o" for index, unit in enumerate(self.counted)}
+        return {unit.object: f"counting/{index}.o" for index, unit in enumerate(self._compiled)}
 
     @cached_property
     def _link_command(self) -> list[str]:

@@ -35,6 +35,8 @@ MACHINES = [
     "mps2-an500",
     "mps2-an505",
     "mps3-an547",
+    "riscv32",
+    "riscv32-vector",
 ]
 
 
@@ -83,7 +85,7 @@ def test_faults_are_reported_against_their_case_and_the_run_goes_on(machine):
     assert fine.status == "passed"
 
 
-@pytest.mark.parametrize("machine", ["microbit", "mps2-an386", "mps3-an547"])
+@pytest.mark.parametrize("machine", ["microbit", "mps2-an386", "mps3-an547", "riscv32"])
 def test_a_kernel_that_damages_the_harness_fails_and_the_run_goes_on(machine):
     options = misbehaving_suite("s", "overruns", "clobbers", "fine")
     run = run_suite("s", machine, **options)
@@ -114,7 +116,7 @@ def test_a_failed_link_shows_the_linkers_reason():
             assert "built for another CPU or float ABI" in output
 
 
-@pytest.mark.parametrize("machine", ["mps2-an386", "mps3-an547"])
+@pytest.mark.parametrize("machine", ["mps2-an386", "mps3-an547", "riscv32"])
 def test_a_write_near_null_faults_though_qemus_flash_is_writable(machine):
     write_suite([tiny_case("writes", 6)], "s")
     (result,) = run_suite("s", machine, kernel_sources=MISBEHAVING, defines="TURNS=1").results
@@ -129,7 +131,7 @@ def test_a_hang_with_interrupts_off_is_ended_from_outside():
     ]
 
 
-@pytest.mark.parametrize("machine", ["microbit", "netduinoplus2", "mps3-an547"])
+@pytest.mark.parametrize("machine", ["microbit", "netduinoplus2", "mps3-an547", "riscv32"])
 def test_instruction_counts_are_exact_across_many_wraps_of_the_counter(machine):
     write_suite([tiny_case(f"turns_{n}", 9 + n) for n in (1, 2, 30)], "s")
     run = run_suite("s", machine, kernel_sources=MISBEHAVING, defines="TURNS=250001")
@@ -241,7 +243,7 @@ def test_presets_and_ctest_need_no_python():
     assert "huge.random_0_int8 (Skipped)" in output
 
 
-@pytest.mark.parametrize("target", ["mps2-an386", "host"])
+@pytest.mark.parametrize("target", ["mps2-an386", "riscv32", "host"])
 def test_debug_prints_a_command_that_stops_before_the_kernel(target):
     cli(f"conv2d {SMALL} --count 2 --out s")
     assert "takes one case" in cli(f"run s --target {target} --debug", status=2)

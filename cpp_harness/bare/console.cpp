@@ -1,23 +1,9 @@
 // Output by semihosting, or by a UART that the target file describes.
-#include "cortex_m.h"
+#include "image.h"
 #include "testgen/platform.h"
 
 namespace testgen {
-namespace cortex_m {
-
-// A GDB client serves semihosting by a breakpoint here, so this must be the only trap. The
-// breakpoint is on the NOP, since a server that sees a stop at the BKPT may serve it itself.
-extern "C" __attribute__((naked, noinline)) uint32_t testgen_semihosting_trap(uint32_t,
-                                                                              const void*) {
-  __asm volatile("nop\n bkpt 0xAB\n bx lr");
-}
-
-uint32_t Semihost(uint32_t operation, const void* argument) {
-  __asm volatile("" ::: "memory");
-  const uint32_t result = testgen_semihosting_trap(operation, argument);
-  __asm volatile("" ::: "memory");
-  return result;
-}
+namespace image {
 
 #ifdef TESTGEN_UART_DATA
 const bool kHasSemihosting = TESTGEN_EMULATED;
@@ -40,14 +26,14 @@ void Exit(int status) {
   for (;;) __asm volatile("");
 }
 
-}  // namespace cortex_m
+}  // namespace image
 
 namespace platform {
 
 #ifdef TESTGEN_UART_DATA
 
 void Write(const char* text, size_t length) {
-  using namespace cortex_m;
+  using namespace image;
   for (size_t i = 0; i < length; ++i) {
     Register<TESTGEN_UART_TYPE>(TESTGEN_UART_DATA) = static_cast<uint8_t>(text[i]);
     TESTGEN_UART_AFTER_BYTE
@@ -69,7 +55,7 @@ void Flush() {
   pending_length = 0;
   // Under --debug a board's GDB server may not serve the call, which would stop short of the
   // kernel.
-  if (TESTGEN_EMULATED || testgen_image_timeout != 0) cortex_m::Semihost(kWriteString, pending);
+  if (TESTGEN_EMULATED || testgen_image_timeout != 0) image::Semihost(kWriteString, pending);
 }
 
 void Write(const char* text, size_t length) {

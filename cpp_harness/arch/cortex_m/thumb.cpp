@@ -1,16 +1,11 @@
 // Reads Thumb instructions, since a fault does not say whether it was a load or a store.
-#include "cortex_m.h"
+#include "../../bare/image.h"
 
 namespace testgen {
-namespace cortex_m {
-
-static bool IsCode(uintptr_t address) {
-  return address - TESTGEN_FLASH_START < TESTGEN_FLASH_SIZE ||
-         address - TESTGEN_RAM_START < TESTGEN_RAM_SIZE;
-}
+namespace image {
 
 Transfer DecodeTransfer(const uint32_t* frame, const uint32_t* high) {
-  if (!IsCode(frame[6])) return Transfer();
+  if (!IsInFlashOrRam(frame[6])) return Transfer();
   const uint32_t code = Register<uint16_t>(frame[6] & ~1u);
   const auto value = [&](uint32_t n) {
     return n < 4 ? frame[n] : n < 12 ? high[n - 4] : frame[n == 12 ? 4 : 5];
@@ -42,10 +37,11 @@ Transfer DecodeTransfer(const uint32_t* frame, const uint32_t* high) {
 
 // Within a low-overhead loop, the link register is its counter.
 bool FollowsCall(uint32_t address) {
-  if (address % 2 == 0 || !IsCode(address - 5) || !IsCode(address - 2)) return false;
+  if (address % 2 == 0 || !IsInFlashOrRam(address - 5) || !IsInFlashOrRam(address - 2))
+    return false;
   const uint32_t first = Register<uint16_t>(address - 5), second = Register<uint16_t>(address - 3);
   return (second & 0xFF87) == 0x4780 || (first >> 11 == 0x1E && (second & 0xD000) == 0xD000);
 }
 
-}  // namespace cortex_m
+}  // namespace image
 }  // namespace testgen

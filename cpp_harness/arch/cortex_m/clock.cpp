@@ -2,7 +2,7 @@
 //
 // On a chip it ticks with the core's clock. Under QEMU's -icount every instruction takes the same
 // virtual time, so ticks convert exactly to instructions.
-#include "cortex_m.h"
+#include "../../bare/image.h"
 #include "testgen/compact.h"
 #include "testgen/platform.h"
 
@@ -31,7 +31,7 @@ __attribute__((naked)) void SysTick_Handler() {
 namespace testgen {
 namespace platform {
 
-using cortex_m::Register;
+using image::Register;
 
 const uintptr_t kControl = 0xE000E010, kReload = 0xE000E014, kValue = 0xE000E018;
 const uintptr_t kInterruptState = 0xE000ED04;
@@ -39,10 +39,6 @@ const uint32_t kPending = 1 << 26, kClearPending = 1 << 25;
 const uint32_t kTickMask = 0xFFFFFF;
 const uint32_t kHandlerInstructions = 9;
 
-// A second of timeout stands for this many emulated instructions.
-const uint64_t kStepsASecond = TESTGEN_EMULATED ? 20000000 : TESTGEN_CLOCK_HZ;
-// And for this many more for each operation: at 10 s, far more than software floating point needs.
-const uint64_t kStepsAnOperation = 200;
 // QEMU runs with -icount shift=8: 256 ns an instruction.
 const uint64_t kTicksInThousandSteps = TESTGEN_EMULATED ? TESTGEN_CLOCK_HZ / 1000000 * 256 : 1000;
 
@@ -50,9 +46,9 @@ const uint64_t kTicksInThousandSteps = TESTGEN_EMULATED ? TESTGEN_CLOCK_HZ / 100
 static bool HasSysTick() { return Register(kReload) == kTickMask; }
 
 void Watch(uint64_t operations, bool) {
-  cortex_m::MarkRecoveryPoint();
-  cortex_m::WatchFences(true);
-  const uint64_t steps = testgen_image_timeout * (kStepsASecond + operations * kStepsAnOperation);
+  image::MarkRecoveryPoint();
+  image::WatchFences(true);
+  const uint64_t steps = image::StepsAllowed(operations);
   const uint32_t wraps =
       static_cast<uint32_t>(Quotient(steps, 1000) * kTicksInThousandSteps >> 24) + 1;
   testgen_systick.wraps_until_timeout = testgen_image_timeout != 0 ? wraps : 0;
@@ -62,8 +58,8 @@ void Watch(uint64_t operations, bool) {
 }
 
 void Unwatch() {
-  cortex_m::ClearRecoveryPoint();
-  cortex_m::WatchFences(false);
+  image::ClearRecoveryPoint();
+  image::WatchFences(false);
   Register(kControl) = 4;
   Register(kInterruptState) = kClearPending;
 }

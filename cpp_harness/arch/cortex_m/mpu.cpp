@@ -1,20 +1,20 @@
 // The MPU guards the stack's edge and the flash, and makes the fences between buffers.
-#include "../bare/pool.h"
-#include "cortex_m.h"
+#include "../../bare/image.h"
+#include "../../bare/pool.h"
 #include "testgen/platform.h"
 
 namespace testgen {
 
 #if __ARM_ARCH_ISA_THUMB >= 2
 
-using cortex_m::Register;
+using image::Register;
 
 const uintptr_t kType = 0xE000ED90, kControl = 0xE000ED94, kNumber = 0xE000ED98;
 const uintptr_t kBase = 0xE000ED9C, kAttributes = 0xE000EDA0;
 
 // The pool is cut into granules, any of which can be a fence. On Armv7-M each is an eighth of one
 // of six regions. QEMU misses an access across a boundary that is finer than its pages of 1 KB.
-const uint32_t kFirstFenceRegion = 2, kMostGranules = 48, kLeastGranule = 1024;
+const uint32_t kMostGranules = 48, kLeastGranule = 1024;
 
 static struct {
   uintptr_t origin;
@@ -72,7 +72,7 @@ static void ProgramFences() {
 // A region is a power of two in size, and aligned to it.
 static uint32_t SizeField(uint32_t size) { return (30u - __builtin_clz(size)) << 1 | 1; }
 
-const uint32_t kNoAccess = 1 << 28;
+const uint32_t kNoAccess = 1 << 28, kFirstFenceRegion = 2;
 
 static void ProtectFlashAndStack() {
   const uint32_t flash = TESTGEN_FLASH_START, flash_size = TESTGEN_FLASH_SIZE;
@@ -112,7 +112,7 @@ static void ApplyFences() {
   __asm volatile("dsb\n isb" ::: "memory");
 }
 
-void cortex_m::WatchFences(bool is_watching) {
+void image::WatchFences(bool is_watching) {
   fences.is_watching = is_watching;
   if (is_watching) ApplyFences();
 }
@@ -127,7 +127,7 @@ static void ChooseGranule() {
 
 // The stack lies at the start of RAM, so an overflow leaves RAM. Not every chip faults there, and
 // QEMU's flash is writable, so both are protected wherever the core can.
-void cortex_m::ProtectMemory() {
+void image::ProtectMemory() {
 #ifdef TESTGEN_OWN_LINKER_SCRIPT
   const bool knows_the_map = false;
 #else
@@ -182,8 +182,8 @@ void ReleaseFenced() {
 
 #else
 
-void cortex_m::ProtectMemory() {}
-void cortex_m::WatchFences(bool) {}
+void image::ProtectMemory() {}
+void image::WatchFences(bool) {}
 size_t platform::FenceGranule() { return 0; }
 void* platform::AllocateFenced(size_t, size_t) { return nullptr; }
 void platform::ReleaseFenced() {}

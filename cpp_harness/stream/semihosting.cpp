@@ -1,5 +1,5 @@
 // Cases come by semihosting. An emulator opens the named pipe; on a board, testgen answers itself.
-#include "../cortex_m/cortex_m.h"
+#include "../bare/image.h"
 
 #include "testgen/stream.h"
 
@@ -11,13 +11,13 @@ static uint32_t handle;
 bool OpenStream(const char* path) {
   const uint32_t kOpen = 0x01, kReadBinary = 1;
   const uintptr_t request[] = {reinterpret_cast<uintptr_t>(path), kReadBinary, strlen(path)};
-  return (handle = cortex_m::Semihost(kOpen, request)) != ~0u;
+  return (handle = image::Semihost(kOpen, request)) != ~0u;
 }
 
 size_t ReadStream(void* buffer, size_t most) {
   const uint32_t kRead = 0x06;
   const uintptr_t request[] = {handle, reinterpret_cast<uintptr_t>(buffer), most};
-  const uint32_t left = cortex_m::Semihost(kRead, request);
+  const uint32_t left = image::Semihost(kRead, request);
   return left <= most ? most - left : 0;
 }
 

@@ -1,7 +1,7 @@
 // The vector table and reset handler. Names are the usual ones, so a vendor's file can replace it.
 #include <string.h>
 
-#include "cortex_m.h"
+#include "../../bare/image.h"
 
 extern "C" {
 
@@ -32,14 +32,14 @@ __attribute__((section(".isr_vector"), used)) static const Vectors vectors = {
 // Of the ARMv6-M cores, only the M0+ can have one. Code for the M0 may well run on it.
 static bool HasVtor() {
 #ifdef __ARM_ARCH_6M__
-  return (testgen::cortex_m::Register<uint32_t>(0xE000ED00) >> 4 & 0xFFF) == 0xC60;  // CPUID
+  return (testgen::image::Register<uint32_t>(0xE000ED00) >> 4 & 0xFFF) == 0xC60;  // CPUID
 #else
   return true;
 #endif
 }
 
 void Reset_Handler() {
-  using namespace testgen::cortex_m;
+  using namespace testgen::image;
   TESTGEN_SETUP
 #ifdef __ARM_FP
   Set<uint32_t>(0xE000ED88, 0xF << 20, 0xF << 20);  // CPACR: the FPU, which Helium shares.

@@ -1,8 +1,9 @@
-"""Builds images for a Cortex-M target. Subclasses launch them."""
+"""Builds images for a target, with its cross compiler. Subclasses launch them."""
 
 import math
 import subprocess
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from testgen.errors import InputError, ToolError
@@ -25,7 +26,7 @@ _RUNS_OF_A_CASE = 4
 _EMULATED_STEPS_A_SECOND = 20e6
 
 
-class CortexM(Platform):
+class CrossPlatform(Platform):
     def __init__(self, suite: Suite, settings: Settings, target: Target, folder_name: str) -> None:
         if settings.sanitize:
             raise InputError("--sanitize works only on the host. Drop it, or drop the target.")
@@ -33,18 +34,22 @@ class CortexM(Platform):
             raise InputError(
                 f"{target.name} describes no UART. Use semihosting, or a target file with [uart]."
             )
+        if settings.compiler and target.toolchain_file:
+            raise InputError(f"{target.name} has a toolchain_file of its own. Drop --compiler.")
         self.suite = suite
         self.settings = settings
-        self.target = target
+        self.target = replace(target, compiler=settings.compiler or target.compiler)
         self.name = target.name
         self.build = Build(suite.folder, settings, folder_name)
 
     def configure(self) -> None:
         tools.CMAKE.require()
         if self.target.toolchain_file is None:
-            tools.ARM_GCC.require()
+            tools.cross_gcc(self.target.architecture).require()
+            if self.target.compiler != "gcc":
+                tools.clang(self.target.compiler).require()
         description, folder = target_cmake(self.target), self.build.folder
-        toolchain = self.target.toolchain_file or HARNESS / "cmake/cortex_m_toolchain.cmake"
+        toolchain = self.target.toolchain_file or HARNESS / "cmake/toolchain.cmake"
         self.build.configure(
             self.suite.runtime,
             fixed={

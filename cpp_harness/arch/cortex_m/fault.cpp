@@ -1,9 +1,9 @@
 // Catches a HardFault or a hang, and returns to the harness so that the next case can run.
-#include "cortex_m.h"
+#include "../../bare/image.h"
 #include "testgen/call.h"
 
 namespace testgen {
-namespace cortex_m {
+namespace image {
 namespace {
 
 #if __ARM_ARCH_ISA_THUMB >= 2
@@ -21,22 +21,6 @@ const char* Describe(uint32_t status) {
   if (status & 0x00000700) return "HardFault: a bus error";
   if (status & 0x000B0000) return "HardFault: an undefined instruction";
   return "HardFault";
-}
-
-bool IsOnStack(uintptr_t address) {
-#ifdef TESTGEN_OWN_LINKER_SCRIPT
-  const uintptr_t limit = TESTGEN_RAM_START;
-#else
-  const uintptr_t limit = reinterpret_cast<uintptr_t>(testgen_stack_limit);
-#endif
-  return address >= limit && address - TESTGEN_RAM_START < TESTGEN_RAM_SIZE;
-}
-
-// A stray access may leave RAM, but one near address 0 or among the peripherals is a wild pointer.
-bool IsNearRam(uintptr_t address) {
-  const uintptr_t kReach = 1 << 24;
-  return address - TESTGEN_FLASH_START >= TESTGEN_FLASH_SIZE &&
-         address - (TESTGEN_RAM_START - kReach) < TESTGEN_RAM_SIZE + 2 * kReach;
 }
 
 struct {
@@ -110,11 +94,11 @@ __attribute__((used)) uint32_t testgen_note_fault(const uint32_t* frame, uint32_
   fault.strayed = fault.unaligned = false;
   if ((status & kStackingErrors) != 0 || !IsOnStack(reinterpret_cast<uintptr_t>(frame))) {
     fault.verdict = Verdict::kStackOverflow;
-    fault.cause = "The stack overflowed (the target's stack_size)";
+    fault.cause = kStackOverflowed;
     fault.access.pc = fault.access.lr = 0;
   } else {
     fault.verdict = hung ? Verdict::kHang : Verdict::kCrash;
-    fault.cause = hung ? "It was still running at the timeout" : Describe(status);
+    fault.cause = hung ? kTimedOut : Describe(status);
     fault.access.pc = frame[6];
     fault.access.lr = CallerOf(frame, return_code);
     if (!hung) NoteTransfer(status, DecodeTransfer(frame, high));
@@ -164,23 +148,5 @@ void StartCatchingFaults() {
   ProtectMemory();
 }
 
-}  // namespace cortex_m
-
-namespace platform {
-
-void BeginCase() {}
-void EndCase() {}
-bool IsSanitized() { return false; }
-
-size_t StackBelow(uintptr_t address) {
-#ifdef TESTGEN_OWN_LINKER_SCRIPT
-  const uintptr_t limit = address;
-#else
-  // The painter has a frame of its own, and an interrupt may come while it paints.
-  const uintptr_t limit = reinterpret_cast<uintptr_t>(testgen_stack_limit) + 160;
-#endif
-  return address > limit ? address - limit : 0;
-}
-
-}  // namespace platform
+}  // namespace image
 }  // namespace testgen

@@ -1,17 +1,10 @@
 // What newlib needs, for runtimes that allocate or print. All are weak, so an SDK's own win.
 #include <errno.h>
 
-#include "../bare/pool.h"
-#include "cortex_m.h"
-#include "testgen/call.h"
+#include "../../bare/pool.h"
 #include "testgen/platform.h"
 
 #define TESTGEN_SYSCALL extern "C" __attribute__((weak))
-
-[[noreturn]] static void EndKernel(const char* cause, void* caller) {
-  testgen::Interrupt(testgen::Verdict::kCrash, cause, 0, reinterpret_cast<uintptr_t>(caller));
-  testgen::cortex_m::Exit(2);
-}
 
 TESTGEN_SYSCALL void* _sbrk(ptrdiff_t bytes) {
   if (void* old_end = testgen::GrowHeap(bytes)) return old_end;
@@ -23,11 +16,6 @@ TESTGEN_SYSCALL int _write(int, const char* text, int length) {
   testgen::platform::Write(text, static_cast<size_t>(length));
   return length;
 }
-
-// newlib's own abort() would bring in signals, and with them the heap.
-TESTGEN_SYSCALL void abort() { EndKernel("abort() was called", __builtin_return_address(0)); }
-TESTGEN_SYSCALL void _exit(int) { EndKernel("exit() was called", nullptr); }
-TESTGEN_SYSCALL void __cxa_pure_virtual() { EndKernel("A pure virtual call", nullptr); }
 
 TESTGEN_SYSCALL int _isatty(int) { return 1; }
 

@@ -1,0 +1,10 @@
+set(testgen_arch_processor arm)
+set(testgen_arch_gcc arm-none-eabi-gcc)
+set(testgen_arch_gxx arm-none-eabi-g++)
+set(testgen_arch_has_cxx_library ON)
+set(testgen_arch_gcc_flags "")
+set(testgen_arch_link_flags --specs=nano.specs)
+set(testgen_arch_clang_triple arm-none-eabi)
+# As GCC has them, and so the C library.
+set(testgen_arch_clang_flags -fshort-enums)
+set(testgen_arch_sources clock.cpp fault.cpp mpu.cpp semihosting.cpp syscalls.cpp thumb.cpp)
