@@ -12,7 +12,7 @@ _HEAD = """\
 // Only the suite's own operators are linked, so the library need not have the others.
 """
 _FUNCTION = """
-#ifdef TESTGEN_USES_{macro}
+#if defined(TESTGEN_USES_{macro}) && !defined(TESTGEN_REPLACED_{macro})
 TESTGEN_API testgen_status testgen_{name}(
     const testgen_call* call, const testgen_{name}_params*) {{
   Resolver resolver;

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from testgen.errors import InputError
 
+MOST_READ_SLACK = 4096
+ALIGNMENTS = (1, 2, 4, 8, 16)
 MAX_RANK = 6
 MAX_ELEMENTS = 1 << 26
 MAX_OPERATIONS = 1 << 36

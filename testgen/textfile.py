@@ -1,8 +1,15 @@
 """Reads a text file as people save it."""
 
+import re
 from pathlib import Path
 
 from testgen.errors import InputError
+
+# What comes along when TOML is pasted from a web page or a chat.
+_FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.M)
+_ODD_SPACE_OUTSIDE_STRINGS = re.compile(
+    r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\xa0\u2000-\u200b\u202f\u2060\u3000\ufeff]"""
+)
 
 
 def read_text(path: Path, most_bytes: int = 64 << 20, may_be_noisy: bool = False) -> str:
@@ -25,3 +32,19 @@ def read_text(path: Path, most_bytes: int = 64 << 20, may_be_noisy: bool = False
     if "\0" in text and not may_be_noisy:
         raise InputError(f"{path} is not a text file. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml_text(path: Path, most_bytes: int = 1 << 20) -> str:
+    text = _FENCE.sub("", read_text(path, most_bytes))
+    return _ODD_SPACE_OUTSIDE_STRINGS.sub(lambda found: found[1] or " ", text)
+
+
+def syntax_hint(text: str, error: str) -> str:
+    """What usually mends the line of TOML that this error is about."""
+    found = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(found[1]) - 1] if found else text.rstrip().rpartition("\n")[2]
+    if re.search("[\u2018\u2019\u201c\u201d]", line):
+        return " Use straight quotes."
+    if "\\" in line:
+        return " Write paths with / or in 'single quotes'."
+    return ' Put text in quotes, as in "3x3".' if re.search(r"=\s*\[?\s*\w*[A-Za-z]", line) else ""

@@ -1,4 +1,4 @@
-"""What is particular to RISC-V and to Clang. The tests of targets and of misdeeds cover the rest."""
+"""What is particular to RISC-V and Clang. The tests of targets and misdeeds cover the rest."""
 
 import json
 import shutil

@@ -10,6 +10,12 @@ function(_testgen_add_checks)
     target_compile_definitions(${target} PRIVATE
       TESTGEN_HELIUM_READ_SLACK=${runtime_helium_read_slack})
   endif()
+  if(TESTGEN_ALIGNMENT)
+    target_compile_definitions(${target} PRIVATE TESTGEN_ALIGNMENT=${TESTGEN_ALIGNMENT})
+  endif()
+  if(testgen_suite_has_float16)
+    target_compile_definitions(${target} PRIVATE TESTGEN_HAS_FLOAT16)
+  endif()
   if(NOT "${TESTGEN_TOLERANCE}" STREQUAL "")
     set_property(SOURCE "${harness}/core/compare.cpp" "${harness}/bare/own_main.cpp"
       PROPERTY COMPILE_DEFINITIONS TESTGEN_TOLERANCE=${TESTGEN_TOLERANCE})

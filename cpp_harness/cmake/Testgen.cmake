@@ -1,5 +1,5 @@
 # testgen_add_suite(<folder> [NAME <name>] [RUNTIME_TARGET <target>...] [KERNEL_SOURCES <file>...]
-#                   [OWN_MAIN [WORKSPACE_BYTES <bytes>]])
+#                   [KEEP_ADAPTERS <operator>...] [OWN_MAIN [WORKSPACE_BYTES <bytes>]])
 #
 # Adds the executable testgen_<name> and a ctest test <name>.<case> for each case. The name defaults
 # to the folder's. With OWN_MAIN, testgen_<name> is a library for your own firmware instead.
@@ -21,7 +21,8 @@ function(_testgen_list_own_sources)
   set(_testgen_own_sources ${TESTGEN_KERNEL_SOURCES} ${testgen_target_startup} PARENT_SCOPE)
 endfunction()
 _testgen_list_own_sources()
-if(_testgen_own_sources MATCHES "\\.c(;|$)")
+enable_language(CXX)
+if(_testgen_own_sources MATCHES "\\.c(;|$)" OR NOT TESTGEN_RECORDS)
   enable_language(C)
 endif()
 if(_testgen_own_sources MATCHES "\\.(s|S|asm)(;|$)")
@@ -29,7 +30,8 @@ if(_testgen_own_sources MATCHES "\\.(s|S|asm)(;|$)")
 endif()
 
 function(testgen_add_suite folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "NAME;WORKSPACE_BYTES" "RUNTIME_TARGET;KERNEL_SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "NAME;WORKSPACE_BYTES" 
+    "RUNTIME_TARGET;KERNEL_SOURCES;KEEP_ADAPTERS")
   if(arg_UNPARSED_ARGUMENTS)
     _testgen_fail("testgen_add_suite() does not take ${arg_UNPARSED_ARGUMENTS}.")
   endif()
@@ -46,9 +48,12 @@ function(testgen_add_suite folder)
   _testgen_first(kernel_sources "${arg_KERNEL_SOURCES}" "${TESTGEN_KERNEL_SOURCES}")
   _testgen_first(timeout "${TESTGEN_TIMEOUT}" 10)
   string(REGEX REPLACE "[^A-Za-z0-9_.+-]" "_" target "testgen_${name}")
-  string(REPLACE "-" "_" adapters "${testgen_suite_runtime}")
-  set(adapters "${harness}/runtimes/${adapters}")
-  include("${adapters}/runtime.cmake")
+  include("${harness}/runtimes/${testgen_suite_runtime}.cmake")
+  set(adapters "${harness}/runtimes/${runtime_adapters}")
+  _testgen_first(kept_adapters "${arg_KEEP_ADAPTERS}" "${TESTGEN_KEPT_ADAPTERS}")
+  if(NOT TESTGEN_RECORDS)  # `testgen run` reads a runtime's file as it is now.
+    _testgen_use_own_runtime()
+  endif()
 
   if(kernel_sources AND testgen_suite_standalone)
     _testgen_refuse("A standalone suite cannot take kernel sources. Write it without --standalone.")
@@ -59,11 +64,12 @@ function(testgen_add_suite folder)
   _testgen_note_probed(${TESTGEN_LIBRARIES})
   if(NOT arg_RUNTIME_TARGET)
     _testgen_find_runtime()
-    if(runtime_missing AND NOT kernel_sources)
+    if(runtime_missing AND (kept_adapters OR NOT kernel_sources))
       _testgen_skip_suite("${runtime_missing}")
       return()
     endif()
   endif()
+  _testgen_read_headers()
 
   list(TRANSFORM testgen_suite_sources PREPEND "${folder}/")
   if(arg_OWN_MAIN)
@@ -104,6 +110,21 @@ function(testgen_add_suite folder)
 endfunction()
 
 # The helpers below read testgen_add_suite()'s variables.
+
+# What the user's runtime file said when the suite was written. Its paths start at the suite.
+macro(_testgen_use_own_runtime)
+  foreach(kind sources includes libraries)
+    list(TRANSFORM testgen_suite_own_${kind} PREPEND "${folder}/" REGEX "^[^/]")
+  endforeach()
+  list(APPEND kernel_sources ${testgen_suite_own_sources})
+  list(APPEND TESTGEN_INCLUDES ${testgen_suite_own_includes})
+  list(APPEND TESTGEN_LIBRARIES ${testgen_suite_own_libraries})
+  list(APPEND TESTGEN_DEFINES ${testgen_suite_own_defines})
+  list(APPEND TESTGEN_KERNEL_FLAGS ${testgen_suite_own_flags})
+  list(APPEND TESTGEN_LINK_FLAGS ${testgen_suite_own_link_flags})
+  _testgen_first(TESTGEN_READ_SLACK "${TESTGEN_READ_SLACK}" "${testgen_suite_own_read_slack}")
+  _testgen_first(TESTGEN_ALIGNMENT "${TESTGEN_ALIGNMENT}" "${testgen_suite_own_alignment}")
+endmacro()
 
 # For a fault in what the user gave. The file tells that to `testgen run`.
 function(_testgen_refuse reason)
@@ -164,10 +185,21 @@ function(_testgen_add_code)
 endfunction()
 
 function(_testgen_add_kernel)
-  # Never both: if a misspelled function fell back on the adapter, a wrong kernel would pass.
+  # Beside kernel sources, only the adapters that were asked for. If a misspelled function fell back
+  # on one, a wrong kernel would pass.
   set(sources ${kernel_sources})
-  if(NOT sources AND NOT testgen_suite_standalone)
-    foreach(stem adapter ${testgen_suite_operators})
+  string(REPLACE "-" "_" kept "${kept_adapters}")
+  set(stems "")
+  foreach(operator IN LISTS testgen_suite_operators)
+    if(NOT kernel_sources OR operator IN_LIST kept)
+      list(APPEND stems ${operator})
+    elseif(kept)
+      string(TOUPPER "TESTGEN_REPLACED_${operator}" define)
+      target_compile_definitions(${target} PRIVATE ${define})
+    endif()
+  endforeach()
+  if(stems AND NOT testgen_suite_standalone)
+    foreach(stem adapter ${stems})
       _testgen_note_probed("${adapters}/${stem}.cpp")
       if(EXISTS "${adapters}/${stem}.cpp")
         list(APPEND sources "${adapters}/${stem}.cpp")

@@ -43,8 +43,24 @@ static T Load(const void* data, size_t index) {
   return value;
 }
 
-// A code, or a float's bits.
+// Only a suite that has float16 pays for its code.
+#ifdef TESTGEN_HAS_FLOAT16
+static bool IsHalf(testgen_dtype dtype) { return dtype == TESTGEN_FLOAT16; }
+#else
+static bool IsHalf(testgen_dtype) { return false; }
+#endif
+
+static bool IsFloat(testgen_dtype dtype) { return dtype == TESTGEN_FLOAT32 || IsHalf(dtype); }
+
+static uint32_t Widened(uint32_t half) {
+  const uint32_t sign = half >> 15 << 31, exponent = half >> 10 & 31, fraction = half & 1023;
+  if (exponent == 0) return sign | BitsOf(static_cast<float>(fraction) / (1 << 24));
+  return sign | (exponent == 31 ? 255 : exponent + 127 - 15) << 23 | fraction << 13;
+}
+
+// A code, or the bits of a float32.
 static int64_t ValueAt(testgen_dtype dtype, const void* data, size_t index) {
+  if (IsHalf(dtype)) return static_cast<int32_t>(Widened(Load<uint16_t>(data, index)));
   switch (dtype) {
     case TESTGEN_INT4:
       return ((Load<uint8_t>(data, index / 2) >> index % 2 * 4 & 15) ^ 8) - 8;
@@ -128,7 +144,7 @@ static Comparison CompareAt(const Expected& right, const void* output, size_t in
   Comparison result = {expected, actual, 0, 0, false, false};
   if (actual == expected) return result;
   const Bounds* bounds = right.bounds;
-  if (tensor.dtype == TESTGEN_FLOAT32) {
+  if (IsFloat(tensor.dtype)) {
     CompareFloats(right, index, result);
   } else {
     const uint64_t difference = static_cast<uint64_t>(actual) - static_cast<uint64_t>(expected);
@@ -203,7 +219,7 @@ void PrintUsersTolerance() {
 bool FindMismatch(const Expected& right, const void* actual, Text& report) {
   const testgen_tensor& expected = right.tensor;
   if (expected.dtype == TESTGEN_ABSENT) return false;
-  const bool is_float = expected.dtype == TESTGEN_FLOAT32;
+  const bool is_float = IsFloat(expected.dtype);
   const bool same = memcmp(right.data, actual, testgen_bytes(&expected)) == 0;
   const size_t count = same ? 0 : testgen_elements(&expected);
 

@@ -26,6 +26,9 @@ Placer::Placer(Buffers& buffers, const Layout& layout, Spacing spacing,
 }
 
 void* Placer::Place(const Contents& contents, size_t element_bytes, uint32_t bit, size_t shares) {
+  if (platform::kAlignment > 1 && element_bytes < platform::kAlignment) {
+    element_bytes = platform::kAlignment;
+  }
   const bool unaligned = (layout_.unaligned & bit) != 0;
   const size_t room = shares * share_bytes_;
   const size_t offset = unaligned && bit != kPromisedAligned ? element_bytes : 0;

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from testgen.api.generate import cases_for, write_suite
+from testgen.cases.formats import check_has_cases
 from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import check_suite_size
@@ -85,7 +86,7 @@ def all_suites(
             continue
         yield write_suite(
             cases,
-            parent / f"{operator}-{runtime}",
+            parent / f"{operator}-{chosen.name}",
             runtime,
             seed=seed,
             rounding=rounding,
@@ -96,7 +97,7 @@ def all_suites(
         )
     if len(refusals) == len(wanted):
         raise InputError(
-            f"There is no case that {runtime} can take, so nothing was written: {refusals[0]}."
+            f"There is no case that {chosen.name} can take, so nothing was written: {refusals[0]}."
         )
 
 
@@ -115,6 +116,8 @@ def _dtypes_by_operator(
         if dtypes := [each for each in dict.fromkeys(asked or usual) if each in offered]:
             found[operator] = dtypes
         elif named:
+            for each in asked:
+                check_has_cases(spec_named(operator).operator, each)
             what = f"{' or '.join(asked)} {operator}".lstrip()
             raise UnsupportedError(f"{runtime.name} has no {what}. Drop it from --operators.")
     for each in asked:
@@ -151,7 +154,7 @@ def joined_suite(outcomes: Sequence[Suite | Skipped]) -> Suite:
         operator = suite.cases[0].operator.name
         cases += [case.renamed(f"{operator}.{case.name}") for case in suite.cases]
         skipped += [Skipped(f"{operator}.{name}", reason) for name, reason in suite.skipped]
-    folder = suites[0].folder.parent / ".testgen-build" / f"all-{suites[0].runtime}"
+    folder = suites[0].folder.parent / ".testgen-build" / f"all-{suites[0].runtime_name}"
     return suites[0]._replace(folder=folder, cases=cases, skipped=skipped)
 
 

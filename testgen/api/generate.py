@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from testgen.cases.formats import Format, formats_of
+from testgen.cases.formats import Format, check_has_cases, formats_of
 from testgen.cases.requests import SUITE_OPTIONS, Requested, usual_dtype
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import check_size, check_suite_size
@@ -16,7 +16,7 @@ from testgen.model.parameters import DATA, given_path, parse_all
 from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.quant.arrays import Array
-from testgen.runtimes import Runtime, runtime_named
+from testgen.runtimes import Runtime, name_of, runtime_named
 from testgen.suite import Suite
 from testgen.suite.write import write
 
@@ -37,7 +37,7 @@ def generate(
     cases, requested = cases_for(operator, runtime, seed, rounding=rounding, **options)
     return write_suite(
         cases,
-        Path("generated", f"{operator}-{runtime}") if out is None else out,
+        Path("generated", f"{operator}-{name_of(runtime)}") if out is None else out,
         runtime,
         seed=seed,
         rounding=rounding,
@@ -70,12 +70,12 @@ def cases_for(
     )
     usual = usual_dtype(values) if requested else None
     formats = chosen_formats(spec.operator, chosen, dtype, bias_bits, usual, extended)
-    if rounding is not None and all(number_format.is_float for number_format in formats):
+    if rounding is not None and all(each.dtype.startswith("float") for each in formats):
         raise InputError("float32 has no rounding rule. Drop --rounding.")
     if not requested:
         depth = SUITE_OPTIONS["level"].parse(level)
         extended = chosen.takes_extended(extended)
-        return spec.families.cases(formats, depth, seed, extended, **selected), False
+        return spec.families.cases(formats, depth, seed, extended, chosen.fitted, **selected), False
     if level is not None:
         raise InputError("--level chooses a default suite. Drop it, or drop the shape options.")
     takes_bools = any(each.dtype == "bool" for each in formats) or any(
@@ -117,6 +117,8 @@ def write_suite(
     """
     folder, chosen = given_path("--out", out), runtime_named(runtime)
     rules = chosen.rules_named(rounding)
+    if standalone and chosen.own_library() is not None:
+        raise InputError("A runtime file cannot be used with --standalone. Drop that option.")
     if isinstance(cases, Sized):
         check_suite_size(sum(isinstance(case, Case) for case in cases), 0, "Split it.")
     bound, skipped, identifiers = [], [], set()
@@ -127,6 +129,8 @@ def write_suite(
             continue
         if case.identifier in identifiers:
             raise InputError(f"Two cases are named {case.name!r}. Give each its own name.")
+        if case.is_float16 and (standalone or emit_tflite):
+            raise InputError("float16 cannot be used with --standalone or --emit-tflite.")
         identifiers.add(case.identifier)
         for name, tensor in case.tensors.items():
             check_size(f"The {name}", tensor.data.shape)
@@ -142,8 +146,10 @@ def write_suite(
             skipped.append(Skipped(case.name, str(reason).partition(";")[0]))
     if not bound:
         why = f": {skipped[0].reason.rstrip('.')}" if skipped else ""
-        raise InputError(f"There is no case that {runtime} can take, so nothing was written{why}.")
-    suite = Suite(folder, runtime, seed, bound, skipped, standalone)
+        raise InputError(
+            f"There is no case that {chosen.name} can take, so nothing was written{why}."
+        )
+    suite = Suite(folder, chosen.source, seed, bound, skipped, standalone)
     write(suite, _with_models(bound, skip_unsupported) if emit_tflite else [])
     return suite
 
@@ -178,6 +184,7 @@ def chosen_formats(
         names = dtype.split(",") if isinstance(dtype, str) else dtype
         dtypes = list(dict.fromkeys(map(SUITE_OPTIONS["dtype"].parse, names)))
     for name in dtypes:
+        check_has_cases(operator, name)
         try:
             runtime.check_dtype(operator.name, name)
         except UnsupportedError as reason:

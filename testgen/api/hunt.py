@@ -35,7 +35,7 @@ from testgen.run.session import Session
 from testgen.run.settings import PathName, Settings
 from testgen.runtimes import runtime_named
 from testgen.search.bug import Bug
-from testgen.search.drawing import Drawing, pinnable
+from testgen.search.drawing import NO_FLOAT16, Drawing, pinnable
 from testgen.search.findings import Sorter
 from testgen.search.guided_hunt import BLIND_CASES, search_with_guide
 from testgen.search.judge import Trials
@@ -126,7 +126,7 @@ def hunt_operator(
         seed = secrets.randbelow(10**6) if seed is None else seed
         drawing = Drawing(spec, chosen, formats, pinned, seed, chosen.rules_named(rounding))
         folder = (
-            Path("generated", f"hunt-{operator}-{runtime}")
+            Path("generated", f"hunt-{operator}-{chosen.name}")
             if out is None
             else given_path("--out", out)
         )
@@ -177,9 +177,11 @@ def shrink_case(
         if reason := dict(suite.skipped).get(name := names.pop()):
             raise InputError(f"{name} is skipped in this suite: {reason.rstrip('.')}.")
         chosen = next(each for each in suite.cases if each.name == name)
+        if chosen.is_float16:
+            raise InputError(NO_FLOAT16)
         if is_whole(chosen):
             raise InputError(f"{name} is a whole model. Shrink the layer that its finding names.")
-        usual = Path("generated", f"shrunk-{chosen.operator.name}-{suite.runtime}")
+        usual = Path("generated", f"shrunk-{chosen.operator.name}-{suite.runtime_name}")
         result = HuntResult(usual if out is None else given_path("--out", out), suite.seed)
         before = suite.cases[: suite.cases.index(chosen)]
         earlier = [each for each in before if each.operator.name == chosen.operator.name]
@@ -224,7 +226,8 @@ class HuntJob:
         self.result, self._runtime, self._say = result, runtime_named(runtime), say
         self._html = options.pop("html", None)
         self._place = _place(options)
-        self._settings = Settings(**options)
+        self._given = Settings(**options)
+        self._settings = self._given.with_library(self._runtime.own_library())
         self._timeout = options.get("timeout", _USUAL_TIMEOUT)
         result.tolerance = self._settings.tolerance
         self._workshop: Workshop | None = None
@@ -236,7 +239,7 @@ class HuntJob:
         # Each place has its own, so that hunts side by side never share a pipe.
         place = Path(self._place.target).stem + "-board" * (self._place.connection is not None)
         name = f"{example.operator.name}-{place}"
-        runner = self.runner = write_runner(builds / f"hunt-{name}", self._runtime.name, example)
+        runner = self.runner = write_runner(builds / f"hunt-{name}", self._runtime, example)
         settings = replace(self._settings, runner="small", build_dir=None, timeout=self._timeout)
         with ExitStack() as stack:
             platform = self._ready(runner, settings, stack)
@@ -261,7 +264,7 @@ class HuntJob:
     @property
     def rerun(self) -> str:
         """The command that runs a saved case, up to its name."""
-        return rerun_command(self.result.folder, self._place, self._settings)
+        return rerun_command(self.result.folder, self._place, self._given)
 
     def traced(self) -> Built | None:
         """The runner with hooks in the kernel, if it can be built so."""
@@ -288,7 +291,7 @@ class HuntJob:
             return []
         with opened(folder):
             suite = read_suite(folder)
-        if suite.runtime != self._runtime.name or suite.standalone or suite.skipped:
+        if suite.runtime != self._runtime.source or suite.standalone or suite.skipped:
             raise InputError(
                 f"{folder} holds a suite that findings cannot join. Choose another --out."
             )
@@ -299,7 +302,7 @@ class HuntJob:
         self._say(f"Running the series of {len(bug.series)} calls as a suite")
         bug.reproduces = False
         try:
-            write_suite(bug.series, folder, self._runtime.name)
+            write_suite(bug.series, folder, self._runtime.source)
             suite = read_suite(folder)
             settings = replace(self._settings, build_dir=None)
             with ExitStack() as stack:
@@ -320,7 +323,7 @@ class HuntJob:
         result.bugs = sorter.finished()
         for bug in result.bugs:
             case, failure = bug.smallest
-            name_known_defects(filter(None, [failure.finding]), [case], runtime.name, platform)
+            name_known_defects(filter(None, [failure.finding]), [case], runtime.source, platform)
             if bug.earlier:
                 self._check_series(bug, scratch)
         if sorter.left:
@@ -334,7 +337,7 @@ class HuntJob:
         if saved:
             cases = (case for bug in saved for form in bug.forms for case in form.series)
             merged = {case.name: case for case in (*self._earlier_cases(), *cases)}
-            write_suite(merged.values(), result.folder, runtime.name, seed=result.seed)
+            write_suite(merged.values(), result.folder, runtime.source, seed=result.seed)
         for bug in result.bugs:
             command, note = rerun + shlex.quote(bug.smallest.case.name), result.tolerance_note
             result.reports.append(

@@ -66,7 +66,9 @@ def hunt_graph(
         seed = secrets.randbelow(10**6) if seed is None else seed
         drawing = GraphDrawing(chosen, asked or names, dtypes, seed, chosen.rules_named(rounding))
         folder = (
-            Path("generated", f"hunt-graph-{runtime}") if out is None else given_path("--out", out)
+            Path("generated", f"hunt-graph-{chosen.name}")
+            if out is None
+            else given_path("--out", out)
         )
         example = drawing.case(0)
         example = replace(example, operator=WholeModel(operators=tuple(asked or names)))
@@ -175,7 +177,7 @@ class _GraphJob(HuntJob):
         if saved:
             cases = (each for case in saved for each in (*self._layers[case.name], case))
             merged = {case.name: case for case in (*self._earlier_cases(), *cases)}
-            write_suite(merged.values(), result.folder, self._runtime.name, seed=result.seed)
+            write_suite(merged.values(), result.folder, self._runtime.source, seed=result.seed)
         for bug in result.bugs:
             case = bug.smallest.case
             model: Any = case.operator

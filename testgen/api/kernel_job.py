@@ -19,6 +19,7 @@ from testgen.run.rerun import Place
 from testgen.run.selection import without
 from testgen.run.settings import PathName, Settings
 from testgen.runtimes import runtime_named
+from testgen.search.drawing import NO_FLOAT16
 from testgen.search.runner import write_runner
 from testgen.search.traced import Workshop, c_sources
 from testgen.suite import Suite
@@ -47,10 +48,14 @@ class KernelJob:
         self.settings = Settings(**options)
         if seconds is not None and not seconds > 0:
             raise InputError("--seconds must be above 0.")
+        self.suite = read_suite(folder)
+        self.runtime = runtime_named(self.suite.runtime)
+        self.settings = self.settings.with_library(self.runtime.own_library())
         self.c_sources = c_sources(self.settings)
         if not self.c_sources:
             raise InputError(f"{command} needs your kernel's C or C++. Give --kernel-source.")
-        self.suite = read_suite(folder)
+        if any(case.is_float16 for case in self.suite.cases):
+            raise InputError(NO_FLOAT16)
         if self.suite.standalone:
             raise InputError(
                 "A standalone suite cannot take kernel sources. Write it without --standalone."
@@ -59,7 +64,6 @@ class KernelJob:
             raise InputError(
                 "grow cannot add to a suite with a whole model. Write it without --whole."
             )
-        self.runtime = runtime_named(self.suite.runtime)
         self.by_operator: dict[str, list[Case]] = {}
         names = without([case.name for case in self.suite.cases], exclude)
         for case in (
@@ -72,7 +76,7 @@ class KernelJob:
     def workshop(self, operator: str) -> Iterator[Workshop]:
         builds = Path(self.settings.build_dir or self.suite.folder / ".testgen-build")
         folder = builds / f"stream-{operator}-{Path(self.place.target).stem}"
-        runner = write_runner(folder, self.runtime.name, self.by_operator[operator][0])
+        runner = write_runner(folder, self.runtime, self.by_operator[operator][0])
         settings = replace(self.settings, runner="small", build_dir=None)
         with platform_for(runner, self.place, settings, self.say).build.opened():
             yield Workshop(runner, settings, partial(quiet_platform, runner, self.place))

@@ -47,7 +47,9 @@ def planned_folders(plan: Path, shard: Any) -> list[Path]:
 def planned_suites(plan: Path, check: bool, shard: Any) -> Iterator[Planned]:
     whole = read_plan(plan)
     jobs = _share(whole, *_parse_shard(shard))
-    has_real_runtime = any(job.options["runtime"] != "reference" for job in whole)
+    has_real_runtime = any(
+        runtime_named(job.options["runtime"]).built_in != "reference" for job in whole
+    )
     for job in jobs:
         with _errors_placed(job):
             _check_limits(job)
@@ -55,7 +57,7 @@ def planned_suites(plan: Path, check: bool, shard: Any) -> Iterator[Planned]:
         with _errors_placed(job), tempfile.TemporaryDirectory(prefix="testgen-") as fresh:
             suite = _write(job, Path(fresh) if check else job.out)
             stale = out_of_date(job.out, suite.folder) if check else []
-        needs_no_root = has_real_runtime and suite.runtime == "reference"
+        needs_no_root = has_real_runtime and runtime_named(suite.runtime).built_in == "reference"
         yield Planned(job.out, len(suite.cases), suite.skipped, stale, needs_no_root)
 
 

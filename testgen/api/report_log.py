@@ -58,7 +58,7 @@ def report_log(
         run = device.result(str(source))
         run.results += skipped_results(suite, names)
         reports.finish(run, suite, _TARGET)
-        title = f"{files.name}: {suite.runtime} on a device"
+        title = f"{files.name}: {suite.runtime_name} on a device"
         files.add(part_of(files, _TARGET, run, suite, title, ""))
     return run
 

@@ -31,6 +31,7 @@ from testgen.run.selection import chosen_names, known_names, skipped_results
 from testgen.run.session import InterruptedRun, Progress, Session
 from testgen.run.settings import PathName, Settings
 from testgen.run.warnings import build_warnings, no_effect, unused_libraries
+from testgen.runtimes import runtime_named
 from testgen.suite import Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
@@ -152,6 +153,10 @@ def flash_suite(
 
 def platform_for(suite: Suite, place: Place, settings: Settings, say: Say) -> Platform:
     target, connection, cpu, fpu = place
+    runtime = runtime_named(suite.runtime)
+    settings = settings.with_library(library := runtime.own_library())
+    if library and runtime.built_in == "reference" and settings.runtime_root is not None:
+        raise InputError(f"{suite.runtime} names its own files. Drop --runtime-root.")
     if suite.runtime == "reference" and settings.runtime_root is not None:
         # Else testgen's own kernels would pass in place of the library that the user meant.
         raise InputError(
@@ -165,9 +170,7 @@ def platform_for(suite: Suite, place: Place, settings: Settings, say: Say) -> Pl
         return Board(suite, settings, str(target), connection, cpu, fpu, say)
     if target == "host":
         return Host(suite, settings)
-    return Emulator(
-        suite, settings, load_target(target if isinstance(target, str) else Path(target))
-    )
+    return Emulator(suite, settings, load_target(target))
 
 
 def take(kind: type[T], options: dict[str, Any]) -> T:
@@ -264,6 +267,7 @@ def _run(
             run = Session(platform, suite.standalone, progress, known).run(cases)
             if not isinstance(platform, Board):  # There each try would wear the flash.
                 mark_those_that_pass_alone(run, platform, suite.standalone, cases)
+            run.notes += platform.build.adapters.notes()
             run.notes += unused_libraries(suite, platform.build)
             failed = {result.name for result in run.failures}
             if failed and failed <= {case.name for case in cases if case.special}:
@@ -275,8 +279,8 @@ def _run(
             run, platform, suite, bool(files.coverage), not trial.reports.no_suspects
         )
     name_known_defects(run.findings, suite.cases, suite.runtime, platform)
-    title = f"{files.name}: {suite.runtime} on {platform.name}"
-    rerun = rerun_command(suite.folder, trial.place, platform.settings)
+    title = f"{files.name}: {suite.runtime_name} on {platform.name}"
+    rerun = rerun_command(suite.folder, trial.place, trial.settings)
     files.add(part_of(files, str(trial.place.target), run, suite, title, rerun))
     return run
 

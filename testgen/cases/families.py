@@ -9,6 +9,7 @@ from testgen.cases.base_recipe import LEVELS, BaseRecipe, CaseRequest, Level
 from testgen.cases.covering import LENGTHS, Row, Sizes, Space, covering
 from testgen.cases.draw import Draw
 from testgen.cases.fast_paths import FastPath, rows_around
+from testgen.cases.fitting import Fit, as_it_is, made_to_fit
 from testgen.cases.formats import Format
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
@@ -118,6 +119,7 @@ class Families:
         level: Level,
         seed: int,
         extended: bool = True,
+        fit: Fit = as_it_is,
         **selected: Any,
     ) -> Iterator[Case]:
         """`selected` keeps only the recipes that have these values of some options."""
@@ -131,9 +133,8 @@ class Families:
                 if number_format.is_quantized or not family.quantized_only:
                     name = f"{recipe.name}_{number_format.suffix}"
                     aims = tuple(map(str, dict.fromkeys((*family.aims, *recipe.aims))))
-                    if case := recipe.make(
-                        CaseRequest(name, number_format, Draw(seed, name), aims)
-                    ):
+                    request = CaseRequest(name, number_format, Draw(seed, name), aims)
+                    if case := made_to_fit(recipe, request, fit):
                         yield case
 
     def random_recipe(self, draw: Draw, pinned: Mapping[str, Any] = {}) -> BaseRecipe:

@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from testgen.errors import UnsupportedError
 from testgen.model.operator import Operator
 from testgen.quant.arrays import code_range
 from testgen.quant.rounding import Rounding
 
-DTYPES = ("int8", "int4", "int16", "uint8", "float32", "int32", "uint32", "int64", "bool")
+DTYPES = (
+    *("int8", "int4", "int16", "uint8", "float32", "float16"),
+    *("int32", "uint32", "int64", "bool"),
+)
 
 
 class Format(NamedTuple):
@@ -42,6 +46,11 @@ class Format(NamedTuple):
     @property
     def activation_range(self) -> tuple[int, int]:
         return code_range(self.activation_bits, self.signed)
+
+
+def check_has_cases(operator: type[Operator], dtype: str) -> None:
+    if dtype == "float16" and operator.in_float16 is None:
+        raise UnsupportedError(f"testgen has no float16 cases for {operator.name}. Use float32.")
 
 
 def formats_of(operator: type[Operator], dtypes: Iterable[str]) -> list[Format]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from testgen.cases.base_recipe import LEVELS, BaseRecipe, CaseRequest
 from testgen.cases.draw import Draw
+from testgen.cases.fitting import made
 from testgen.cases.formats import DTYPES, Format
 from testgen.errors import InputError
 from testgen.limits import check_suite_size
@@ -46,8 +47,9 @@ class Requested(Iterator[Case]):
     def __next__(self) -> Case:
         index, number_format = next(self._coming)
         name = f"{'data' if self._recipe.given else 'random'}_{index}_{number_format.suffix}"
-        case = self._recipe.make(CaseRequest(name, number_format, Draw(self._seed, name)))
-        assert case is not None
+        case = made(self._recipe, CaseRequest(name, number_format, Draw(self._seed, name)))
+        if case is None:
+            raise InputError("float16 cannot hold these sums exactly. Use a smaller shape.")
         # The floats behind the codes would take four times the memory of the suite itself.
         codes = {n: t.with_data(t.data) for n, t in case.tensors.items() if t.reals is not None}
         return replace(case, tensors={**case.tensors, **codes}) if codes else case

@@ -54,7 +54,7 @@ def all_command(run: bool, **values: Any) -> None:
         if run:
             write_joined(joined)
     suites = sum(isinstance(each, Suite) for each in outcomes)
-    say(f"Wrote {len(joined.cases)} case(s) for {runtime} in {suites} suite(s)")
+    say(f"Wrote {len(joined.cases)} case(s) for {joined.runtime_name} in {suites} suite(s)")
     say_idle_rounding(joined, values["rounding"])
     if values["emit_tflite"]:
         say_without_model(joined)

@@ -31,7 +31,11 @@ _OPTIONS = [
         help="A .npz file, or a folder of .npy, raw or text dumps, named by tensor or layer.",
     ),
     option("--out", type=PATH, metavar="DIR", help="Write each wrong layer as a case."),
-    option("--runtime", metavar="NAME", help=f"{', '.join(RUNTIMES)}.  [default: reference]"),
+    option(
+        "--runtime",
+        metavar="NAME",
+        help=f"{', '.join(RUNTIMES)}, or FILE.toml.  [default: reference]",
+    ),
     rounding_option(),
     *(
         each

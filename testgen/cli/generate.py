@@ -60,7 +60,7 @@ def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None
     run_values = taken_for_run(values, run)
     with reports_of_failure(run_values):
         suite = write(**given(values))
-    say(f"Wrote {len(suite.cases)} case(s) for {suite.runtime} to {suite.folder}")
+    say(f"Wrote {len(suite.cases)} case(s) for {suite.runtime_name} to {suite.folder}")
     say_idle_rounding(suite, values["rounding"])
     if values["emit_tflite"]:
         say_without_model(suite)
@@ -86,7 +86,7 @@ def suite_options(about_out: str) -> list[Option]:
         option(
             "--runtime",
             metavar="NAME",
-            help=f"{', '.join(RUNTIMES)}.  [default: reference]",
+            help=f"{', '.join(RUNTIMES)}, or FILE.toml.  [default: reference]",
             shell_complete=completing(RUNTIMES),
         ),
         option("--out", type=PATH, metavar="DIR", help=about_out),

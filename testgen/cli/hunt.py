@@ -36,7 +36,7 @@ from testgen.search.search import Tally
 _FROM_RUN = {
     *("target", "runtime_root", "includes", "libraries", "defines", "kernel_sources", "cflags"),
     *("sanitize", "console", "html", "build_dir", "tolerance", "read_slack", "link_flags"),
-    *("json", "compiler", "vector_length"),
+    *("json", "alignment", "compiler", "vector_length"),
 }
 _SECONDS_BETWEEN_LINES = 10
 
@@ -94,7 +94,9 @@ class _Operators(OperatorGroup):
         pins = (p._replace(help=p.help.partition("  [")[0], default=None) for p in pinnable(spec))
         options = [
             option(
-                "--runtime", metavar="NAME", help=f"{', '.join(RUNTIMES)}.  [default: reference]"
+                "--runtime",
+                metavar="NAME",
+                help=f"{', '.join(RUNTIMES)}, or FILE.toml.  [default: reference]",
             ),
             *_budget_options(),
             option("--dtype", metavar="TYPE,...", help="[default: all that the runtime has]"),

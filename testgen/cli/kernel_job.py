@@ -12,7 +12,7 @@ import click
 from testgen.cli.options import PATH, option, run_options
 
 _FROM_RUN = {
-    *("compiler", "vector_length"),
+    *("alignment", "compiler", "vector_length"),
     *("runtime_root", "includes", "libraries", "defines", "kernel_sources", "cflags", "sanitize"),
     *("build_dir", "tolerance", "read_slack", "link_flags", "exclude"),
 }

@@ -139,6 +139,12 @@ def _running_options(target: bool) -> list[Option]:
             help="Let the kernel read this far past the end of a buffer.",
         ),
         option(
+            "--alignment",
+            type=int,
+            metavar="BYTES",
+            help="Give the kernel only tensors that start at a multiple of this.",
+        ),
+        option(
             "--known-failures",
             type=PATH,
             metavar="FILE",

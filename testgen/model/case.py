@@ -47,6 +47,8 @@ class Case:
     """For a model's layer, where the data of each tensor came from."""
     precision: Precision | None = field(default=None, repr=False)
     """Kept from when the output was computed, which `bounds` would else do again."""
+    is_float16: bool = False
+    """Whether the kernel's tensors are float16. Here they are float32, which holds them exactly."""
     ports: dict[str, Port] = field(init=False, repr=False)
     """The port of each of its tensors."""
 
@@ -113,6 +115,18 @@ class Case:
     @cached_property
     def dtype(self) -> str:
         return self.operator.dtype_of(self)
+
+    @property
+    def stored_dtype(self) -> str:
+        """As `--dtype` names it."""
+        return "float16" if self.is_float16 else self.dtype
+
+    def stored(self, name: str) -> tuple[str, Array]:
+        """The dtype and the values of a tensor, as the kernel has it."""
+        tensor = self.tensors[name]
+        if self.is_float16 and tensor.dtype == "float32":
+            return "float16", tensor.data.astype(np.float16)
+        return tensor.dtype, tensor.data
 
     @cached_property
     def special(self) -> bool:
@@ -204,7 +218,7 @@ class Case:
         return wrong
 
     def describe(self) -> str:
-        return self.operator.describe(self)
+        return self.operator.describe(self) + ", stored as float16" * self.is_float16
 
     def renamed(self, name: str) -> "Case":
         return replace(self, name=name)

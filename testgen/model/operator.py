@@ -5,7 +5,7 @@ docs/adding-an-operator.md goes through it with an example.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -54,6 +54,8 @@ class Operator(Declared):
     """Whether it has that rounding rule too."""
     extended_dtypes: ClassVar[tuple[str, ...]] = ()
     """Those that only an extended suite has. `Family.is_extended` says why."""
+    in_float16: ClassVar[Literal["sums", "products", "averages"] | None] = None
+    """The most that it computes, if it has float16 cases. See cases/float16.py."""
     Params: ClassVar[Any] = _NoParams
     """The NamedTuple that `prepare` gives. See model/prepared.py."""
     real: ClassVar[Callable[..., Any]]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from testgen.resources import HARNESS
+from testgen.runtimes import runtime_named
 
 _INCLUDE = re.compile(r'#include [<"](.+)[>"]')
 _CORE = HARNESS / "core"
@@ -42,7 +43,8 @@ def inline_reference(operator: str) -> str | None:
 
 
 def _adapter(runtime: str, operator: str) -> Path:
-    return HARNESS / "runtimes" / runtime.replace("-", "_") / f"{operator.replace('-', '_')}.cpp"
+    folder = HARNESS / "runtimes" / runtime_named(runtime).adapters_folder
+    return folder / f"{operator.replace('-', '_')}.cpp"
 
 
 def _joined(sources: list[Path], folders: list[Path]) -> Inlined:

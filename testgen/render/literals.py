@@ -4,7 +4,7 @@ import json
 import re
 import textwrap
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -165,3 +165,7 @@ def _byte_items(item: str, length: int) -> Array:
 @cache
 def _escapes() -> Array:
     return np.frombuffer(b"".join(b"\\x%02x" % byte for byte in range(256)), np.uint32)
+
+
+def cmake_list(words: Iterable[object]) -> str:
+    return " ".join('"' + re.sub(r'([\\"$;])', r"\\\1", str(word)) + '"' for word in words) or '""'

@@ -1,6 +1,7 @@
 """The C++ and CMake files of a suite."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from testgen.model.case import Case
 from testgen.model.operator import Operator
@@ -10,6 +11,7 @@ from testgen.ops import OPERATORS, spec_named
 from testgen.render import literals
 from testgen.render.call import call_lists
 from testgen.render.environment import render
+from testgen.render.runtime import suite_variables
 from testgen.render.shared_arrays import HEADER, SharedArrays
 from testgen.render.view import CaseView
 from testgen.render.whole_view import WholeView
@@ -21,7 +23,7 @@ _BYTES_IN_PART = 1 << 20
 
 
 def suite_sources(
-    cases: Sequence[Case], runtime: Runtime, standalone: bool
+    cases: Sequence[Case], runtime: Runtime, standalone: bool, folder: Path
 ) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content, one part at a time."""
     sources, listed = [], []
@@ -59,7 +61,8 @@ def suite_sources(
         "CMakeLists.txt",
         render(
             "CMakeLists.txt.j2",
-            runtime=runtime.name,
+            runtime=runtime.built_in,
+            variables=suite_variables(runtime, cases, folder),
             operators=dict.fromkeys(n.replace("-", "_") for c in cases for n in operators_used(c)),
             standalone=standalone,
             sources=sources,

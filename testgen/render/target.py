@@ -1,11 +1,10 @@
 """A target as CMake reads it."""
 
 import json
-import re
 from collections.abc import Iterable
 
 from testgen.render.environment import render
-from testgen.render.literals import comment
+from testgen.render.literals import cmake_list, comment
 from testgen.targets import Target
 
 
@@ -26,7 +25,7 @@ def target_cmake(target: Target) -> bytes:
         target=target,
         emulated=emulated,
         description=comment(target.description or target.name),
-        lists={name: _quoted(words) for name, words in lists.items()},
+        lists={name: cmake_list(words) for name, words in lists.items()},
     )
 
 
@@ -52,7 +51,3 @@ def presets(targets: Iterable[Target]) -> bytes:
         "testPresets": [{**preset, **failures} for preset in others],
     }
     return (json.dumps(file, indent=2) + "\n").encode()
-
-
-def _quoted(words: Iterable[object]) -> str:
-    return " ".join('"' + re.sub(r'([\\"$;])', r"\\\1", str(word)) + '"' for word in words) or '""'

@@ -110,6 +110,8 @@ class CaseView:
         symbol, tensor = self.symbol(name), self.tensors[name]
         if self.model is not None and name in self.model.offsets:
             return f"constexpr const char* {symbol} = model + {self.model.offsets[name]};"
+        if self.case.is_float16 and tensor.dtype == "float32":
+            return literals.array(symbol, self.case.stored(name)[1].view("<u2"))
         if shared := self._shared.symbol_of(tensor):
             return f"constexpr const void* {symbol} = {shared};"
         if self.case.ports[name].is_written:
@@ -171,7 +173,7 @@ class CaseView:
         if tensor.quantization is not None:
             scales = f"{tensor.scale.size}, {name}_scale, {name}_zero_point"
         return (
-            f"{{{self.symbol(name)}, TESTGEN_{tensor.dtype.upper()}, "
+            f"{{{self.symbol(name)}, TESTGEN_{self.case.stored(name)[0].upper()}, "
             f"{len(shape)}, {literals.braces(shape)}, {scales}}}"
         )
 

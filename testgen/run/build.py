@@ -6,15 +6,16 @@ import os
 import re
 import shutil
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from testgen.errors import InputError, TestgenError, ToolError
 from testgen.resources import HARNESS
 from testgen.run import children, configured, flags, tools
+from testgen.run.adapters import Adapters
 from testgen.run.build_errors import build_error
 from testgen.run.environment import (
     build_environment,
@@ -26,6 +27,8 @@ from testgen.run.environment import (
 from testgen.run.ledger import Ledger, read_json
 from testgen.run.paths import for_cmake
 from testgen.run.settings import PathName, Settings
+from testgen.runtimes import runtime_named
+from testgen.suite import Suite
 from testgen.suite.folder import locked
 
 _STAMP = "testgen-configured.json"
@@ -45,6 +48,8 @@ class Build:
         self.folder = for_cmake(root / target_name, holds_images=target_name != "host")
         self.executable = self.folder / "testgen_suite"
         self._environment = build_environment()
+        self.adapters = Adapters(self.folder, settings)
+        self._configure_again: Callable[[], None] | None = None
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -70,9 +75,17 @@ class Build:
             yield
 
     def configure(
-        self, runtime: str, fixed: Mapping[str, str] = {}, files: Mapping[str, bytes] = {}
+        self, suite: Suite, fixed: Mapping[str, str] = {}, files: Mapping[str, bytes] = {}
     ) -> None:
         """A change in the `fixed` variables, or in the `files` for the folder, starts it afresh."""
+        runtime = runtime_named(suite.runtime)
+        self.adapters.expect(suite, runtime)
+        self._configure_again = partial(self._configure, runtime.built_in, fixed, files)
+        self._configure_again()
+
+    def _configure(
+        self, runtime: str, fixed: Mapping[str, str], files: Mapping[str, bytes]
+    ) -> None:
         stamp_file, command = self.folder / _STAMP, self._command(fixed)
         stamp = read_json(stamp_file)
         if stamp.get("foundation") != self._foundation(command, files):
@@ -98,6 +111,15 @@ class Build:
 
     def make(self) -> None:
         """Afterwards the program is built from the files as they now are."""
+        try:
+            self._make()
+        except ToolError:
+            if not (self._configure_again and self.adapters.choose_again(self.cached("CMAKE_NM"))):
+                raise
+            self._configure_again()
+            self._make()
+
+    def _make(self) -> None:
         for name, words in self._flag_files.items():
             (self.folder / name).write_bytes(flags.response_file(words))
         command = [tools.CMAKE.require(), "--build", str(self.folder)]
@@ -182,6 +204,8 @@ class Build:
             "TESTGEN_INCLUDES": path_list(settings.includes),
             "TESTGEN_LIBRARIES": path_list(settings.libraries),
             "TESTGEN_KERNEL_SOURCES": path_list(settings.kernel_sources),
+            "TESTGEN_KEPT_ADAPTERS": ";".join(self.adapters.kept),
+            "TESTGEN_ALIGNMENT": str(settings.alignment or ""),
             "TESTGEN_MACRO_NAMES": ";".join(macros),
             "TESTGEN_DEFINES_FILE": _DEFINES if files[_DEFINES] else "",
             "TESTGEN_KERNEL_FLAGS": f"@{_KERNEL_FLAGS}" if files[_KERNEL_FLAGS] else "",

@@ -27,9 +27,8 @@ def build_error(failure: str, output: str, log: Path, settings: Settings) -> Too
         suffixes = {Path(source).suffix for source in settings.kernel_sources}
         in_cpp = " In C++, each needs TESTGEN_API and testgen/operators.h."
         return ToolError(
-            f"The kernel sources do not define {', '.join(missing)}. They replace all of the "
-            "runtime's adapters: add these, or leave their operators out of the suite (for a "
-            f"model, with --layers).{in_cpp if suffixes - {'.c', '.s', '.S'} else ''}"
+            f"The kernel sources do not define {', '.join(missing)}. Check the spelling, or leave "
+            f"that operator out of the suite.{in_cpp if suffixes - {'.c', '.s', '.S'} else ''}"
         )
     if _FOR_ANOTHER_CPU.search(output):
         failure += ": a library was built for another CPU or float ABI than the target's"

@@ -54,7 +54,7 @@ def inputs_state(suite: Path, program: Path) -> list[Any]:
     listing, contents = program.with_suffix(".probed"), Contents()
     probed = os.fsdecode(listing.read_bytes()).splitlines() if listing.exists() else []
     states = [Path(path).stat() if Path(path).is_file() else Path(path).is_dir() for path in probed]
-    scripts = [suite / "CMakeLists.txt", *sorted(HARNESS.glob("runtimes/*/*.cmake"))]
+    scripts = [suite / "CMakeLists.txt", *sorted(HARNESS.glob("runtimes/*.cmake"))]
     return [
         list(map(contents.digest, scripts)),
         [s if isinstance(s, bool) else [s.st_size, s.st_mtime_ns, s.st_ctime_ns] for s in states],

@@ -42,7 +42,7 @@ class Host(Platform):
         tools.CXX.require()
         if any(Path(source).suffix == ".c" for source in self.settings.kernel_sources):
             tools.CC.require()
-        self.build.configure(self._suite.runtime)
+        self.build.configure(self._suite)
 
     def images(self, cases: Sequence[Case]) -> tuple[list[Image], list[CaseResult]]:
         if not self._built:

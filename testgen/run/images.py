@@ -51,7 +51,7 @@ class CrossPlatform(Platform):
         description, folder = target_cmake(self.target), self.build.folder
         toolchain = self.target.toolchain_file or HARNESS / "cmake/toolchain.cmake"
         self.build.configure(
-            self.suite.runtime,
+            self.suite,
             fixed={
                 "CMAKE_TOOLCHAIN_FILE": str(toolchain),
                 "TESTGEN_TARGET": str(folder / "target.cmake"),

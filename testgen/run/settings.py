@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from testgen.errors import InputError
+from testgen.limits import ALIGNMENTS, MOST_READ_SLACK
 from testgen.model.parameters import given_path
 from testgen.targets import COMPILER_NAMES
+
+if TYPE_CHECKING:
+    from testgen.runtimes._description import Library
 
 PathName = str | PathLike[str]
 RUNNERS = ("auto", "gtest", "small")
 SANITIZERS = ("address", "undefined")
-_MOST_READ_SLACK = 4096
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Settings:
     link_flags: Sequence[str] = ()
     compiler: str | None = None
     vector_length: int | None = None
+    alignment: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("includes", "libraries", "defines", "kernel_sources", "cflags", "link_flags"):
@@ -63,8 +67,10 @@ class Settings:
             raise InputError("--timeout must be a positive number of seconds, up to a million.")
         if self.tolerance is not None and not 0 <= self.tolerance <= 1e30:
             raise InputError("--tolerance must be a number from 0 to 1e30.")
-        if self.read_slack is not None and self.read_slack not in range(_MOST_READ_SLACK + 1):
-            raise InputError(f"--read-slack must be from 0 to {_MOST_READ_SLACK} bytes.")
+        if self.read_slack is not None and self.read_slack not in range(MOST_READ_SLACK + 1):
+            raise InputError(f"--read-slack must be from 0 to {MOST_READ_SLACK} bytes.")
+        if self.alignment not in (None, *ALIGNMENTS):
+            raise InputError("--alignment must be 1, 2, 4, 8 or 16 bytes.")
         roots = [] if self.runtime_root is None else [self.runtime_root]
         for flag, paths in (("--runtime-root", roots), ("--include", self.includes)):
             for path in paths:
@@ -79,6 +85,24 @@ class Settings:
             # CMake would ignore any other file without a word.
             if Path(path).suffix not in (".c", ".cc", ".cpp", ".cxx", ".s", ".S"):
                 raise InputError(f"--kernel-source takes C, C++ or assembly files, not {path}.")
+
+    def with_library(self, library: "Library | None") -> "Settings":
+        """With what a runtime's file says to build. What the user gave here comes first."""
+        if library is None or (library.sources and library.sources[-1] in self.kernel_sources):
+            return self
+        # So that an adapter in a kernel source replaces the file's.
+        overriding = ["-Wl,--allow-multiple-definition"] * bool(self.kernel_sources)
+        return replace(
+            self,
+            kernel_sources=[*self.kernel_sources, *library.sources],
+            includes=[*self.includes, *library.includes],
+            libraries=[*self.libraries, *library.libraries],
+            defines=[*library.defines, *self.defines],
+            cflags=[*library.flags, *self.cflags],
+            link_flags=[*library.link_flags, *self.link_flags, *overriding],
+            read_slack=library.read_slack if self.read_slack is None else self.read_slack,
+            alignment=self.alignment or library.alignment,
+        )
 
 
 def _sanitizers(given: Any) -> bool | str:

@@ -223,14 +223,14 @@ def _observed(case: Case, name: str, step: int, sent: bytearray) -> Array | None
     steps = case.steps or 1
     if name not in case.outputs or step >= steps:
         return None
-    expected = case.tensors[name].data
+    expected = case.stored(name)[1]
     if len(sent) * steps != expected.nbytes:
         return None
     # A wrong bool may be any byte.
     dtype = np.dtype(np.uint8) if expected.dtype == bool else expected.dtype.newbyteorder("<")
     values = expected.astype(dtype, order="C")
     values.reshape(steps, -1)[step] = np.frombuffer(sent, dtype)
-    return values
+    return values.astype(np.float32) if dtype == np.float16 else values
 
 
 def _end_fields(words: str) -> tuple[str, str, str, int, str]:

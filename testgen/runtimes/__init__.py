@@ -1,9 +1,14 @@
-"""The runtimes. Each module here is one, and says what it supports and how it rounds."""
+"""The runtimes: what each supports, and how it rounds.
 
+A built-in one is a module here, with a description beside it. A user's own is just a description.
+"""
+
+import re
 from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
+from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from testgen.errors import InputError, UnsupportedError
 from testgen.model.case import Case
@@ -14,6 +19,10 @@ from testgen.model.whole_model import is_whole
 from testgen.ops import OPERATORS, spec_named
 from testgen.ops.rounding_rules import USUAL_RULES, RoundingRules
 from testgen.quant.rounding import Rounding
+
+if TYPE_CHECKING:
+    from testgen.cases.base_recipe import BaseRecipe
+    from testgen.runtimes._description import Library
 
 
 class DtypesByOperator(Mapping[str, tuple[str, ...]]):
@@ -35,16 +44,37 @@ class DtypesByOperator(Mapping[str, tuple[str, ...]]):
 
 
 class Runtime:
-    name: ClassVar[str]
-    summary: ClassVar[str]
-    dtypes: ClassVar[Mapping[str, tuple[str, ...]]]
+    name: str
+    summary: str
+    dtypes: Mapping[str, tuple[str, ...]]
     """The dtypes of each operator that it has."""
-    can_round_once: ClassVar[bool] = True
-    needs_model: ClassVar[bool] = False
+    can_round_once = True
+    has_adapters = True
+    """Whether testgen has adapters for it."""
+    needs_model = False
     """Whether it takes each case as a one-operator .tflite model."""
-    has_kernels_in_adapters: ClassVar[bool] = False
+    has_kernels_in_adapters = False
     """Whether compiling its adapters compiles its kernels, so that coverage can count them."""
-    standalone_template: ClassVar[str] = "standalone_inlined.cpp.j2"
+    standalone_template = "standalone_inlined.cpp.j2"
+
+    @property
+    def source(self) -> str:
+        """What `runtime_named` finds it by: its name, or the path of its file."""
+        return self.name
+
+    @property
+    def built_in(self) -> str:
+        """The built-in runtime whose library and adapters it uses."""
+        return self.name
+
+    @property
+    def adapters_folder(self) -> str:
+        """Under cpp_harness/runtimes."""
+        return self.built_in.replace("-", "_")
+
+    def own_library(self) -> "Library | None":
+        """What a user's file says to build."""
+        return None
 
     def rules_named(self, rounding: str | None) -> RoundingRules:
         rules = RoundingRules.named(rounding)
@@ -61,7 +91,7 @@ class Runtime:
         if is_whole(case):  # Its layers were bound when it was made.
             return case
         try:
-            self.check_dtype(case.operator.name, case.dtype)
+            self.check_dtype(case.operator.name, case.stored_dtype)
             self.check(case)
             if (rounded := asked.applied(case)) is not case:
                 self.check(case := rounded)  # What it lacks may depend on the results.
@@ -82,6 +112,10 @@ class Runtime:
 
     def check(self, case: Case) -> None:
         """Raises UnsupportedError("no <what>; <remedy>") for what it refuses or would ignore."""
+
+    def fitted(self, recipe: "BaseRecipe", case: Case) -> "BaseRecipe | None":
+        """If the recipe's case lies outside what it promises, a recipe that comes nearer."""
+        return None
 
     def check_aborts(self, case: Case) -> None:
         """The same for a legal case on which it would abort, or shift too far."""
@@ -136,8 +170,22 @@ RUNTIMES = tuple(
 )
 
 
-def runtime_named(name: str) -> Runtime:
+def runtime_named(name: str | PathLike[str]) -> Runtime:
+    """A built-in runtime by its name, or a user's by the path of its file."""
+    if is_runtime_file(name):
+        from testgen.runtimes._described import OwnRuntime
+
+        return OwnRuntime(Path(name))
     if name not in RUNTIMES:
-        raise InputError(f"'{name}' is not a runtime. Use {', '.join(RUNTIMES)}.")
-    runtime: Runtime = import_module(f"{__name__}.{name.replace('-', '_')}").RUNTIME
+        raise InputError(f"'{name}' is not a runtime. Use {', '.join(RUNTIMES)} or a .toml file.")
+    runtime: Runtime = import_module(f"{__name__}.{str(name).replace('-', '_')}").RUNTIME
     return runtime
+
+
+def is_runtime_file(name: str | PathLike[str]) -> bool:
+    return str(name).lower().endswith(".toml")
+
+
+def name_of(source: str | PathLike[str]) -> str:
+    """A runtime's name, without reading its file."""
+    return re.sub(r"[^\w.-]", "_", Path(source).stem) if is_runtime_file(source) else str(source)

@@ -6,7 +6,8 @@ What it has of an operator is declared in that operator's Builtin.
 from testgen.model.builtin import TfliteOperator
 from testgen.model.case import Case
 from testgen.model.operator import Operator
-from testgen.runtimes import DtypesByOperator, Runtime
+from testgen.runtimes import DtypesByOperator
+from testgen.runtimes._described import BuiltInRuntime
 
 _INTERPRETER_BYTES = 4608
 # Its records of a tensor. The interpreter's bytes cover those of the first five.
@@ -18,14 +19,17 @@ def _dtypes(operator: type[Operator]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(dtypes))
 
 
-class Tflm(Runtime):
+class Tflm(BuiltInRuntime):
     name = "tflm"
-    summary = "TFLite Micro, through MicroInterpreter"
-    dtypes = DtypesByOperator(_dtypes)
     needs_model = True
     standalone_template = "standalone_tflm.cpp.j2"
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.dtypes = DtypesByOperator(_dtypes)
+
     def check(self, case: Case) -> None:
+        super().check(case)
         case.operator.builtin.check_in_micro(case)
 
     def check_aborts(self, case: Case) -> None:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from types import MappingProxyType
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
 
 from testgen.errors import UnsupportedError
@@ -12,13 +11,13 @@ from testgen.model.builtin import check_scales_give_params
 from testgen.model.case import Case
 from testgen.model.tensor import Tensor
 from testgen.model.window_settings import named_padding
-from testgen.runtimes import Runtime, check_dimensions
+from testgen.runtimes import check_dimensions
+from testgen.runtimes._described import BuiltInRuntime
 
 if TYPE_CHECKING:
     from testgen.ops.conv.conv2d import Conv2D
 
 _LARGEST = 32767
-_BOTH = ("int8", "float32")
 _PLAIN = ({"input": "in"}, "out")
 _TWO = ({"input": "a", "input2": "b"}, "c")
 _CONVOLUTION = ({"input": "in", "filter": "filter", "bias": "bias"}, "out")
@@ -67,17 +66,9 @@ class Call(NamedTuple):
     """Its own, if uTensor.h leaves it out."""
 
 
-class Utensor(Runtime):
+class Utensor(BuiltInRuntime):
     name = "utensor"
-    summary = "uTensor's ReferenceOperators"
     has_kernels_in_adapters = True
-    dtypes: ClassVar[Mapping[str, tuple[str, ...]]] = MappingProxyType(
-        dict.fromkeys(("conv2d", "max-pool2d", "average-pool2d", "reshape", "transpose"), _BOTH)
-        | dict.fromkeys(("softmax", "logistic", "tanh", "relu"), _BOTH)
-        | dict.fromkeys((*_WHOLE_REDUCTIONS, *_POSITIONS), _BOTH)
-        # Its int8 add and mul ignore the scales, and wrap.
-        | dict.fromkeys(("fully-connected", "add", "mul"), ("float32",))
-    )
     namespace: ClassVar[str] = "ReferenceOperators"
     can_round_once = False
     standalone_template = "standalone_utensor.cpp.j2"

@@ -1,7 +1,5 @@
 """uTensor's TflmSymQuantOps."""
 
-from types import MappingProxyType
-
 from testgen.errors import UnsupportedError
 from testgen.model.builtin import check_symmetric
 from testgen.model.case import Case
@@ -12,11 +10,6 @@ _ACTIVATIONS = {"none": "None", "relu": "Relu", "relu_n1_to_1": "Relu1", "relu6"
 
 class UtensorSymquant(Utensor):
     name = "utensor-symquant"
-    summary = "uTensor's TflmSymQuantOps"
-    dtypes = MappingProxyType(
-        dict.fromkeys(("conv2d", "depthwise-conv2d", "fully-connected"), ("int8",))
-        | dict.fromkeys(("quantize", "dequantize"), ("int8", "uint8", "int16"))
-    )
     namespace = "TflmSymQuantOps"
 
     def check(self, case: Case) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from testgen.cases.base_recipe import CaseRequest
 from testgen.cases.draw import Draw
+from testgen.cases.fitting import as_it_is, made_to_fit
 from testgen.cases.formats import Format
 from testgen.errors import InputError
 from testgen.model.case import Case
@@ -16,6 +17,9 @@ from testgen.runtimes import Runtime
 # One case in so many takes the shape of a default case, with new data: those are at the edges.
 _ONE_KNOWN_SHAPE_IN = 4
 _ATTEMPTS = 2000
+NO_FLOAT16 = (
+    "float16 is only for suites: hunt, shrink, grow and mutate cannot take it. Use float32."
+)
 
 
 def pinnable(spec: OperatorSpec) -> list[Parameter]:
@@ -37,6 +41,8 @@ class Drawing:
         seed: int,
         rules: RoundingRules = USUAL_RULES,
     ) -> None:
+        if any(each.dtype == "float16" for each in formats):
+            raise InputError(NO_FLOAT16)
         self._families = spec.families
         self.runtime = runtime
         self._formats = formats
@@ -75,7 +81,8 @@ class Drawing:
             aims = tuple(map(str, (*family.aims, *recipe.aims)))
         else:
             recipe, aims = self._families.random_recipe(draw, self._pinned), ()
-        case = recipe.make(CaseRequest(name, number_format, draw, aims, hurried=True))
+        request = CaseRequest(name, number_format, draw, aims, hurried=True)
+        case = made_to_fit(recipe, request, as_it_is if self._pinned else self.runtime.fitted, "")
         return case and self.runtime.bind(case, self.rules)
 
     def _ram_needed(self, case: Case) -> int:

@@ -8,6 +8,7 @@ from testgen.model.whole_model import operators_used
 from testgen.render import MARKER, literals
 from testgen.render.environment import render
 from testgen.render.view import test_name
+from testgen.runtimes import Runtime
 from testgen.suite import MANIFEST, Suite
 from testgen.suite.folder import replace_files
 
@@ -16,9 +17,9 @@ def pipe_of(runner: Suite) -> Path:
     return runner.folder / "cases.pipe"
 
 
-def write_runner(folder: Path, runtime: str, example: Case) -> Suite:
+def write_runner(folder: Path, runtime: Runtime, example: Case) -> Suite:
     """`example` is any case of the operator. It lends the test its name."""
-    runner = Suite(folder.resolve(), runtime, 0, [example.renamed("stream")], [], False)
+    runner = Suite(folder.resolve(), runtime.source, 0, [example.renamed("stream")], [], False)
     operator, test = example.operator.name.replace("-", "_"), test_name(runner.cases[0])
     source = render(
         "stream.cpp.j2",
@@ -29,7 +30,7 @@ def write_runner(folder: Path, runtime: str, example: Case) -> Suite:
     )
     build_file = render(
         "CMakeLists.txt.j2",
-        runtime=runtime,
+        runtime=runtime.built_in,
         operators=[name.replace("-", "_") for name in operators_used(example)],
         standalone=False,
         sources=["stream.cpp"],

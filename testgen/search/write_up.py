@@ -76,7 +76,7 @@ def reproducer(
     tolerance: float | None = None,
 ) -> bytes:
     *before, view = views = [CaseView(c, runtime, standalone=False) for c in (*earlier, case)]
-    harness = inline_checker(runtime.name if with_adapter else None, view.operator)
+    harness = inline_checker(runtime.built_in if with_adapter else None, view.operator)
     constants = render("constants.hpp.j2", cases=views, standalone=True, harness=harness).decode()
     constants = constants.partition("#pragma once")[2].replace("harness::", "testgen::").strip()
     return render(

@@ -17,18 +17,12 @@ from testgen.limits import MAX_CASES, MAX_PLAN_BYTES, LimitError
 from testgen.model.parameters import DATA, FLAG, INTEGER, RANGE, Kind, Parameter, choice
 from testgen.ops import OPERATORS, spec_named
 from testgen.ops.rounding_rules import ROUNDING
-from testgen.runtimes import RUNTIMES
+from testgen.runtimes import RUNTIMES, is_runtime_file, name_of
 from testgen.sources.names import as_file_name, folder_name
-from testgen.textfile import read_text
+from testgen.textfile import read_toml_text, syntax_hint
 
 # What a default suite or a model counts for, before its cases are made.
 _CASES_IN_A_WHOLE_SUITE = 500
-
-# What comes along when a plan is pasted from a web page or a chat.
-_FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.M)
-_ODD_SPACE_OUTSIDE_STRINGS = re.compile(
-    r"""("(?:\\.|[^"\\\n])*"|'[^'\n]*')|[\xa0\u2000-\u200b\u202f\u2060\u3000\ufeff]"""
-)
 
 
 def _text(value: Any) -> str:
@@ -42,11 +36,16 @@ def _path(value: Any) -> Path:
     return path.expanduser() if path.parts[:1] == ("~",) else path
 
 
+def _runtime(value: Any) -> Any:
+    return _path(value) if is_runtime_file(_text(value)) else _BUILT_IN.parse(value)
+
+
+_BUILT_IN = choice(*RUNTIMES)
 _PATH, _ANY = Kind("", "a path in quotes", _path), Kind("", "", lambda value: value)
 _COMMON = (
     Parameter("name", Kind("", "text in quotes", _text), ""),
     Parameter("out", _PATH, ""),
-    Parameter("runtime", choice(*RUNTIMES), ""),
+    Parameter("runtime", _BUILT_IN._replace(parse=_runtime), ""),
     Parameter("seed", INTEGER, ""),
     ROUNDING,
     SUITE_OPTIONS["dtype"],
@@ -96,13 +95,12 @@ class Job(NamedTuple):
 
 
 def read_plan(path: Path) -> list[Job]:
-    text = _FENCE.sub("", read_text(path, MAX_PLAN_BYTES))
-    text = _ODD_SPACE_OUTSIDE_STRINGS.sub(lambda found: found[1] or " ", text)
+    text = read_toml_text(path, MAX_PLAN_BYTES)
     try:
         plan = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
         raise InputError(
-            f"{path} is not valid TOML: {error}.{_syntax_hint(text, str(error))}"
+            f"{path} is not valid TOML: {error}.{syntax_hint(text, str(error))}"
         ) from None
     tables = [plan.pop(key) for key in list(plan) if _key(key) == "suite"]
     suites = [suite for each in tables for suite in (each if isinstance(each, list) else [each])]
@@ -129,16 +127,6 @@ def read_plan(path: Path) -> list[Job]:
 
 def _key(spelling: str) -> str:
     return spelling.strip().lstrip("-").lower().replace("-", "_")
-
-
-def _syntax_hint(text: str, error: str) -> str:
-    found = re.search(r"at line (\d+)", error)
-    line = text.split("\n")[int(found[1]) - 1] if found else text.rstrip().rpartition("\n")[2]
-    if re.search("[\u2018\u2019\u201c\u201d]", line):
-        return " Use straight quotes."
-    if "\\" in line:
-        return " Write paths with / or in 'single quotes'."
-    return ' Put text in quotes, as in "3x3".' if re.search(r"=\s*\[?\s*\w*[A-Za-z]", line) else ""
 
 
 class _Reader:
@@ -217,7 +205,7 @@ class _Reader:
         if parameter.name in ("dtype", "runtime") and isinstance(value, str):
             value = value.split(",")
         items = value if isinstance(value, list) and parameter.kind is not _ANY else [value]
-        if parameter.kind is not _PATH and parameter.name not in ("name", "fit"):
+        if parameter.kind is not _PATH and parameter.name not in ("name", "fit", "runtime"):
             items = [unicodedata.normalize("NFKC", i) if isinstance(i, str) else i for i in items]
         try:
             if len(items) > 1 and all(isinstance(item, int | float) for item in items):
@@ -253,8 +241,10 @@ class _Reader:
         if str(options.get("fit")).endswith(".toml"):
             options["fit"] = self._path.parent / _path(options["fit"])
         for runtime in runtimes:
-            folder = out if own_folder and len(runtimes) == 1 else out / f"{name}-{runtime}"
-            yield Job(self.place(number), folder, {**options, "runtime": runtime}, sweeps)
+            folder = (
+                out if own_folder and len(runtimes) == 1 else out / f"{name}-{name_of(runtime)}"
+            )
+            yield Job(self.place(number), folder, {**options, "runtime": str(runtime)}, sweeps)
 
     def _unknown(self, table: int, key: str, names: list[str]) -> InputError:
         if _key(key).replace("_", "-") in OPERATORS:

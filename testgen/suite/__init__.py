@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from testgen.model.case import Case, Skipped
+from testgen.runtimes import name_of
 
 MANIFEST = "manifest.json"
 VECTORS = "vectors.npz"
@@ -12,10 +13,15 @@ VECTORS = "vectors.npz"
 class Suite(NamedTuple):
     folder: Path
     runtime: str
+    """Its name, or the path of the user's file."""
     seed: int
     cases: list[Case]
     skipped: list[Skipped]
     standalone: bool
+
+    @property
+    def runtime_name(self) -> str:
+        return name_of(self.runtime)
 
     @property
     def names(self) -> list[str]:

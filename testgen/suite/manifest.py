@@ -10,7 +10,17 @@ Size = Annotated[int, Meta(gt=0)]
 Int32 = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
 ZeroPoint = Annotated[int, Meta(ge=-(2**31), lt=2**32)]
 Dtype = Literal[
-    "bool", "int4", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "float32"
+    "bool",
+    "int4",
+    "int8",
+    "uint8",
+    "int16",
+    "uint16",
+    "int32",
+    "uint32",
+    "int64",
+    "float16",
+    "float32",
 ]
 
 
@@ -85,4 +95,6 @@ class Manifest(Struct):
     cases: list[CaseEntry]
     skipped: list[SkippedEntry]
     standalone: bool = False
+    runtime_file: str | None = None
+    """The user's own runtime, from the suite's folder."""
     vectors_stamp: str | None = None

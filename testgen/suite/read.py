@@ -2,11 +2,13 @@
 
 import json
 import math
+import os
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -32,7 +34,7 @@ from testgen.ops import spec_named
 from testgen.quant.arrays import FLOAT32_MAX
 from testgen.quant.rounding import rounding_named
 from testgen.quant.scheme import Quantization
-from testgen.runtimes import runtime_named
+from testgen.runtimes import RUNTIMES
 from testgen.suite import MANIFEST, VECTORS, Suite
 from testgen.suite.folder import opened
 from testgen.suite.manifest import (
@@ -64,7 +66,11 @@ def read_suite(folder: str | PathLike[str]) -> Suite:
     with opened(folder):
         manifest = _manifest(path)
         with _damage_reported(path):
-            runtime = runtime_named(manifest.runtime).name
+            runtime = manifest.runtime
+            if manifest.runtime_file is not None:  # Only a run needs it to be there.
+                runtime = os.path.normpath(folder.resolve() / manifest.runtime_file)
+            elif runtime not in RUNTIMES:
+                raise InputError(f"'{runtime}' is not a runtime.")
             if len({entry.name for entry in manifest.cases}) < len(manifest.cases):
                 raise InputError("Two cases have one name.")
         try:
@@ -177,6 +183,8 @@ def _case(
     case = Case(
         entry.name, configured, params, tensors, rounding, entry.tolerance, entry.aims, entry.origin
     )
+    if any(each.dtype == "float16" for each in entry.tensors.values()):
+        case = replace(case, is_float16=True)
     if case.steps != entry.steps:
         raise InputError("Its steps do not fit its shapes.")
     return case
@@ -218,6 +226,6 @@ def _tensor(entry: TensorEntry, vectors: Vectors, key: str, special: bool) -> Te
             convention=entry.convention,
         )
     tensor = Tensor(values, quantization, special=special)
-    if tensor.dtype != entry.dtype:
+    if tensor.dtype != entry.dtype.replace("float16", "float32"):
         raise InputError(f"{VECTORS} holds another type or shape under {key!r}.")
     return tensor

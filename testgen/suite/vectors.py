@@ -62,7 +62,7 @@ def vectors_file(cases: Iterable[Case], left_out: Collection[str]) -> tuple[byte
 
 
 def _arrays(case: Case) -> dict[str, Array]:
-    arrays = {name: tensor.data for name, tensor in case.tensors.items()}
+    arrays = {name: case.stored(name)[1] for name in case.tensors}
     if isinstance(case.operator, WholeModel):
         arrays["model"] = np.frombuffer(case.operator.data, np.uint8)
     return arrays

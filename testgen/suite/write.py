@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from testgen.limits import MAX_MANIFEST_BYTES, check_bytes
@@ -10,8 +11,9 @@ from testgen.model.case import Case
 from testgen.model.tensor import Tensor
 from testgen.model.whole_model import WholeModel
 from testgen.render import MARKER
+from testgen.render.runtime import relative_path
 from testgen.render.sources import suite_sources
-from testgen.runtimes import runtime_named
+from testgen.runtimes import is_runtime_file, runtime_named
 from testgen.suite import MANIFEST, VECTORS, Suite
 from testgen.suite.folder import replace_files
 from testgen.suite.vectors import repeated_arrays, vectors_file
@@ -26,7 +28,9 @@ def write(suite: Suite, modelled: list[Case]) -> None:
 
 def _files(suite: Suite, modelled: list[Case]) -> Iterator[tuple[str, bytes]]:
     names = []
-    sources = suite_sources(suite.cases, runtime_named(suite.runtime), suite.standalone)
+    sources = suite_sources(
+        suite.cases, runtime_named(suite.runtime), suite.standalone, suite.folder
+    )
     for name, content in chain(sources, map(_model_file, modelled)):
         names.append(name)
         yield name, content
@@ -48,10 +52,14 @@ def _manifest(
     suite: Suite, files: list[str], vectors_stamp: str, repeated: dict[str, str]
 ) -> bytes:
     """One line for each case, so that a change to a committed suite reads well in a diff."""
+    own_runtime = {}
+    if is_runtime_file(suite.runtime):
+        own_runtime["runtime_file"] = relative_path(Path(suite.runtime), suite.folder)
     head = {
-        "format": 2 if repeated else _format_needed(suite.cases),
+        "format": 2 if repeated or own_runtime else _format_needed(suite.cases),
         "notice": MARKER,
-        "runtime": suite.runtime,
+        "runtime": suite.runtime_name,
+        **own_runtime,
         "seed": suite.seed,
         "standalone": suite.standalone,
         "vectors_stamp": vectors_stamp,
@@ -74,7 +82,7 @@ def _format_needed(cases: list[Case]) -> int:
         for case in cases
         for name, tensor in case.tensors.items()
     )
-    return 1 if fits_format_1 and not any(case.special for case in cases) else 2
+    return 1 if fits_format_1 and not any(case.special or case.is_float16 for case in cases) else 2
 
 
 def _case_entry(case: Case, repeated: dict[str, str]) -> dict[str, Any]:
@@ -92,7 +100,7 @@ def _case_entry(case: Case, repeated: dict[str, str]) -> dict[str, Any]:
             p.name: case.params[p.name] for p in case.operator.params if p.name in case.params
         },
         "tensors": {
-            name: _tensor_entry(tensor, repeated.get(f"{case.name}/{name}"))
+            name: _tensor_entry(tensor, case.stored(name)[0], repeated.get(f"{case.name}/{name}"))
             for name, tensor in case.tensors.items()
         },
     }
@@ -103,8 +111,8 @@ def _model_entry(model: WholeModel) -> dict[str, Any]:
     return {**sizes, "layers": model.layer_names, "operators": model.operators}
 
 
-def _tensor_entry(tensor: Tensor, same_as: str | None) -> dict[str, Any]:
-    entry: dict[str, Any] = {"dtype": tensor.dtype, "shape": tensor.shape}
+def _tensor_entry(tensor: Tensor, dtype: str, same_as: str | None) -> dict[str, Any]:
+    entry: dict[str, Any] = {"dtype": dtype, "shape": tensor.shape}
     if same_as is not None:
         entry["same_as"] = same_as
     if tensor.quantization is not None:

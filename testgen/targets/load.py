@@ -1,25 +1,22 @@
 """Reads and checks a target file."""
 
-import difflib
 import re
-import tomllib
-from collections.abc import Collection
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from testgen.errors import InputError
 from testgen.targets import ARCHITECTURES, FOLDER, TARGETS, Condition, Step, Target, Uart
 from testgen.targets.riscv import has_vectors
-from testgen.targets.schema import StepTable, TargetFile, UartTable, as_typed, known_keys
-from testgen.textfile import read_text
+from testgen.targets.schema import StepTable, TargetFile, UartTable
+from testgen.textfile import read_toml_text
+from testgen.tomlfile import parse_toml, suggestion
 
 _REQUIRED = ("cpu", "flash_start", "flash_size", "ram_start", "ram_size")
 
 
-def load_target(name: str | Path) -> Target:
+def load_target(name: str | PathLike[str]) -> Target:
     """A built-in target by its name, or a target file by its path."""
     path = FOLDER / f"{str(name).lower()}.toml" if str(name).lower() in TARGETS else Path(name)
     if not path.exists():
@@ -46,24 +43,12 @@ def with_vector_length(target: Target, bits: int) -> Target:
     return changed
 
 
-def suggestion(word: str, known: Collection[str]) -> str:
-    near = difflib.get_close_matches(word.lower(), known, 1)
-    return f"Did you mean '{near[0]}'?" if near else f"Use {', '.join(known)}."
-
-
 def _values(path: Path) -> dict[str, Any]:
     """What the file and its base give, as Target's fields."""
-    try:
-        text = path.read_text("utf-8") if path.parent == FOLDER else read_text(path)
-        table = _with_plain_keys(tomllib.loads(text), TargetFile)
-        file = msgspec.convert(table, TargetFile, dec_hook=as_typed)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"This is not valid TOML: {error}.") from None
-    except msgspec.ValidationError as error:
-        raise InputError(f"{error}.") from None
-
+    text = path.read_text("utf-8") if path.parent == FOLDER else read_toml_text(path)
+    file, keys = parse_toml(text, TargetFile)
     folder = path.absolute().parent
-    values = {key: getattr(file, key) for key in table.keys() - {"format", "base"}}
+    values = {key: getattr(file, key) for key in keys - {"format", "base"}}
     for key, value in values.items():
         match key:
             case "launch" | "flash_command" | "flags" | "link_flags":
@@ -77,26 +62,6 @@ def _values(path: Path) -> dict[str, Any]:
             case "uart":
                 values[key] = _uart(value)
     return {**(_values(FOLDER / f"{file.base}.toml") if file.base else {}), **values}
-
-
-def _with_plain_keys(value: Any, table_type: type[msgspec.Struct] | None) -> Any:
-    """Keys may be typed in any case, and with '-' for '_'."""
-    if isinstance(value, list) and table_type is StepTable:
-        return [_with_plain_keys(each, table_type) for each in value]
-    if not isinstance(value, dict) or table_type is None:
-        return value
-    table, known = {}, known_keys(table_type)
-    for spelling, inner in value.items():
-        key = spelling.strip().lower().replace("-", "_")
-        if key not in known:
-            raise InputError(f"Unknown key '{spelling}'. {suggestion(key, known)}")
-        if key in table:
-            raise InputError(f"{key} is given twice. Keep one.")
-        try:
-            table[key] = _with_plain_keys(inner, known[key])
-        except InputError as error:
-            raise InputError(f"In {key}: {error}") from None
-    return table
 
 
 def _existing(key: str, path: Path) -> Path:

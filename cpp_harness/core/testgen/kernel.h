@@ -25,7 +25,8 @@ typedef enum {
   TESTGEN_INT32,
   TESTGEN_INT64,
   TESTGEN_BOOL, /* One byte, which is 0 or 1. */
-  TESTGEN_UINT32
+  TESTGEN_UINT32,
+  TESTGEN_FLOAT16 /* IEEE 754 binary16. */
 } testgen_dtype;
 
 typedef enum {
@@ -106,7 +107,7 @@ static inline size_t testgen_elements(const testgen_tensor* tensor) {
 }
 
 static inline size_t testgen_bytes(const testgen_tensor* tensor) {
-  static const uint8_t nibbles[] = {0, 8, 1, 2, 2, 4, 8, 16, 2, 8};
+  static const uint8_t nibbles[] = {0, 8, 1, 2, 2, 4, 8, 16, 2, 8, 4};
   return (testgen_elements(tensor) * nibbles[tensor->dtype] + 1) / 2;
 }
 

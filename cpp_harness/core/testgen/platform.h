@@ -17,6 +17,13 @@ const size_t kReadSlack = TESTGEN_HELIUM_READ_SLACK;
 const size_t kReadSlack = 0;
 #endif
 
+// What a kernel is promised of its tensors' addresses, beyond the size of an element.
+#ifdef TESTGEN_ALIGNMENT
+const size_t kAlignment = TESTGEN_ALIGNMENT;
+#else
+const size_t kAlignment = 1;
+#endif
+
 // Cortex-M0 and its like have little RAM, and no MPU that the harness uses.
 #if defined(__thumb__) && !defined(__thumb2__)
 const bool kIsTiny = true;

@@ -1,4 +1,4 @@
-#include "calls.h"
+#include "floats.h"
 
 namespace {
 
@@ -18,6 +18,7 @@ testgen_status Add(Kernel kernel, const testgen_call& call, const testgen_add_pa
 }  // namespace
 
 TESTGEN_API testgen_status testgen_add(const testgen_call* call, const testgen_add_params* params) {
+  TESTGEN_RETURN_IF_FLOAT(CombineFloats, *call, *params, false)
   return call->input.dtype == TESTGEN_INT16 ? Add<int16_t>(arm_elementwise_add_s16, *call, *params)
                                             : Add<int8_t>(arm_elementwise_add_s8, *call, *params);
 }

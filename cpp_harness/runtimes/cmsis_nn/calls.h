@@ -12,6 +12,15 @@ inline cmsis_nn_dims Dimensions(const testgen_tensor& tensor) {
   return {tensor.shape[0], tensor.shape[1], tensor.shape[2], tensor.shape[3]};
 }
 
+// With leading axes of size 1, as broadcasting lines them up.
+inline cmsis_nn_dims FourAxes(const testgen_tensor& tensor) {
+  int32_t sizes[] = {1, 1, 1, 1};
+  for (int32_t axis = 0; axis < tensor.rank; ++axis) {
+    sizes[4 - tensor.rank + axis] = tensor.shape[axis];
+  }
+  return {sizes[0], sizes[1], sizes[2], sizes[3]};
+}
+
 inline int32_t Count(const testgen_tensor& tensor) {
   return static_cast<int32_t>(testgen_elements(&tensor));
 }
@@ -50,6 +59,11 @@ cmsis_nn_per_channel_quant_params PerChannel(const Params& params) {
 inline cmsis_nn_context Scratch(int32_t bytes) {
   return {testgen_scratch(static_cast<size_t>(bytes < 0 ? 0 : bytes)), bytes};
 }
+
+// Skips a case. The TESTGEN_LACKS_ macros come from the headers: see
+// testgen/runtimes/cmsis-nn.toml.
+#define TESTGEN_RELEASE_LACKS(what) \
+  testgen_because(TESTGEN_UNSUPPORTED, "this release of the library has no " what)
 
 // Only the kernel counts toward the cost.
 template <typename Kernel>
@@ -92,15 +106,36 @@ testgen_status Pool(Kernel kernel, const testgen_call& call, const Params& param
   });
 }
 
+// Before 6.0.0 it gives no status, and counts in 16 bits.
+template <typename Type>
+testgen_status Activate(void (*kernel)(const int16_t*, int16_t*, uint16_t, uint16_t, Type),
+                        Type type, const testgen_call& call, int32_t left_shift) {
+  if (Count(call.input) > UINT16_MAX || left_shift < 0) {
+    return TESTGEN_RELEASE_LACKS("activation of over 65,535 values, or at a scale below 2^-12");
+  }
+  return Run([&] {
+    kernel(Data<int16_t>(call.input), static_cast<int16_t*>(call.result),
+           static_cast<uint16_t>(Count(call.input)), static_cast<uint16_t>(left_shift), type);
+    return ARM_CMSIS_NN_SUCCESS;
+  });
+}
+
+template <typename Type>
+testgen_status Activate(arm_cmsis_nn_status (*kernel)(const int16_t*, int16_t*, int32_t, int32_t,
+                                                      Type),
+                        Type type, const testgen_call& call, int32_t left_shift) {
+  return Run([&] {
+    return kernel(Data<int16_t>(call.input), static_cast<int16_t*>(call.result), Count(call.input),
+                  left_shift, type);
+  });
+}
+
 // It takes a scale of 2^(left shift - 12), which the multiplier has as 3 x a power of two.
-template <typename Params>
-testgen_status Squash(arm_nn_activation_type type, const testgen_call& call, const Params& params) {
+template <typename Type, typename Params>
+testgen_status Squash(Type type, const testgen_call& call, const Params& params) {
   int32_t left_shift = params.shift;
   for (int32_t power = params.multiplier / 3; power > 1; power /= 2) ++left_shift;
-  return Run([&] {
-    return arm_nn_activation_s16(Data<int16_t>(call.input), static_cast<int16_t*>(call.result),
-                                 Count(call.input), left_shift, type);
-  });
+  return Activate(arm_nn_activation_s16, type, call, left_shift);
 }
 
 }  // namespace cmsis

@@ -1,5 +1,17 @@
 // Calls CMSIS-NN's LSTM with a hidden state in its context, so that it keeps both states.
-#include "calls.h"
+#include <string.h>
+
+#include "floats.h"
+#include "sums.h"
+
+#ifdef TESTGEN_LACKS_LSTM
+
+TESTGEN_API testgen_status testgen_lstm(const testgen_call*, const testgen_lstm_params*) {
+  return testgen_because(TESTGEN_UNSUPPORTED,
+                         "testgen calls only the LSTM interface of CMSIS-NN 6.0.0 and later");
+}
+
+#else
 
 namespace {
 
@@ -7,14 +19,59 @@ using namespace testgen::cmsis;
 
 // It wants each row's sum of weights times the offset, with the bias, worked out beforehand.
 void FoldOffset(int32_t* sums, const testgen_tensor& weights, int32_t offset, const int32_t* bias) {
-  arm_vector_sum_s8(sums, weights.shape[1], weights.shape[0], Data<int8_t>(weights), offset, 0,
-                    bias);
+  SumRows(arm_vector_sum_s8, sums, TermsOf(weights, offset, 0), bias);
 }
 
 void FoldOffset(int64_t* sums, const testgen_tensor& weights, int32_t offset, const int64_t* bias) {
-  arm_vector_sum_s8_s64(sums, weights.shape[1], weights.shape[0], Data<int8_t>(weights), offset,
-                        bias);
+  SumRows(arm_vector_sum_s8_s64, sums, TermsOf(weights, offset, 0), bias);
 }
+
+// A kernel that takes no hidden state starts from nothing, and its last output is that state.
+template <typename Kernel>
+testgen_status RunFromNothing(const testgen_call& call, bool time_major, Kernel kernel) {
+  if (call.step != 0)
+    return TESTGEN_RELEASE_LACKS("LSTM of this type that keeps its state between calls");
+  const testgen_status status = Run(kernel);
+  const testgen_tensor& hidden = call.states[TESTGEN_LSTM_HIDDEN_STATE];
+  const size_t batch = static_cast<size_t>(hidden.shape[0]), row = testgen_bytes(&hidden) / batch;
+  const size_t steps = testgen_bytes(&call.output) / testgen_bytes(&hidden);
+  for (size_t n = 0; n < batch; ++n) {
+    const size_t last = time_major ? (steps - 1) * batch + n : (n + 1) * steps - 1;
+    memcpy(static_cast<char*>(call.state_buffers[TESTGEN_LSTM_HIDDEN_STATE]) + n * row,
+           static_cast<const char*>(call.result) + last * row, row);
+  }
+  return status;
+}
+
+#if ARM_NN_ENABLE_F32
+testgen_status UnrollFloats(const testgen_call& call, const testgen_lstm_params& params) {
+  const testgen_tensor& cell = call.states[TESTGEN_LSTM_CELL_STATE];
+  const auto gate = [&call](int index, arm_nn_activation_type_flt type) {
+    return cmsis_nn_lstm_gate_f32{
+        Data<float>(call.inputs[TESTGEN_LSTM_INPUT_TO_INPUT_WEIGHTS + index]),
+        Data<float>(call.inputs[TESTGEN_LSTM_RECURRENT_TO_INPUT_WEIGHTS + index]),
+        Data<float>(call.inputs[TESTGEN_LSTM_INPUT_GATE_BIAS + index]), type};
+  };
+  const cmsis_nn_lstm_params_f32 theirs = {params.time_major,
+                                           cell.shape[0],
+                                           call.input.shape[params.time_major ? 0 : 1],
+                                           call.input.shape[2],
+                                           cell.shape[1],
+                                           params.cell_clip,
+                                           gate(1, ARM_NN_FLT_ACT_SIGMOID),
+                                           gate(0, ARM_NN_FLT_ACT_SIGMOID),
+                                           gate(2, ARM_NN_FLT_ACT_TANH),
+                                           gate(3, ARM_NN_FLT_ACT_SIGMOID)};
+  cmsis_nn_lstm_context_f32 buffers = {
+      static_cast<float*>(testgen_scratch(testgen_bytes(&cell))),
+      static_cast<float*>(testgen_scratch(testgen_bytes(&cell))),
+      static_cast<float*>(call.state_buffers[TESTGEN_LSTM_CELL_STATE])};
+  return RunFromNothing(call, params.time_major, [&] {
+    return arm_lstm_unidirectional_f32(Data<float>(call.input), static_cast<float*>(call.result),
+                                       &theirs, &buffers);
+  });
+}
+#endif
 
 // `index` counts the gates in the order of the ports.
 template <typename Bias>
@@ -78,17 +135,26 @@ testgen_status Unroll(Kernel kernel, const testgen_call& call, const testgen_lst
   buffers.temp1 = testgen_scratch(testgen_bytes(&cell));
   buffers.temp2 = testgen_scratch(testgen_bytes(&cell));
   buffers.cell_state = call.state_buffers[TESTGEN_LSTM_CELL_STATE];
+  const auto unroll = [&] {
+    return kernel(Data<T>(call.input), static_cast<T*>(call.result), &theirs, &buffers);
+  };
+#ifdef TESTGEN_LACKS_LSTM_STATE
+  return RunFromNothing(call, params.time_major, unroll);
+#else
   buffers.hidden_state = call.state_buffers[TESTGEN_LSTM_HIDDEN_STATE];
-  return Run(
-      [&] { return kernel(Data<T>(call.input), static_cast<T*>(call.result), &theirs, &buffers); });
+  return Run(unroll);
+#endif
 }
 
 }  // namespace
 
 TESTGEN_API testgen_status testgen_lstm(const testgen_call* call,
                                         const testgen_lstm_params* params) {
+  if (call->input.dtype == TESTGEN_FLOAT32) return TESTGEN_IN_FLOAT32(UnrollFloats(*call, *params));
   if (call->input.dtype == TESTGEN_INT16) {
     return Unroll<int16_t, int64_t>(arm_lstm_unidirectional_s16, *call, *params);
   }
   return Unroll<int8_t, int32_t>(arm_lstm_unidirectional_s8, *call, *params);
 }
+
+#endif

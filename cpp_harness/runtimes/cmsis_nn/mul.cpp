@@ -1,4 +1,4 @@
-#include "calls.h"
+#include "floats.h"
 
 namespace {
 
@@ -17,6 +17,7 @@ testgen_status Mul(Kernel kernel, const testgen_call& call, const testgen_mul_pa
 }  // namespace
 
 TESTGEN_API testgen_status testgen_mul(const testgen_call* call, const testgen_mul_params* params) {
+  TESTGEN_RETURN_IF_FLOAT(CombineFloats, *call, *params, true)
   return call->input.dtype == TESTGEN_INT16 ? Mul<int16_t>(arm_elementwise_mul_s16, *call, *params)
                                             : Mul<int8_t>(arm_elementwise_mul_s8, *call, *params);
 }

@@ -1,4 +1,4 @@
-#include "calls.h"
+#include "floats.h"
 #include "testgen/tables.h"
 
 TESTGEN_API testgen_status testgen_softmax(const testgen_call* call,
@@ -6,6 +6,12 @@ TESTGEN_API testgen_status testgen_softmax(const testgen_call* call,
   using namespace testgen::cmsis;
   const int32_t length = call->input.shape[call->input.rank - 1],
                 rows = Count(call->input) / length;
+  if (call->input.dtype == TESTGEN_FLOAT32) {
+    return TESTGEN_IN_FLOAT32(Run([&] {
+      return arm_softmax_f32(Data<float>(call->input), rows, length,
+                             static_cast<float*>(call->result));
+    }));
+  }
   const cmsis_nn_softmax_lut_s16 tables = {testgen_exp_table, testgen_reciprocal_table};
   return Run([&]() -> arm_cmsis_nn_status {
     if (call->input.dtype == TESTGEN_INT16) {

@@ -1,7 +1,7 @@
 // Written by scripts/regenerate from each operator's Builtin, and included by adapter.cpp.
 // Only the suite's own operators are linked, so the library need not have the others.
 
-#ifdef TESTGEN_USES_ABS
+#if defined(TESTGEN_USES_ABS) && !defined(TESTGEN_REPLACED_ABS)
 TESTGEN_API testgen_status testgen_abs(
     const testgen_call* call, const testgen_abs_params*) {
   Resolver resolver;
@@ -13,7 +13,7 @@ TESTGEN_API testgen_status testgen_abs(
 }
 #endif
 
-#ifdef TESTGEN_USES_ADD
+#if defined(TESTGEN_USES_ADD) && !defined(TESTGEN_REPLACED_ADD)
 TESTGEN_API testgen_status testgen_add(
     const testgen_call* call, const testgen_add_params*) {
   Resolver resolver;
@@ -26,7 +26,7 @@ TESTGEN_API testgen_status testgen_add(
 }
 #endif
 
-#ifdef TESTGEN_USES_ADD_N
+#if defined(TESTGEN_USES_ADD_N) && !defined(TESTGEN_REPLACED_ADD_N)
 TESTGEN_API testgen_status testgen_add_n(
     const testgen_call* call, const testgen_add_n_params*) {
   Resolver resolver;
@@ -38,7 +38,7 @@ TESTGEN_API testgen_status testgen_add_n(
 }
 #endif
 
-#ifdef TESTGEN_USES_ARG_MAX
+#if defined(TESTGEN_USES_ARG_MAX) && !defined(TESTGEN_REPLACED_ARG_MAX)
 TESTGEN_API testgen_status testgen_arg_max(
     const testgen_call* call, const testgen_arg_max_params*) {
   Resolver resolver;
@@ -51,7 +51,7 @@ TESTGEN_API testgen_status testgen_arg_max(
 }
 #endif
 
-#ifdef TESTGEN_USES_ARG_MIN
+#if defined(TESTGEN_USES_ARG_MIN) && !defined(TESTGEN_REPLACED_ARG_MIN)
 TESTGEN_API testgen_status testgen_arg_min(
     const testgen_call* call, const testgen_arg_min_params*) {
   Resolver resolver;
@@ -64,7 +64,7 @@ TESTGEN_API testgen_status testgen_arg_min(
 }
 #endif
 
-#ifdef TESTGEN_USES_AVERAGE_POOL2D
+#if defined(TESTGEN_USES_AVERAGE_POOL2D) && !defined(TESTGEN_REPLACED_AVERAGE_POOL2D)
 TESTGEN_API testgen_status testgen_average_pool2d(
     const testgen_call* call, const testgen_average_pool2d_params*) {
   Resolver resolver;
@@ -76,7 +76,7 @@ TESTGEN_API testgen_status testgen_average_pool2d(
 }
 #endif
 
-#ifdef TESTGEN_USES_BATCH_MATMUL
+#if defined(TESTGEN_USES_BATCH_MATMUL) && !defined(TESTGEN_REPLACED_BATCH_MATMUL)
 TESTGEN_API testgen_status testgen_batch_matmul(
     const testgen_call* call, const testgen_batch_matmul_params*) {
   Resolver resolver;
@@ -89,7 +89,7 @@ TESTGEN_API testgen_status testgen_batch_matmul(
 }
 #endif
 
-#ifdef TESTGEN_USES_BATCH_TO_SPACE_ND
+#if defined(TESTGEN_USES_BATCH_TO_SPACE_ND) && !defined(TESTGEN_REPLACED_BATCH_TO_SPACE_ND)
 TESTGEN_API testgen_status testgen_batch_to_space_nd(
     const testgen_call* call, const testgen_batch_to_space_nd_params*) {
   Resolver resolver;
@@ -103,7 +103,7 @@ TESTGEN_API testgen_status testgen_batch_to_space_nd(
 }
 #endif
 
-#ifdef TESTGEN_USES_BROADCAST_ARGS
+#if defined(TESTGEN_USES_BROADCAST_ARGS) && !defined(TESTGEN_REPLACED_BROADCAST_ARGS)
 TESTGEN_API testgen_status testgen_broadcast_args(
     const testgen_call* call, const testgen_broadcast_args_params*) {
   Resolver resolver;
@@ -116,7 +116,7 @@ TESTGEN_API testgen_status testgen_broadcast_args(
 }
 #endif
 
-#ifdef TESTGEN_USES_BROADCAST_TO
+#if defined(TESTGEN_USES_BROADCAST_TO) && !defined(TESTGEN_REPLACED_BROADCAST_TO)
 TESTGEN_API testgen_status testgen_broadcast_to(
     const testgen_call* call, const testgen_broadcast_to_params*) {
   Resolver resolver;
@@ -129,7 +129,7 @@ TESTGEN_API testgen_status testgen_broadcast_to(
 }
 #endif
 
-#ifdef TESTGEN_USES_CAST
+#if defined(TESTGEN_USES_CAST) && !defined(TESTGEN_REPLACED_CAST)
 TESTGEN_API testgen_status testgen_cast(
     const testgen_call* call, const testgen_cast_params*) {
   Resolver resolver;
@@ -141,7 +141,7 @@ TESTGEN_API testgen_status testgen_cast(
 }
 #endif
 
-#ifdef TESTGEN_USES_CEIL
+#if defined(TESTGEN_USES_CEIL) && !defined(TESTGEN_REPLACED_CEIL)
 TESTGEN_API testgen_status testgen_ceil(
     const testgen_call* call, const testgen_ceil_params*) {
   Resolver resolver;
@@ -153,7 +153,7 @@ TESTGEN_API testgen_status testgen_ceil(
 }
 #endif
 
-#ifdef TESTGEN_USES_CONCATENATION
+#if defined(TESTGEN_USES_CONCATENATION) && !defined(TESTGEN_REPLACED_CONCATENATION)
 TESTGEN_API testgen_status testgen_concatenation(
     const testgen_call* call, const testgen_concatenation_params*) {
   Resolver resolver;
@@ -165,7 +165,7 @@ TESTGEN_API testgen_status testgen_concatenation(
 }
 #endif
 
-#ifdef TESTGEN_USES_CONV2D
+#if defined(TESTGEN_USES_CONV2D) && !defined(TESTGEN_REPLACED_CONV2D)
 TESTGEN_API testgen_status testgen_conv2d(
     const testgen_call* call, const testgen_conv2d_params*) {
   Resolver resolver;
@@ -179,7 +179,7 @@ TESTGEN_API testgen_status testgen_conv2d(
 }
 #endif
 
-#ifdef TESTGEN_USES_COS
+#if defined(TESTGEN_USES_COS) && !defined(TESTGEN_REPLACED_COS)
 TESTGEN_API testgen_status testgen_cos(
     const testgen_call* call, const testgen_cos_params*) {
   Resolver resolver;
@@ -191,7 +191,7 @@ TESTGEN_API testgen_status testgen_cos(
 }
 #endif
 
-#ifdef TESTGEN_USES_CUMSUM
+#if defined(TESTGEN_USES_CUMSUM) && !defined(TESTGEN_REPLACED_CUMSUM)
 TESTGEN_API testgen_status testgen_cumsum(
     const testgen_call* call, const testgen_cumsum_params*) {
   Resolver resolver;
@@ -204,7 +204,7 @@ TESTGEN_API testgen_status testgen_cumsum(
 }
 #endif
 
-#ifdef TESTGEN_USES_DEPTH_TO_SPACE
+#if defined(TESTGEN_USES_DEPTH_TO_SPACE) && !defined(TESTGEN_REPLACED_DEPTH_TO_SPACE)
 TESTGEN_API testgen_status testgen_depth_to_space(
     const testgen_call* call, const testgen_depth_to_space_params*) {
   Resolver resolver;
@@ -216,7 +216,7 @@ TESTGEN_API testgen_status testgen_depth_to_space(
 }
 #endif
 
-#ifdef TESTGEN_USES_DEPTHWISE_CONV2D
+#if defined(TESTGEN_USES_DEPTHWISE_CONV2D) && !defined(TESTGEN_REPLACED_DEPTHWISE_CONV2D)
 TESTGEN_API testgen_status testgen_depthwise_conv2d(
     const testgen_call* call, const testgen_depthwise_conv2d_params*) {
   Resolver resolver;
@@ -230,7 +230,7 @@ TESTGEN_API testgen_status testgen_depthwise_conv2d(
 }
 #endif
 
-#ifdef TESTGEN_USES_DEQUANTIZE
+#if defined(TESTGEN_USES_DEQUANTIZE) && !defined(TESTGEN_REPLACED_DEQUANTIZE)
 TESTGEN_API testgen_status testgen_dequantize(
     const testgen_call* call, const testgen_dequantize_params*) {
   Resolver resolver;
@@ -242,7 +242,7 @@ TESTGEN_API testgen_status testgen_dequantize(
 }
 #endif
 
-#ifdef TESTGEN_USES_DIV
+#if defined(TESTGEN_USES_DIV) && !defined(TESTGEN_REPLACED_DIV)
 TESTGEN_API testgen_status testgen_div(
     const testgen_call* call, const testgen_div_params*) {
   Resolver resolver;
@@ -255,7 +255,7 @@ TESTGEN_API testgen_status testgen_div(
 }
 #endif
 
-#ifdef TESTGEN_USES_DYNAMIC_UPDATE_SLICE
+#if defined(TESTGEN_USES_DYNAMIC_UPDATE_SLICE) && !defined(TESTGEN_REPLACED_DYNAMIC_UPDATE_SLICE)
 TESTGEN_API testgen_status testgen_dynamic_update_slice(
     const testgen_call* call, const testgen_dynamic_update_slice_params*) {
   Resolver resolver;
@@ -269,7 +269,7 @@ TESTGEN_API testgen_status testgen_dynamic_update_slice(
 }
 #endif
 
-#ifdef TESTGEN_USES_ELU
+#if defined(TESTGEN_USES_ELU) && !defined(TESTGEN_REPLACED_ELU)
 TESTGEN_API testgen_status testgen_elu(
     const testgen_call* call, const testgen_elu_params*) {
   Resolver resolver;
@@ -281,7 +281,7 @@ TESTGEN_API testgen_status testgen_elu(
 }
 #endif
 
-#ifdef TESTGEN_USES_EMBEDDING_LOOKUP
+#if defined(TESTGEN_USES_EMBEDDING_LOOKUP) && !defined(TESTGEN_REPLACED_EMBEDDING_LOOKUP)
 TESTGEN_API testgen_status testgen_embedding_lookup(
     const testgen_call* call, const testgen_embedding_lookup_params*) {
   Resolver resolver;
@@ -294,7 +294,7 @@ TESTGEN_API testgen_status testgen_embedding_lookup(
 }
 #endif
 
-#ifdef TESTGEN_USES_EQUAL
+#if defined(TESTGEN_USES_EQUAL) && !defined(TESTGEN_REPLACED_EQUAL)
 TESTGEN_API testgen_status testgen_equal(
     const testgen_call* call, const testgen_equal_params*) {
   Resolver resolver;
@@ -307,7 +307,7 @@ TESTGEN_API testgen_status testgen_equal(
 }
 #endif
 
-#ifdef TESTGEN_USES_EXP
+#if defined(TESTGEN_USES_EXP) && !defined(TESTGEN_REPLACED_EXP)
 TESTGEN_API testgen_status testgen_exp(
     const testgen_call* call, const testgen_exp_params*) {
   Resolver resolver;
@@ -319,7 +319,7 @@ TESTGEN_API testgen_status testgen_exp(
 }
 #endif
 
-#ifdef TESTGEN_USES_EXPAND_DIMS
+#if defined(TESTGEN_USES_EXPAND_DIMS) && !defined(TESTGEN_REPLACED_EXPAND_DIMS)
 TESTGEN_API testgen_status testgen_expand_dims(
     const testgen_call* call, const testgen_expand_dims_params*) {
   Resolver resolver;
@@ -332,7 +332,7 @@ TESTGEN_API testgen_status testgen_expand_dims(
 }
 #endif
 
-#ifdef TESTGEN_USES_FILL
+#if defined(TESTGEN_USES_FILL) && !defined(TESTGEN_REPLACED_FILL)
 TESTGEN_API testgen_status testgen_fill(
     const testgen_call* call, const testgen_fill_params*) {
   Resolver resolver;
@@ -345,7 +345,7 @@ TESTGEN_API testgen_status testgen_fill(
 }
 #endif
 
-#ifdef TESTGEN_USES_FLOOR
+#if defined(TESTGEN_USES_FLOOR) && !defined(TESTGEN_REPLACED_FLOOR)
 TESTGEN_API testgen_status testgen_floor(
     const testgen_call* call, const testgen_floor_params*) {
   Resolver resolver;
@@ -357,7 +357,7 @@ TESTGEN_API testgen_status testgen_floor(
 }
 #endif
 
-#ifdef TESTGEN_USES_FLOOR_DIV
+#if defined(TESTGEN_USES_FLOOR_DIV) && !defined(TESTGEN_REPLACED_FLOOR_DIV)
 TESTGEN_API testgen_status testgen_floor_div(
     const testgen_call* call, const testgen_floor_div_params*) {
   Resolver resolver;
@@ -370,7 +370,7 @@ TESTGEN_API testgen_status testgen_floor_div(
 }
 #endif
 
-#ifdef TESTGEN_USES_FLOOR_MOD
+#if defined(TESTGEN_USES_FLOOR_MOD) && !defined(TESTGEN_REPLACED_FLOOR_MOD)
 TESTGEN_API testgen_status testgen_floor_mod(
     const testgen_call* call, const testgen_floor_mod_params*) {
   Resolver resolver;
@@ -383,7 +383,7 @@ TESTGEN_API testgen_status testgen_floor_mod(
 }
 #endif
 
-#ifdef TESTGEN_USES_FULLY_CONNECTED
+#if defined(TESTGEN_USES_FULLY_CONNECTED) && !defined(TESTGEN_REPLACED_FULLY_CONNECTED)
 TESTGEN_API testgen_status testgen_fully_connected(
     const testgen_call* call, const testgen_fully_connected_params*) {
   Resolver resolver;
@@ -397,7 +397,7 @@ TESTGEN_API testgen_status testgen_fully_connected(
 }
 #endif
 
-#ifdef TESTGEN_USES_GATHER
+#if defined(TESTGEN_USES_GATHER) && !defined(TESTGEN_REPLACED_GATHER)
 TESTGEN_API testgen_status testgen_gather(
     const testgen_call* call, const testgen_gather_params*) {
   Resolver resolver;
@@ -410,7 +410,7 @@ TESTGEN_API testgen_status testgen_gather(
 }
 #endif
 
-#ifdef TESTGEN_USES_GATHER_ND
+#if defined(TESTGEN_USES_GATHER_ND) && !defined(TESTGEN_REPLACED_GATHER_ND)
 TESTGEN_API testgen_status testgen_gather_nd(
     const testgen_call* call, const testgen_gather_nd_params*) {
   Resolver resolver;
@@ -423,7 +423,7 @@ TESTGEN_API testgen_status testgen_gather_nd(
 }
 #endif
 
-#ifdef TESTGEN_USES_GREATER
+#if defined(TESTGEN_USES_GREATER) && !defined(TESTGEN_REPLACED_GREATER)
 TESTGEN_API testgen_status testgen_greater(
     const testgen_call* call, const testgen_greater_params*) {
   Resolver resolver;
@@ -436,7 +436,7 @@ TESTGEN_API testgen_status testgen_greater(
 }
 #endif
 
-#ifdef TESTGEN_USES_GREATER_EQUAL
+#if defined(TESTGEN_USES_GREATER_EQUAL) && !defined(TESTGEN_REPLACED_GREATER_EQUAL)
 TESTGEN_API testgen_status testgen_greater_equal(
     const testgen_call* call, const testgen_greater_equal_params*) {
   Resolver resolver;
@@ -449,7 +449,7 @@ TESTGEN_API testgen_status testgen_greater_equal(
 }
 #endif
 
-#ifdef TESTGEN_USES_HARD_SWISH
+#if defined(TESTGEN_USES_HARD_SWISH) && !defined(TESTGEN_REPLACED_HARD_SWISH)
 TESTGEN_API testgen_status testgen_hard_swish(
     const testgen_call* call, const testgen_hard_swish_params*) {
   Resolver resolver;
@@ -461,7 +461,7 @@ TESTGEN_API testgen_status testgen_hard_swish(
 }
 #endif
 
-#ifdef TESTGEN_USES_L2_NORMALIZATION
+#if defined(TESTGEN_USES_L2_NORMALIZATION) && !defined(TESTGEN_REPLACED_L2_NORMALIZATION)
 TESTGEN_API testgen_status testgen_l2_normalization(
     const testgen_call* call, const testgen_l2_normalization_params*) {
   Resolver resolver;
@@ -473,7 +473,7 @@ TESTGEN_API testgen_status testgen_l2_normalization(
 }
 #endif
 
-#ifdef TESTGEN_USES_L2_POOL_2D
+#if defined(TESTGEN_USES_L2_POOL_2D) && !defined(TESTGEN_REPLACED_L2_POOL_2D)
 TESTGEN_API testgen_status testgen_l2_pool_2d(
     const testgen_call* call, const testgen_l2_pool_2d_params*) {
   Resolver resolver;
@@ -485,7 +485,7 @@ TESTGEN_API testgen_status testgen_l2_pool_2d(
 }
 #endif
 
-#ifdef TESTGEN_USES_LEAKY_RELU
+#if defined(TESTGEN_USES_LEAKY_RELU) && !defined(TESTGEN_REPLACED_LEAKY_RELU)
 TESTGEN_API testgen_status testgen_leaky_relu(
     const testgen_call* call, const testgen_leaky_relu_params*) {
   Resolver resolver;
@@ -497,7 +497,7 @@ TESTGEN_API testgen_status testgen_leaky_relu(
 }
 #endif
 
-#ifdef TESTGEN_USES_LESS
+#if defined(TESTGEN_USES_LESS) && !defined(TESTGEN_REPLACED_LESS)
 TESTGEN_API testgen_status testgen_less(
     const testgen_call* call, const testgen_less_params*) {
   Resolver resolver;
@@ -510,7 +510,7 @@ TESTGEN_API testgen_status testgen_less(
 }
 #endif
 
-#ifdef TESTGEN_USES_LESS_EQUAL
+#if defined(TESTGEN_USES_LESS_EQUAL) && !defined(TESTGEN_REPLACED_LESS_EQUAL)
 TESTGEN_API testgen_status testgen_less_equal(
     const testgen_call* call, const testgen_less_equal_params*) {
   Resolver resolver;
@@ -523,7 +523,7 @@ TESTGEN_API testgen_status testgen_less_equal(
 }
 #endif
 
-#ifdef TESTGEN_USES_LOG
+#if defined(TESTGEN_USES_LOG) && !defined(TESTGEN_REPLACED_LOG)
 TESTGEN_API testgen_status testgen_log(
     const testgen_call* call, const testgen_log_params*) {
   Resolver resolver;
@@ -535,7 +535,7 @@ TESTGEN_API testgen_status testgen_log(
 }
 #endif
 
-#ifdef TESTGEN_USES_LOG_SOFTMAX
+#if defined(TESTGEN_USES_LOG_SOFTMAX) && !defined(TESTGEN_REPLACED_LOG_SOFTMAX)
 TESTGEN_API testgen_status testgen_log_softmax(
     const testgen_call* call, const testgen_log_softmax_params*) {
   Resolver resolver;
@@ -547,7 +547,7 @@ TESTGEN_API testgen_status testgen_log_softmax(
 }
 #endif
 
-#ifdef TESTGEN_USES_LOGICAL_AND
+#if defined(TESTGEN_USES_LOGICAL_AND) && !defined(TESTGEN_REPLACED_LOGICAL_AND)
 TESTGEN_API testgen_status testgen_logical_and(
     const testgen_call* call, const testgen_logical_and_params*) {
   Resolver resolver;
@@ -560,7 +560,7 @@ TESTGEN_API testgen_status testgen_logical_and(
 }
 #endif
 
-#ifdef TESTGEN_USES_LOGICAL_NOT
+#if defined(TESTGEN_USES_LOGICAL_NOT) && !defined(TESTGEN_REPLACED_LOGICAL_NOT)
 TESTGEN_API testgen_status testgen_logical_not(
     const testgen_call* call, const testgen_logical_not_params*) {
   Resolver resolver;
@@ -572,7 +572,7 @@ TESTGEN_API testgen_status testgen_logical_not(
 }
 #endif
 
-#ifdef TESTGEN_USES_LOGICAL_OR
+#if defined(TESTGEN_USES_LOGICAL_OR) && !defined(TESTGEN_REPLACED_LOGICAL_OR)
 TESTGEN_API testgen_status testgen_logical_or(
     const testgen_call* call, const testgen_logical_or_params*) {
   Resolver resolver;
@@ -585,7 +585,7 @@ TESTGEN_API testgen_status testgen_logical_or(
 }
 #endif
 
-#ifdef TESTGEN_USES_LOGISTIC
+#if defined(TESTGEN_USES_LOGISTIC) && !defined(TESTGEN_REPLACED_LOGISTIC)
 TESTGEN_API testgen_status testgen_logistic(
     const testgen_call* call, const testgen_logistic_params*) {
   Resolver resolver;
@@ -597,7 +597,7 @@ TESTGEN_API testgen_status testgen_logistic(
 }
 #endif
 
-#ifdef TESTGEN_USES_LSTM
+#if defined(TESTGEN_USES_LSTM) && !defined(TESTGEN_REPLACED_LSTM)
 TESTGEN_API testgen_status testgen_lstm(
     const testgen_call* call, const testgen_lstm_params*) {
   Resolver resolver;
@@ -632,7 +632,7 @@ TESTGEN_API testgen_status testgen_lstm(
 }
 #endif
 
-#ifdef TESTGEN_USES_MAX_POOL2D
+#if defined(TESTGEN_USES_MAX_POOL2D) && !defined(TESTGEN_REPLACED_MAX_POOL2D)
 TESTGEN_API testgen_status testgen_max_pool2d(
     const testgen_call* call, const testgen_max_pool2d_params*) {
   Resolver resolver;
@@ -644,7 +644,7 @@ TESTGEN_API testgen_status testgen_max_pool2d(
 }
 #endif
 
-#ifdef TESTGEN_USES_MAXIMUM
+#if defined(TESTGEN_USES_MAXIMUM) && !defined(TESTGEN_REPLACED_MAXIMUM)
 TESTGEN_API testgen_status testgen_maximum(
     const testgen_call* call, const testgen_maximum_params*) {
   Resolver resolver;
@@ -657,7 +657,7 @@ TESTGEN_API testgen_status testgen_maximum(
 }
 #endif
 
-#ifdef TESTGEN_USES_MEAN
+#if defined(TESTGEN_USES_MEAN) && !defined(TESTGEN_REPLACED_MEAN)
 TESTGEN_API testgen_status testgen_mean(
     const testgen_call* call, const testgen_mean_params*) {
   Resolver resolver;
@@ -670,7 +670,7 @@ TESTGEN_API testgen_status testgen_mean(
 }
 #endif
 
-#ifdef TESTGEN_USES_MINIMUM
+#if defined(TESTGEN_USES_MINIMUM) && !defined(TESTGEN_REPLACED_MINIMUM)
 TESTGEN_API testgen_status testgen_minimum(
     const testgen_call* call, const testgen_minimum_params*) {
   Resolver resolver;
@@ -683,7 +683,7 @@ TESTGEN_API testgen_status testgen_minimum(
 }
 #endif
 
-#ifdef TESTGEN_USES_MIRROR_PAD
+#if defined(TESTGEN_USES_MIRROR_PAD) && !defined(TESTGEN_REPLACED_MIRROR_PAD)
 TESTGEN_API testgen_status testgen_mirror_pad(
     const testgen_call* call, const testgen_mirror_pad_params*) {
   Resolver resolver;
@@ -696,7 +696,7 @@ TESTGEN_API testgen_status testgen_mirror_pad(
 }
 #endif
 
-#ifdef TESTGEN_USES_MUL
+#if defined(TESTGEN_USES_MUL) && !defined(TESTGEN_REPLACED_MUL)
 TESTGEN_API testgen_status testgen_mul(
     const testgen_call* call, const testgen_mul_params*) {
   Resolver resolver;
@@ -709,7 +709,7 @@ TESTGEN_API testgen_status testgen_mul(
 }
 #endif
 
-#ifdef TESTGEN_USES_NEG
+#if defined(TESTGEN_USES_NEG) && !defined(TESTGEN_REPLACED_NEG)
 TESTGEN_API testgen_status testgen_neg(
     const testgen_call* call, const testgen_neg_params*) {
   Resolver resolver;
@@ -721,7 +721,7 @@ TESTGEN_API testgen_status testgen_neg(
 }
 #endif
 
-#ifdef TESTGEN_USES_NOT_EQUAL
+#if defined(TESTGEN_USES_NOT_EQUAL) && !defined(TESTGEN_REPLACED_NOT_EQUAL)
 TESTGEN_API testgen_status testgen_not_equal(
     const testgen_call* call, const testgen_not_equal_params*) {
   Resolver resolver;
@@ -734,7 +734,7 @@ TESTGEN_API testgen_status testgen_not_equal(
 }
 #endif
 
-#ifdef TESTGEN_USES_PACK
+#if defined(TESTGEN_USES_PACK) && !defined(TESTGEN_REPLACED_PACK)
 TESTGEN_API testgen_status testgen_pack(
     const testgen_call* call, const testgen_pack_params*) {
   Resolver resolver;
@@ -746,7 +746,7 @@ TESTGEN_API testgen_status testgen_pack(
 }
 #endif
 
-#ifdef TESTGEN_USES_PAD
+#if defined(TESTGEN_USES_PAD) && !defined(TESTGEN_REPLACED_PAD)
 TESTGEN_API testgen_status testgen_pad(
     const testgen_call* call, const testgen_pad_params*) {
   Resolver resolver;
@@ -759,7 +759,7 @@ TESTGEN_API testgen_status testgen_pad(
 }
 #endif
 
-#ifdef TESTGEN_USES_PADV2
+#if defined(TESTGEN_USES_PADV2) && !defined(TESTGEN_REPLACED_PADV2)
 TESTGEN_API testgen_status testgen_padv2(
     const testgen_call* call, const testgen_padv2_params*) {
   Resolver resolver;
@@ -773,7 +773,7 @@ TESTGEN_API testgen_status testgen_padv2(
 }
 #endif
 
-#ifdef TESTGEN_USES_PRELU
+#if defined(TESTGEN_USES_PRELU) && !defined(TESTGEN_REPLACED_PRELU)
 TESTGEN_API testgen_status testgen_prelu(
     const testgen_call* call, const testgen_prelu_params*) {
   Resolver resolver;
@@ -786,7 +786,7 @@ TESTGEN_API testgen_status testgen_prelu(
 }
 #endif
 
-#ifdef TESTGEN_USES_QUANTIZE
+#if defined(TESTGEN_USES_QUANTIZE) && !defined(TESTGEN_REPLACED_QUANTIZE)
 TESTGEN_API testgen_status testgen_quantize(
     const testgen_call* call, const testgen_quantize_params*) {
   Resolver resolver;
@@ -798,7 +798,7 @@ TESTGEN_API testgen_status testgen_quantize(
 }
 #endif
 
-#ifdef TESTGEN_USES_REDUCE_ALL
+#if defined(TESTGEN_USES_REDUCE_ALL) && !defined(TESTGEN_REPLACED_REDUCE_ALL)
 TESTGEN_API testgen_status testgen_reduce_all(
     const testgen_call* call, const testgen_reduce_all_params*) {
   Resolver resolver;
@@ -811,7 +811,7 @@ TESTGEN_API testgen_status testgen_reduce_all(
 }
 #endif
 
-#ifdef TESTGEN_USES_REDUCE_MAX
+#if defined(TESTGEN_USES_REDUCE_MAX) && !defined(TESTGEN_REPLACED_REDUCE_MAX)
 TESTGEN_API testgen_status testgen_reduce_max(
     const testgen_call* call, const testgen_reduce_max_params*) {
   Resolver resolver;
@@ -824,7 +824,7 @@ TESTGEN_API testgen_status testgen_reduce_max(
 }
 #endif
 
-#ifdef TESTGEN_USES_REDUCE_MIN
+#if defined(TESTGEN_USES_REDUCE_MIN) && !defined(TESTGEN_REPLACED_REDUCE_MIN)
 TESTGEN_API testgen_status testgen_reduce_min(
     const testgen_call* call, const testgen_reduce_min_params*) {
   Resolver resolver;
@@ -837,7 +837,7 @@ TESTGEN_API testgen_status testgen_reduce_min(
 }
 #endif
 
-#ifdef TESTGEN_USES_RELU
+#if defined(TESTGEN_USES_RELU) && !defined(TESTGEN_REPLACED_RELU)
 TESTGEN_API testgen_status testgen_relu(
     const testgen_call* call, const testgen_relu_params*) {
   Resolver resolver;
@@ -856,7 +856,7 @@ TESTGEN_API testgen_status testgen_relu(
 }
 #endif
 
-#ifdef TESTGEN_USES_REQUANTIZE
+#if defined(TESTGEN_USES_REQUANTIZE) && !defined(TESTGEN_REPLACED_REQUANTIZE)
 TESTGEN_API testgen_status testgen_requantize(
     const testgen_call* call, const testgen_requantize_params*) {
   Resolver resolver;
@@ -868,7 +868,7 @@ TESTGEN_API testgen_status testgen_requantize(
 }
 #endif
 
-#ifdef TESTGEN_USES_RESHAPE
+#if defined(TESTGEN_USES_RESHAPE) && !defined(TESTGEN_REPLACED_RESHAPE)
 TESTGEN_API testgen_status testgen_reshape(
     const testgen_call* call, const testgen_reshape_params*) {
   Resolver resolver;
@@ -881,7 +881,7 @@ TESTGEN_API testgen_status testgen_reshape(
 }
 #endif
 
-#ifdef TESTGEN_USES_RESIZE_BILINEAR
+#if defined(TESTGEN_USES_RESIZE_BILINEAR) && !defined(TESTGEN_REPLACED_RESIZE_BILINEAR)
 TESTGEN_API testgen_status testgen_resize_bilinear(
     const testgen_call* call, const testgen_resize_bilinear_params*) {
   Resolver resolver;
@@ -894,7 +894,7 @@ TESTGEN_API testgen_status testgen_resize_bilinear(
 }
 #endif
 
-#ifdef TESTGEN_USES_RESIZE_NEAREST_NEIGHBOR
+#if defined(TESTGEN_USES_RESIZE_NEAREST_NEIGHBOR) && !defined(TESTGEN_REPLACED_RESIZE_NEAREST_NEIGHBOR)
 TESTGEN_API testgen_status testgen_resize_nearest_neighbor(
     const testgen_call* call, const testgen_resize_nearest_neighbor_params*) {
   Resolver resolver;
@@ -907,7 +907,7 @@ TESTGEN_API testgen_status testgen_resize_nearest_neighbor(
 }
 #endif
 
-#ifdef TESTGEN_USES_REVERSE_V2
+#if defined(TESTGEN_USES_REVERSE_V2) && !defined(TESTGEN_REPLACED_REVERSE_V2)
 TESTGEN_API testgen_status testgen_reverse_v2(
     const testgen_call* call, const testgen_reverse_v2_params*) {
   Resolver resolver;
@@ -920,7 +920,7 @@ TESTGEN_API testgen_status testgen_reverse_v2(
 }
 #endif
 
-#ifdef TESTGEN_USES_ROUND
+#if defined(TESTGEN_USES_ROUND) && !defined(TESTGEN_REPLACED_ROUND)
 TESTGEN_API testgen_status testgen_round(
     const testgen_call* call, const testgen_round_params*) {
   Resolver resolver;
@@ -932,7 +932,7 @@ TESTGEN_API testgen_status testgen_round(
 }
 #endif
 
-#ifdef TESTGEN_USES_RSQRT
+#if defined(TESTGEN_USES_RSQRT) && !defined(TESTGEN_REPLACED_RSQRT)
 TESTGEN_API testgen_status testgen_rsqrt(
     const testgen_call* call, const testgen_rsqrt_params*) {
   Resolver resolver;
@@ -944,7 +944,7 @@ TESTGEN_API testgen_status testgen_rsqrt(
 }
 #endif
 
-#ifdef TESTGEN_USES_SELECT_V2
+#if defined(TESTGEN_USES_SELECT_V2) && !defined(TESTGEN_REPLACED_SELECT_V2)
 TESTGEN_API testgen_status testgen_select_v2(
     const testgen_call* call, const testgen_select_v2_params*) {
   Resolver resolver;
@@ -958,7 +958,7 @@ TESTGEN_API testgen_status testgen_select_v2(
 }
 #endif
 
-#ifdef TESTGEN_USES_SHAPE
+#if defined(TESTGEN_USES_SHAPE) && !defined(TESTGEN_REPLACED_SHAPE)
 TESTGEN_API testgen_status testgen_shape(
     const testgen_call* call, const testgen_shape_params*) {
   Resolver resolver;
@@ -970,7 +970,7 @@ TESTGEN_API testgen_status testgen_shape(
 }
 #endif
 
-#ifdef TESTGEN_USES_SIN
+#if defined(TESTGEN_USES_SIN) && !defined(TESTGEN_REPLACED_SIN)
 TESTGEN_API testgen_status testgen_sin(
     const testgen_call* call, const testgen_sin_params*) {
   Resolver resolver;
@@ -982,7 +982,7 @@ TESTGEN_API testgen_status testgen_sin(
 }
 #endif
 
-#ifdef TESTGEN_USES_SLICE
+#if defined(TESTGEN_USES_SLICE) && !defined(TESTGEN_REPLACED_SLICE)
 TESTGEN_API testgen_status testgen_slice(
     const testgen_call* call, const testgen_slice_params*) {
   Resolver resolver;
@@ -996,7 +996,7 @@ TESTGEN_API testgen_status testgen_slice(
 }
 #endif
 
-#ifdef TESTGEN_USES_SOFTMAX
+#if defined(TESTGEN_USES_SOFTMAX) && !defined(TESTGEN_REPLACED_SOFTMAX)
 TESTGEN_API testgen_status testgen_softmax(
     const testgen_call* call, const testgen_softmax_params*) {
   Resolver resolver;
@@ -1008,7 +1008,7 @@ TESTGEN_API testgen_status testgen_softmax(
 }
 #endif
 
-#ifdef TESTGEN_USES_SPACE_TO_BATCH_ND
+#if defined(TESTGEN_USES_SPACE_TO_BATCH_ND) && !defined(TESTGEN_REPLACED_SPACE_TO_BATCH_ND)
 TESTGEN_API testgen_status testgen_space_to_batch_nd(
     const testgen_call* call, const testgen_space_to_batch_nd_params*) {
   Resolver resolver;
@@ -1022,7 +1022,7 @@ TESTGEN_API testgen_status testgen_space_to_batch_nd(
 }
 #endif
 
-#ifdef TESTGEN_USES_SPACE_TO_DEPTH
+#if defined(TESTGEN_USES_SPACE_TO_DEPTH) && !defined(TESTGEN_REPLACED_SPACE_TO_DEPTH)
 TESTGEN_API testgen_status testgen_space_to_depth(
     const testgen_call* call, const testgen_space_to_depth_params*) {
   Resolver resolver;
@@ -1034,7 +1034,7 @@ TESTGEN_API testgen_status testgen_space_to_depth(
 }
 #endif
 
-#ifdef TESTGEN_USES_SPLIT
+#if defined(TESTGEN_USES_SPLIT) && !defined(TESTGEN_REPLACED_SPLIT)
 TESTGEN_API testgen_status testgen_split(
     const testgen_call* call, const testgen_split_params*) {
   Resolver resolver;
@@ -1047,7 +1047,7 @@ TESTGEN_API testgen_status testgen_split(
 }
 #endif
 
-#ifdef TESTGEN_USES_SPLIT_V
+#if defined(TESTGEN_USES_SPLIT_V) && !defined(TESTGEN_REPLACED_SPLIT_V)
 TESTGEN_API testgen_status testgen_split_v(
     const testgen_call* call, const testgen_split_v_params*) {
   Resolver resolver;
@@ -1061,7 +1061,7 @@ TESTGEN_API testgen_status testgen_split_v(
 }
 #endif
 
-#ifdef TESTGEN_USES_SQRT
+#if defined(TESTGEN_USES_SQRT) && !defined(TESTGEN_REPLACED_SQRT)
 TESTGEN_API testgen_status testgen_sqrt(
     const testgen_call* call, const testgen_sqrt_params*) {
   Resolver resolver;
@@ -1073,7 +1073,7 @@ TESTGEN_API testgen_status testgen_sqrt(
 }
 #endif
 
-#ifdef TESTGEN_USES_SQUARE
+#if defined(TESTGEN_USES_SQUARE) && !defined(TESTGEN_REPLACED_SQUARE)
 TESTGEN_API testgen_status testgen_square(
     const testgen_call* call, const testgen_square_params*) {
   Resolver resolver;
@@ -1085,7 +1085,7 @@ TESTGEN_API testgen_status testgen_square(
 }
 #endif
 
-#ifdef TESTGEN_USES_SQUARED_DIFFERENCE
+#if defined(TESTGEN_USES_SQUARED_DIFFERENCE) && !defined(TESTGEN_REPLACED_SQUARED_DIFFERENCE)
 TESTGEN_API testgen_status testgen_squared_difference(
     const testgen_call* call, const testgen_squared_difference_params*) {
   Resolver resolver;
@@ -1098,7 +1098,7 @@ TESTGEN_API testgen_status testgen_squared_difference(
 }
 #endif
 
-#ifdef TESTGEN_USES_SQUEEZE
+#if defined(TESTGEN_USES_SQUEEZE) && !defined(TESTGEN_REPLACED_SQUEEZE)
 TESTGEN_API testgen_status testgen_squeeze(
     const testgen_call* call, const testgen_squeeze_params*) {
   Resolver resolver;
@@ -1110,7 +1110,7 @@ TESTGEN_API testgen_status testgen_squeeze(
 }
 #endif
 
-#ifdef TESTGEN_USES_STRIDED_SLICE
+#if defined(TESTGEN_USES_STRIDED_SLICE) && !defined(TESTGEN_REPLACED_STRIDED_SLICE)
 TESTGEN_API testgen_status testgen_strided_slice(
     const testgen_call* call, const testgen_strided_slice_params*) {
   Resolver resolver;
@@ -1125,7 +1125,7 @@ TESTGEN_API testgen_status testgen_strided_slice(
 }
 #endif
 
-#ifdef TESTGEN_USES_SUB
+#if defined(TESTGEN_USES_SUB) && !defined(TESTGEN_REPLACED_SUB)
 TESTGEN_API testgen_status testgen_sub(
     const testgen_call* call, const testgen_sub_params*) {
   Resolver resolver;
@@ -1138,7 +1138,7 @@ TESTGEN_API testgen_status testgen_sub(
 }
 #endif
 
-#ifdef TESTGEN_USES_SUM
+#if defined(TESTGEN_USES_SUM) && !defined(TESTGEN_REPLACED_SUM)
 TESTGEN_API testgen_status testgen_sum(
     const testgen_call* call, const testgen_sum_params*) {
   Resolver resolver;
@@ -1151,7 +1151,7 @@ TESTGEN_API testgen_status testgen_sum(
 }
 #endif
 
-#ifdef TESTGEN_USES_SVDF
+#if defined(TESTGEN_USES_SVDF) && !defined(TESTGEN_REPLACED_SVDF)
 TESTGEN_API testgen_status testgen_svdf(
     const testgen_call* call, const testgen_svdf_params*) {
   Resolver resolver;
@@ -1167,7 +1167,7 @@ TESTGEN_API testgen_status testgen_svdf(
 }
 #endif
 
-#ifdef TESTGEN_USES_TANH
+#if defined(TESTGEN_USES_TANH) && !defined(TESTGEN_REPLACED_TANH)
 TESTGEN_API testgen_status testgen_tanh(
     const testgen_call* call, const testgen_tanh_params*) {
   Resolver resolver;
@@ -1179,7 +1179,7 @@ TESTGEN_API testgen_status testgen_tanh(
 }
 #endif
 
-#ifdef TESTGEN_USES_TRANSPOSE
+#if defined(TESTGEN_USES_TRANSPOSE) && !defined(TESTGEN_REPLACED_TRANSPOSE)
 TESTGEN_API testgen_status testgen_transpose(
     const testgen_call* call, const testgen_transpose_params*) {
   Resolver resolver;
@@ -1192,7 +1192,7 @@ TESTGEN_API testgen_status testgen_transpose(
 }
 #endif
 
-#ifdef TESTGEN_USES_TRANSPOSE_CONV2D
+#if defined(TESTGEN_USES_TRANSPOSE_CONV2D) && !defined(TESTGEN_REPLACED_TRANSPOSE_CONV2D)
 TESTGEN_API testgen_status testgen_transpose_conv2d(
     const testgen_call* call, const testgen_transpose_conv2d_params*) {
   Resolver resolver;
@@ -1207,7 +1207,7 @@ TESTGEN_API testgen_status testgen_transpose_conv2d(
 }
 #endif
 
-#ifdef TESTGEN_USES_UNPACK
+#if defined(TESTGEN_USES_UNPACK) && !defined(TESTGEN_REPLACED_UNPACK)
 TESTGEN_API testgen_status testgen_unpack(
     const testgen_call* call, const testgen_unpack_params*) {
   Resolver resolver;
@@ -1219,7 +1219,7 @@ TESTGEN_API testgen_status testgen_unpack(
 }
 #endif
 
-#ifdef TESTGEN_USES_ZEROS_LIKE
+#if defined(TESTGEN_USES_ZEROS_LIKE) && !defined(TESTGEN_REPLACED_ZEROS_LIKE)
 TESTGEN_API testgen_status testgen_zeros_like(
     const testgen_call* call, const testgen_zeros_like_params*) {
   Resolver resolver;

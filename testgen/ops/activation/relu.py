@@ -29,6 +29,7 @@ from testgen.quant.rounding import Rounding
 @dataclass(frozen=True)
 class Relu(Operator):
     name = "relu"
+    in_float16 = "sums"
     builtins = (
         Builtin("RELU", implies={"activation": "relu"}),
         Builtin("RELU6", implies={"activation": "relu6"}),

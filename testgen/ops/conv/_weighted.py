@@ -65,6 +65,7 @@ def _real_sums(operator: "Weighted", inputs: Tensors) -> tuple[Array, float]:
 @dataclass(frozen=True)
 class Weighted(Operator, ABC):
     bias_widths: ClassVar[tuple[int, ...]] = (64,)
+    in_float16 = "products"
     output_scale = Calibrated(_real_sums)
 
     class Params(NamedTuple):

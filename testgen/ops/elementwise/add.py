@@ -11,6 +11,7 @@ from testgen.ops.elementwise._summing import FAULTS, Summing, summing_builtin
 @dataclass(frozen=True)
 class Add(Summing):
     name = "add"
+    in_float16 = "sums"
     builtins = (summing_builtin("ADD"),)
     combine = staticmethod(np.add)
 

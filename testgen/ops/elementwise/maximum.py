@@ -11,6 +11,7 @@ from testgen.ops.elementwise._extremes import Extreme, extreme_spec
 @dataclass(frozen=True)
 class Maximum(Extreme):
     name = "maximum"
+    in_float16 = "sums"
     builtins = (Builtin("MAXIMUM"),)
     real = staticmethod(np.maximum)
 

@@ -11,6 +11,7 @@ from testgen.ops.elementwise._extremes import Extreme, extreme_spec
 @dataclass(frozen=True)
 class Minimum(Extreme):
     name = "minimum"
+    in_float16 = "sums"
     builtins = (Builtin("MINIMUM"),)
     real = staticmethod(np.minimum)
 

@@ -49,6 +49,7 @@ def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
 @dataclass(frozen=True)
 class Mul(Operator):
     name = "mul"
+    in_float16 = "products"
     ports = TWO_INPUTS
     builtins = (Builtin("MUL", in_tensorflow=_in_tensorflow),)
     output_scale = Calibrated(lambda _, inputs: (_products(inputs) * _unit(inputs), _unit(inputs)))

@@ -50,6 +50,7 @@ def _real_sums(operator: "BatchMatmul", inputs: Tensors) -> tuple[Array, float]:
 @dataclass(frozen=True)
 class BatchMatmul(Operator):
     name = "batch-matmul"
+    in_float16 = "products"
     ports = (_LEFT, _RIGHT, OUTPUT)
     output_scale = Calibrated(_real_sums)
     builtins = (

@@ -25,6 +25,7 @@ from testgen.quant.arrays import Array
 @dataclass(frozen=True)
 class Concatenation(Move):
     name = "concatenation"
+    in_float16 = "sums"
     dtypes = ("int8", "int16", "float32", "int32", "int64", "bool")
     ports = (Port("input", most=10), OUTPUT)
     builtins = (Builtin("CONCATENATION"),)

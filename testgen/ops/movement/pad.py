@@ -17,6 +17,7 @@ from testgen.quant.arrays import Array
 @dataclass(frozen=True)
 class Pad(Padding):
     name = "pad"
+    in_float16 = "sums"
     builtins = (Builtin("PAD", "PadOptions", constants={"paddings": pairs}, check=check_rank),)
 
     paddings: tuple[int, ...] = paddings_setting((1, 1, 1, 1))

@@ -28,6 +28,7 @@ from testgen.quant.arrays import FLOAT32_MAX, Array
 @dataclass(frozen=True)
 class PadV2(Padding):
     name = "padv2"
+    in_float16 = "sums"
     dtypes = ("int8", "int16", "float32", "int32")
     ports = (INPUT, Port("pad_value", scalar=True), OUTPUT)
     builtins = (

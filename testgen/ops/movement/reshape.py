@@ -36,6 +36,7 @@ _OUTPUTS = Setting(
 @dataclass(frozen=True)
 class Reshape(Move):
     name = "reshape"
+    in_float16 = "sums"
     builtins = (
         Builtin(
             "RESHAPE",

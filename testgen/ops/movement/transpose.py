@@ -40,6 +40,7 @@ class _Permutation(Setting):
 @dataclass(frozen=True)
 class Transpose(Move):
     name = "transpose"
+    in_float16 = "sums"
     builtins = (Builtin("TRANSPOSE", constants=as_constants("perm"), micro_check=up_to_rank(5)),)
 
     perm: tuple[int, ...] | None = settled_setting(

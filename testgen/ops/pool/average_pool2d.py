@@ -36,6 +36,7 @@ def _check_is_plain(case: Case) -> None:
 @dataclass(frozen=True)
 class AveragePool2D(Pool):
     name = "average-pool2d"
+    in_float16 = "averages"
     builtins = (Builtin("AVERAGE_POOL_2D", "Pool2DOptions", check=_check_is_plain),)
 
     ceil_mode: bool = setting(

@@ -16,6 +16,7 @@ from testgen.quant.arrays import Array
 @dataclass(frozen=True)
 class MaxPool2D(Pool):
     name = "max-pool2d"
+    in_float16 = "sums"
     builtins = (Builtin("MAX_POOL_2D", "Pool2DOptions"),)
 
     def real(self, x: Array) -> Array:

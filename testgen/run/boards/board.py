@@ -17,7 +17,8 @@ from testgen.run.settings import Settings
 from testgen.suite import Suite
 from testgen.targets import TARGETS
 from testgen.targets.cortex_m import CPUS, CortexM, cpu_of
-from testgen.targets.load import load_target, suggestion
+from testgen.targets.load import load_target
+from testgen.tomlfile import suggestion
 
 if TYPE_CHECKING:
     from testgen.run.boards.serial_port import SerialPort

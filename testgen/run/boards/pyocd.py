@@ -15,8 +15,8 @@ from testgen.extras import install_advice
 from testgen.run.boards import Connection, Route, not_as_written
 from testgen.run.boards.semihosting import answer
 from testgen.targets import TARGETS, Target
-from testgen.targets.load import suggestion
 from testgen.targets.unlisted import Ram, setup_of, usable_ram
+from testgen.tomlfile import suggestion
 
 try:
     from pyocd.core.helpers import ConnectHelper

@@ -1,1 +1,0 @@
-set(runtime_standard cxx_std_11)
