@@ -39,7 +39,9 @@ def test_the_vector_length_changes_the_cost_and_exposes_a_fixed_step():
 )
 def test_lanes_past_the_length_are_watched(mistake, kind):
     write_copies(32, 33)
-    assert [result.kind for result in run_vectors(mistake)] == ["", kind]
+    whole, with_a_tail = run_vectors(mistake)
+    assert (whole.kind, with_a_tail.kind) == ("", kind)
+    assert ("agnostic policy" in with_a_tail.finding.cause) == (mistake == "COUNTS_ON_THE_TAIL")
 
 
 @pytest.mark.parametrize("target", ["microbit", "mps3-an547", "riscv32"])

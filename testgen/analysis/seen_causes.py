@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from testgen.analysis.failed_case import FailedCase
 from testgen.model.fault_class import FaultClass
+from testgen.run.agnostic_lanes import AGNOSTIC_LANES
 
 EARLIER_CALLS = "earlier-calls"
 
@@ -34,6 +35,11 @@ def seen_cause(failure: FailedCase) -> Cause | None:
     if result.trigger == "alignment":
         when = f"when {buffer} is at an unaligned address" if buffer else "at unaligned addresses"
         return Cause(f"it fails only {when}", FaultClass.ALIGNMENT)
+    if result.trigger == AGNOSTIC_LANES:
+        return Cause(
+            "it counts on vector lanes that are masked off or past the length, and yet asks for "
+            "the agnostic policy (ta, ma). It passes where those lanes keep their values"
+        )
     cause = _of_kind(failure)
     if result.trigger == EARLIER_CALLS:
         text = f"{cause.text if cause else 'wrong values'}, depending on earlier calls"

@@ -323,7 +323,9 @@ class HuntJob:
         result.bugs = sorter.finished()
         for bug in result.bugs:
             case, failure = bug.smallest
-            name_known_defects(filter(None, [failure.finding]), [case], runtime.source, platform)
+            name_known_defects(
+                [failure.finding] if failure.finding else [], [case], runtime.source, platform
+            )
             if bug.earlier:
                 self._check_series(bug, scratch)
         if sorter.left:

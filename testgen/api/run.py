@@ -18,6 +18,7 @@ from testgen.errors import InputError, TestgenError
 from testgen.model.case import Case
 from testgen.model.parameters import given_path
 from testgen.run import children
+from testgen.run.agnostic_lanes import try_with_lanes_kept
 from testgen.run.alone import mark_those_that_pass_alone
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
@@ -265,6 +266,8 @@ def _run(
             platform.configure()
             known = known_names(trial.reports.known, suite.names)
             run = Session(platform, suite.standalone, progress, known).run(cases)
+            if not suite.standalone:
+                try_with_lanes_kept(run, platform, cases)
             if not isinstance(platform, Board):  # There each try would wear the flash.
                 mark_those_that_pass_alone(run, platform, suite.standalone, cases)
             run.notes += platform.build.adapters.notes()

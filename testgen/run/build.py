@@ -109,6 +109,10 @@ class Build:
         found = re.search(rf"^{variable}:\w+=(.*)$", cache, re.M)
         return found[1] if found else variable
 
+    def defines(self, macro: str) -> bool:
+        """Whether CMake found reason to define it."""
+        return f"-D{macro} ".encode() in (self.folder / "compile_commands.json").read_bytes()
+
     def make(self) -> None:
         """Afterwards the program is built from the files as they now are."""
         try:

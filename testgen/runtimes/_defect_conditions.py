@@ -13,7 +13,35 @@ from testgen.quant.arrays import Array
 
 
 def groups_without_bias(case: Case) -> object:
-    return case.params["groups"] > 1 and "bias" not in case.tensors
+    return case.dtype == "int8" and case.params["groups"] > 1 and "bias" not in case.tensors
+
+
+def pointwise_with_groups(case: Case) -> object:
+    return case.params["groups"] > 1 and window_of(case).kernel == (1, 1)
+
+
+def grouped(case: Case) -> object:
+    return case.params["groups"] > 1
+
+
+def batched(case: Case) -> object:
+    return len(case.input.data) > 1
+
+
+def top_pad_within_a_stride(case: Case) -> object:
+    return case.params["pads"][0] % case.params["stride"][0]
+
+
+def three_by_three_without_bias(case: Case) -> object:
+    return takes_the_fast_path(case) and window_of(case).kernel == (3, 3) and case.bias is None
+
+
+def fast_path_with_a_left_shift(case: Case) -> object:
+    return case.dtype == "int8" and takes_the_fast_path(case) and max(case.params["shift"]) > 0
+
+
+def exponential_underflows(case: Case) -> object:
+    return case.dtype == "float32" and case.output.data.min() < np.exp(-80)
 
 
 def _takes_the_row_kernel(case: Case, *dtypes: str) -> bool:
@@ -56,7 +84,7 @@ def padded_int4_row_of_odd_channels(case: Case) -> object:
 
 def weight_zero_point_and_four_scales(case: Case) -> object:
     weights = case.tensors["filter"]
-    return weights.zero_point.any() and weights.scale.size >= 4
+    return case.dtype == "int8" and weights.zero_point.any() and weights.scale.size >= 4
 
 
 def deep_with_an_odd_filter(case: Case) -> object:
@@ -66,6 +94,8 @@ def deep_with_an_odd_filter(case: Case) -> object:
 
 
 def odd_pixel_past_32_bits(case: Case) -> object:
+    if case.dtype != "int16":
+        return False
     sums = case.operator.accumulators(case) - (
         case.tensors["bias"].data if "bias" in case.tensors else 0
     )
@@ -114,22 +144,28 @@ def _in_int16(values: Array) -> Array:
 
 
 def recurrent_part_past_int16(case: Case) -> object:
+    if case.dtype == "float32":
+        return False
     lstm: Any = case.operator
     trace = lstm.trace_of(case)
     return _saturates_otherwise(trace.from_input, trace.from_hidden)
 
 
 def added_part_past_int16(case: Case) -> object:
+    if case.dtype == "float32":
+        return False
     lstm: Any = case.operator
     trace = lstm.trace_of(case)
     return _saturates_otherwise(trace.kept, trace.added)
 
 
 def bias_and_512_products_past_32_bits(case: Case) -> object:
+    if case.dtype != "int16":
+        return False
     lstm: Any = case.operator
     weights = lstm.cell_of(case).weights
     sums = np.tensordot(case.input.centred[..., :512], weights.input[..., :512], (-1, -1))
-    return case.dtype == "int16" and np.abs(sums + weights.bias).max() >= 2**31
+    return np.abs(sums + weights.bias).max() >= 2**31
 
 
 def padded(case: Case) -> object:
@@ -191,8 +227,11 @@ def window_wholly_in_padding(case: Case) -> object:
 
 def three_by_three_that_overhangs_by_two(case: Case) -> object:
     window = window_of(case)
-    is_usual = case.dtype == "int8" and window.kernel == (3, 3) and max(window.pads[::2]) <= 1
-    return takes_the_fast_path(case) and is_usual and window.pads[3] > 1
+    if window.kernel != (3, 3) or max(window.pads[::2]) > 1:
+        return False
+    if case.dtype == "float32":
+        return case.params["depth_multiplier"] == 1 and max(window.pads[1::2]) > 1
+    return case.dtype == "int8" and takes_the_fast_path(case) and window.pads[3] > 1
 
 
 def past_32767(case: Case) -> object:

@@ -1,4 +1,4 @@
-"""The defects that docs/runtimes.md lists, for a finding to name."""
+"""The defects that docs/defects.md lists, for a finding to name."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,6 +8,8 @@ from testgen.model.operator import Operator
 from testgen.runtimes import _defect_conditions as when
 
 PLAIN, DSP, HELIUM = "plain C", "DSP", "Helium"
+UP_TO_7 = "7.0.0 and earlier"
+MURISCV, MURISCV_VECTOR = "muRISCV-NN", "muRISCV-NN with vectors"
 _CONV, _DEPTHWISE, _TRANSPOSED = "conv2d", "depthwise-conv2d", "transpose-conv2d"
 _POOLS = ("max-pool2d", "average-pool2d")
 
@@ -173,6 +175,40 @@ DEFECTS = {
             (HELIUM,),
         ),
         Defect(
+            _CONV,
+            when.pointwise_with_groups,
+            "up to 7.0.0, CMSIS-NN asks for no scratch for a 1x1 filter with groups",
+            (UP_TO_7,),
+        ),
+        Defect(
+            _TRANSPOSED,
+            when.top_pad_within_a_stride,
+            "up to 7.0.0, CMSIS-NN misplaces rows unless the stride divides the top pad",
+            (UP_TO_7,),
+        ),
+        Defect(_CONV, when.grouped, "muRISCV-NN accepts groups, and has none", (MURISCV,)),
+        *(
+            Defect(each, when.batched, "muRISCV-NN pools only the first batch", (MURISCV,))
+            for each in _POOLS
+        ),
+        Defect(
+            _DEPTHWISE,
+            when.three_by_three_without_bias,
+            "muRISCV-NN's 3x3 kernel reads a null bias",
+            (MURISCV,),
+        ),
+        Defect(
+            _DEPTHWISE,
+            when.fast_path_with_a_left_shift,
+            "muRISCV-NN's vector kernel takes every shift for a right shift",
+            (MURISCV_VECTOR,),
+        ),
+        *(
+            Defect(each, when.exponential_underflows, "CMSIS-NN's float32 exp stops at e^-80")
+            for each in ("logistic", "softmax")
+        ),
+        Defect("lstm", when.in_float32, "CMSIS-NN's float32 tanh is a table, good to 7e-4"),
+        Defect(
             "transpose",
             when.matrix_left_as_it_is,
             "CMSIS-NN transposes a matrix whatever the permutation",
@@ -190,6 +226,10 @@ DEFECTS = {
             (HELIUM,),
         ),
     ],
+    "esp-nn": [
+        Defect(_CONV, when.pointwise_with_groups, "ESP-NN's optimized 1x1 path ignores groups"),
+        Defect(_DEPTHWISE, when.past_32767, "ESP-NN holds a row and a column in 16 bits"),
+    ],
 }
 
 
@@ -197,4 +237,10 @@ def defects_of(runtime: str, operator: Operator) -> list[Defect]:
     if runtime == "tflm":
         own = operator.builtin.micro_defects
         return [Defect(operator.name, each.condition, each.summary) for each in own]
-    return [defect for defect in DEFECTS.get(runtime, ()) if defect.operator == operator.name]
+    listed = DEFECTS.get(runtime, [])
+    if runtime == "tflm-cmsis-nn":
+        from testgen.runtimes._tflm_cmsis_nn_defects import OF_ITS_KERNELS, shows_through
+
+        beneath = [each for each in DEFECTS["cmsis-nn"] if shows_through(each)]
+        listed = [*OF_ITS_KERNELS, *beneath, *defects_of("tflm", operator)]
+    return [defect for defect in listed if defect.operator == operator.name]

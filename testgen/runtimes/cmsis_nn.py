@@ -1,5 +1,8 @@
 """CMSIS-NN, through its wrapper functions."""
 
+import math
+from dataclasses import replace
+
 from testgen.errors import UnsupportedError
 from testgen.model.builtin import check_symmetric
 from testgen.model.case import Case
@@ -8,6 +11,8 @@ from testgen.quant.rounding import Rounding
 from testgen.runtimes._described import BuiltInRuntime
 
 _LARGEST = 65535
+# Its float32 tanh interpolates a table up to 4, and gives 1 beyond that.
+_TANH_TABLE_ERROR = 1 - math.tanh(4)
 _WINDOWED = ("conv2d", "depthwise-conv2d", "max-pool2d", "average-pool2d")
 
 
@@ -40,6 +45,11 @@ class CmsisNn(BuiltInRuntime):
         if (case.operator.name, case.dtype) == ("conv2d", "int16") and "bias" not in case.tensors:
             return Rounding.REDUCED, Rounding.DOUBLE, Rounding.SINGLE
         return super().roundings(case)
+
+    def with_tolerance(self, case: Case) -> Case:
+        if (case.operator.name, case.dtype) != ("tanh", "float32"):
+            return case
+        return replace(case, tolerance=case.tolerance + _TANH_TABLE_ERROR)
 
     def ram_needed(self, case: Case) -> int:
         """Its scratch holds a few windows of the input or, if transposed, rows of sums."""
@@ -81,6 +91,8 @@ def _check_weighted(case: Case) -> None:
 def _lacking(case: Case) -> str | None:
     params = case.params
     if case.dtype == "float32":
+        if case.operator.name == "lstm" and case.steps != 1:
+            return "no float32 LSTM that keeps its state between calls; make one call"
         return "no beta for softmax but 1; use that" if params.get("beta", 1) != 1 else None
     match case.operator.name:
         case "logistic" | "tanh" if (

@@ -36,8 +36,12 @@ class EspNn(BuiltInRuntime):
             case.operator.builtin.aborts(case)
 
     def with_tolerance(self, case: Case) -> Case:
-        """Its logistic rounds the real function, which TFLite's fixed point is within a code of."""
-        return replace(case, tolerance=1) if case.operator.name == "logistic" else case
+        """In two places it rounds the real value, where TFLite's fixed point strays a little.
+
+        Those are logistic, and a hard swish whose gate is shifted beyond TFLite's 16-bit mask.
+        """
+        strays = case.operator.name == "logistic" or case.params.get("gate_shift", 0) < -15
+        return replace(case, tolerance=1) if strays else case
 
 
 def _broadcasts_otherwise(case: Case) -> bool:

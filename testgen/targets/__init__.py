@@ -75,6 +75,7 @@ class Target:
     compiler: str = "gcc"
     abi: str | None = None
     vector_length: int | None = None
+    agnostic_lanes: str = "ones"
     clint: int | None = None
     timer_hz: int = 10_000_000
 

@@ -37,7 +37,7 @@ class RiscV(Architecture):
     name = "riscv"
     title = "RISC-V"
     cpus = "a RISC-V instruction set such as rv32imac or rv32imafc_zve32x"
-    own_keys = ("abi", "vector_length", "clint", "timer_hz")
+    own_keys = ("abi", "vector_length", "agnostic_lanes", "clint", "timer_hz")
     gcc = "riscv64-unknown-elf-gcc"
     gcc_packages = "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf"
     qemu = "qemu-system-riscv32"
@@ -63,7 +63,9 @@ class RiscV(Architecture):
             return options
         vectors = f"v=true,vext_spec=v1.0,elen=64,vlen={target.vector_length or VECTOR_LENGTHS[0]}"
         # Ones in the lanes that the specification leaves open expose a kernel that counts on them.
-        return [*options, "-cpu", f"rv32,{vectors},rvv_ta_all_1s=true,rvv_ma_all_1s=true"]
+        if target.agnostic_lanes == "ones":
+            vectors += ",rvv_ta_all_1s=true,rvv_ma_all_1s=true"
+        return [*options, "-cpu", f"rv32,{vectors}"]
 
     def check(self, target: "Target") -> None:
         instructions = _InstructionSet.of(target.cpu)

@@ -30,6 +30,10 @@ class Cpu(Word):
         return cpu
 
 
+class Lanes(Word):
+    choices = ("ones", "kept")
+
+
 class Abi(Word):
     choices = ("ilp32", "ilp32e", "ilp32f", "ilp32d")
 
@@ -103,5 +107,6 @@ class TargetFile(Struct):
     compiler: Compiler | None = None
     abi: Abi | None = None
     vector_length: Number | None = None
+    agnostic_lanes: Lanes | None = None
     clint: Number | None = None
     timer_hz: Number | None = None

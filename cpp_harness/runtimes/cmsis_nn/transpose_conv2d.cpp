@@ -11,17 +11,12 @@ namespace {
 
 using namespace testgen::cmsis;
 
-template <typename Theirs>
-Theirs Completed(Theirs conv, const testgen_transpose_conv2d_params& params) {
-  conv.dilation = {1, 1};
-  conv.padding_offsets = {params.pads[3] - params.pads[2], params.pads[1] - params.pads[0]};
-  return conv;
-}
-
 #ifdef TESTGEN_HAS_FLOAT_KERNELS
 template <typename Api>
 testgen_status InFloats(const testgen_call& call, const testgen_transpose_conv2d_params& params) {
-  const auto conv = Completed(WithFloatWindow<Api, typename Api::TransposedParams>(params), params);
+  // Here `padding_offsets` would move the output, so it stays 0.
+  auto conv = WithFloatWindow<Api, typename Api::TransposedParams>(params);
+  conv.dilation = {1, 1};
   const FloatOperands<Api> the(call);
   const cmsis_nn_context scratch =
       Scratch(Api::TransposedBytes(&conv, &the.input, &the.filter, &the.output));
@@ -43,12 +38,15 @@ TESTGEN_API testgen_status testgen_transpose_conv2d(const testgen_call* call,
   static_cast<void>(params);
   return TESTGEN_RELEASE_LACKS("arm_transpose_conv_s8");
 #else
-  const auto conv = Completed(WithOffsets<cmsis_nn_transpose_conv_params>(*call, *params), *params);
+  auto conv = WithOffsets<cmsis_nn_transpose_conv_params>(*call, *params);
+  conv.dilation = {1, 1};
+  conv.padding_offsets = {params->pads[3] - params->pads[2], params->pads[1] - params->pads[0]};
   const cmsis_nn_per_channel_quant_params quantization = PerChannel(*params);
   const cmsis_nn_dims input = Dimensions(call->input), filter = Dimensions(call->filter);
   const cmsis_nn_dims output = Dimensions(call->output), biases = {1, 1, 1, output.c};
 #ifdef TESTGEN_LACKS_TRANSPOSED_WRAPPER
   const auto kernel = arm_transpose_conv_s8;
+  conv.padding_offsets = {params->pads[3], params->pads[1]};  // Here they are the whole pads.
   const cmsis_nn_context scratch =
       Scratch(arm_transpose_conv_s8_get_buffer_size(&input, &filter, &output));
   const cmsis_nn_context second = Scratch(4 * output.h * output.w * output.c);  // For the sums.
