@@ -16,7 +16,9 @@ from pyocd.probe.tcp_probe_server import DebugProbeServer
 
 DHCSR, DCRSR, DCRDR, DEMCR = range(0xE000EDF0, 0xE000EE00, 4)
 AIRCR, DFSR = 0xE000ED0C, 0xE000ED30
-ROM_TABLE, SCS = 0xE00FF000, 0xE000E000
+ROM_TABLE, SCS, FPB = 0xE00FF000, 0xE000E000, 0xE0002000
+DWT = 0xE0001000
+COMPARATORS = range(FPB + 8, FPB + 24, 4)
 
 
 class Machine:
@@ -69,11 +71,14 @@ class Core:
         self.received = b""
         self.running = False
         self.breakpoints = set()
-        self.registers = {DEMCR: 0, DCRDR: 0, DFSR: 0, DHCSR: 0}
+        self.registers = {DEMCR: 0, DCRDR: 0, DFSR: 0, DHCSR: 0, FPB: 0x40}
+        self.registers |= dict.fromkeys(COMPARATORS, 0)
+        self.patched, self.was_reset = set(), False
         self.ask("qXfer:features:read:target.xml:0,fff")  # Unlocks single-register packets.
-        # A ROM table with one entry, the system control space, and the IDs of both.
-        self.constants = {ROM_TABLE: (SCS - ROM_TABLE) % 2**32 | 3, ROM_TABLE + 4: 0}
-        for base, kind, part in ((ROM_TABLE, 0x10, 0x471), (SCS, 0xE0, 0x008)):
+        # A ROM table that lists the system control space and the flash-patch unit, and their IDs.
+        entries = [(base - ROM_TABLE) % 2**32 | 3 for base in (SCS, FPB)]
+        self.constants = {ROM_TABLE + 4 * i: value for i, value in enumerate([*entries, 0])}
+        for base, kind, part in ((ROM_TABLE, 0x10, 0x471), (SCS, 0xE0, 0x008), (FPB, 0xE0, 0x00B)):
             ids = [4, 0, 0, 0, part & 0xFF, 0xB0 | part >> 8, 0x0B, 0, 0x0D, kind, 0x05, 0xB1]
             self.constants.update({base + 0xFD0 + 4 * i: value for i, value in enumerate(ids)})
 
@@ -114,6 +119,8 @@ class Core:
         # On a chip BKPT halts the core. QEMU takes a fault instead, so it gets breakpoints: where
         # a flash algorithm returns to, and on the semihosting traps that reset() found.
         if not self.is_running():
+            if self.register(15) == 0:  # A blank chip would lock up, and QEMU would end.
+                return
             back = self.register(14) & ~1
             if back >> 28 == 2 and self.read(back & ~3) >> (back % 4 * 8 + 8) & 0xFF == 0xBE:
                 self.break_at(back)
@@ -125,8 +132,25 @@ class Core:
             self.breakpoints.add(address)
             self.ask(f"Z1,{address:x},2")
 
+    def step(self):
+        self.send("s")
+        self.reply()
+        self.registers[DFSR] |= 1
+
+    def apply_comparators(self):
+        """The flash-patch unit's breakpoints become QEMU's, and so does the HardFault catch."""
+        values = (self.registers[address] for address in COMPARATORS)
+        wanted = {value & 0x1FFFFFFC | value >> 30 & 2 for value in values if value & 1}
+        with self.paused():
+            if self.registers[DEMCR] & 1 << 10:
+                wanted.add(self.read(12) & ~1)
+            for address in self.patched ^ wanted:
+                self.ask(f"{'Z' if address in wanted else 'z'}1,{address:x},2")
+        self.patched = wanted
+
     def reset(self):
         self.halt()
+        self.was_reset = True
         while self.breakpoints:
             self.ask(f"z1,{self.breakpoints.pop():x},2")
         self.ask("qRcmd," + b"system_reset".hex())
@@ -135,7 +159,10 @@ class Core:
         for address in range(0, len(code), 2):
             if code[address : address + 4] == b"\xab\xbe\x70\x47":
                 self.break_at(address)
-        if not self.registers[DEMCR] & 1:
+        self.apply_comparators()
+        if self.registers[DEMCR] & 1:
+            self.registers[DFSR] |= 8
+        else:
             self.resume()
 
     def register(self, number):
@@ -160,10 +187,14 @@ class Core:
 
     def read(self, address):
         if address == DHCSR:
-            return self.registers[DHCSR] | 1 << 16 | (0 if self.is_running() else 1 << 17 | 2)
+            status, self.was_reset = 1 << 16 | self.was_reset << 25, False
+            return self.registers[DHCSR] | status | (0 if self.is_running() else 1 << 17 | 2)
         if address in self.registers or address in self.constants:
             return {**self.registers, **self.constants}[address]
-        if address >> 12 == ROM_TABLE >> 12 or address & ~0xFF == SCS + 0xF00:
+        if (
+            address >> 12 in (ROM_TABLE >> 12, FPB >> 12, DWT >> 12)
+            or address & ~0xFF == SCS + 0xF00
+        ):
             return 0
         with self.paused():
             answer = self.ask(f"m{address:x},4")
@@ -174,13 +205,17 @@ class Core:
     def write(self, address, value, size):
         if address == DHCSR:
             self.registers[DHCSR] = value & 1
-            self.halt() if value & 2 else self.resume()
+            self.halt() if value & 2 else self.step() if value & 4 else self.resume()
         elif address == DCRSR:
             self.transfer_register(value)
         elif address == DFSR:
             self.registers[DFSR] &= ~value
+        elif address == FPB:
+            self.registers[FPB] = 0x40 | value & 1
         elif address in self.registers:
             self.registers[address] = value
+            if address != DCRDR:
+                self.apply_comparators()
         elif address == AIRCR and value & 5:
             self.reset()
         else:

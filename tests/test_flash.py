@@ -11,16 +11,17 @@ from types import SimpleNamespace
 
 import pyocd
 import pytest
+from debug_servers import openocd, pyocd_gdb_server
 from pyocd.core.helpers import ConnectHelper
 from pyocd.debug.svd.parser import SVDParser
 from qemu_probe import Machine, served_probe
 
 from support import ROOT, SMALL, cli, misbehaving_line, misbehaving_suite, move_expected, shell
 from testgen import flash_suite
-from testgen.run.boards.gdb import GdbRoute
-from testgen.run.boards.pyocd import PyocdRoute, pyocd_target
+from testgen.run.boards.pyocd import pyocd_target
 from testgen.targets import FOLDER
 
+SERVERS = {"openocd": openocd, "pyocd-gdb": pyocd_gdb_server}
 BOARDS = ["microbit", "nrf52840-dk", "nucleo-f429zi", "nucleo-f767zi", "frdm-k64f"]
 
 
@@ -33,6 +34,8 @@ def connect():
             options = {"gdb": machine.gdb}
             if route == "pyocd":
                 options = {"probe": stack.enter_context(served_probe(machine))}
+            elif route in SERVERS:
+                options = {"gdb": stack.enter_context(SERVERS[route](machine))}
             return machine, {**options, **({"port": machine.port} if console == "uart" else {})}
 
         yield connect
@@ -262,28 +265,20 @@ def test_other_chips_from_pyocd_get_what_works_from_reset():
     assert [step.address for step in pyocd_target("nrf52840").setup] == [0x40000558]
 
 
-def test_ram_that_reads_as_zeros_is_not_taken_for_ram(connect, monkeypatch):
-    """That is how OpenOCD answers a read that fails."""
-    _, connection = connect("pyocd")
+def test_ram_that_openocd_reads_as_zeros_is_not_taken_for_ram(connect):
+    _, connection = connect("openocd")
     cli(f"conv2d {SMALL} --out s")
     Path("more.toml").write_text('base = "microbit"\nram_size = "32K"\n')
-    read = PyocdRoute.read_word
-    monkeypatch.setattr(PyocdRoute, "read_word", lambda r, at: 0 if at >> 28 == 2 else read(r, at))
     assert "has RAM up to" in cli(f"flash s --board more.toml {flags(connection)}", status=3)
 
 
-def test_a_fault_that_the_server_catches_still_reaches_the_images_handler(connect, monkeypatch):
-    """A breakpoint on the handler stops the core where a vector catch does."""
-    _, connection = connect("gdb")
-    start = GdbRoute.start
-
-    def start_with_a_catch(route, semihosting):
-        route._console("hbreak *HardFault_Handler")
-        start(route, semihosting)
-
-    monkeypatch.setattr(GdbRoute, "start", start_with_a_catch)
+@pytest.mark.parametrize("server", SERVERS)
+def test_a_real_server_keeps_neither_the_records_nor_a_fault_to_itself(connect, server):
+    """Both serve semihosting here, and pyOCD's catches a HardFault."""
+    _, connection = connect(server)
     said, options = [], misbehaving_suite("s", "faults", "fine")
     run = flash_suite("s", "microbit", say=said.append, **options, **connection)
+    assert run.error is None
     assert misbehaving_line("fault") in run.results[0].message
     assert (run.results[1].status, len(said)) == ("passed", 1)
 

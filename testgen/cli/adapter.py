@@ -51,7 +51,5 @@ def adapter_command(operators: tuple[str, ...], out: Path | None, runtime: Path 
             "DIR",
             *(w for p in paths for w in ("--kernel-source", str(p))),
         ]
-    them = "it" if len(paths) == 1 else "the adapters"
-    say(
-        f"Wrote {', '.join(map(str, paths))}. Call your kernel from {them}, then: {shlex.join(command)}"
-    )
+    files, them = ", ".join(map(str, paths)), "it" if len(paths) == 1 else "the adapters"
+    say(f"Wrote {files}. Call your kernel from {them}, then: {shlex.join(command)}")
