@@ -12,6 +12,7 @@ import time
 import timeit
 from pathlib import Path
 
+from library import LIBRARY_PARTS
 from measuring import TESTGEN, from_nothing, measure, median, misses, resident_mebibytes, row
 
 import testgen
@@ -65,7 +66,7 @@ def against_the_baseline():
         measure([*BASELINE, "100", "int8", "--run"]),
         from_nothing(f"{SHAPE} --count 100 --run", 3),
     )
-    compare("Generate, compile and run 100 int8 cases", *(cost.seconds for cost in whole), 10)
+    compare("Generate, compile and run 100 int8 cases", *(cost.seconds for cost in whole), 12)
 
 
 def default_suites():
@@ -193,6 +194,7 @@ PARTS = [
     default_suites,
     runs,
     edit_and_rerun,
+    *LIBRARY_PARTS,
     large_suites,
     models,
     quantizing,

@@ -56,7 +56,7 @@ function addDetail(parent, entry) {
 
 function addFinding(finding, index) {
   const article = add(byId("findings"), "article");
-  add(article, "h3", `Finding ${index + 1}: ${finding.cases.length} failing case(s)`);
+  add(article, "h3", `Finding ${index + 1}: ${finding.cases.length} failing case${finding.cases.length === 1 ? "" : "s"}`);
   finding.lines.forEach((line) => add(article, "p", line));
   add(article, "p", `A typical one is ${finding.cases[0]}.`);
   addDetail(article, byName.get(finding.cases[0]));
@@ -82,10 +82,12 @@ function addLayers() {
 }
 
 function costOf(entry) {
+  if (entry.nanoseconds) return `${(entry.nanoseconds / 1000).toPrecision(2) * 1} µs (noisy)`;
   if (entry.cost === undefined) return "";
+  const each = entry.each ? `, ${entry.each.toFixed(1)} for each multiplication` : "";
   const change = entry.baseline ? Math.round(100 * (entry.cost / entry.baseline - 1)) : 0;
   const sign = change > 0 ? "+" : "";
-  return `${entry.cost.toLocaleString("en")} ${entry.unit}${change ? ` (${sign}${change}%)` : ""}`;
+  return `${entry.cost.toLocaleString("en")} ${entry.unit}${change ? ` (${sign}${change}%)` : ""}${each}`;
 }
 
 function addRow(entry) {

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from testgen.errors import InputError
 
 MOST_READ_SLACK = 4096
+SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".s", ".S")
 ALIGNMENTS = (1, 2, 4, 8, 16)
 MAX_RANK = 6
 MAX_ELEMENTS = 1 << 26

@@ -86,12 +86,13 @@ def parse_toml(text: str, kind: type[T]) -> tuple[T, set[str]]:
     try:
         table = _with_plain_keys(tomllib.loads(text), kind)
         return msgspec.convert(table, kind, dec_hook=_as_typed), set(table)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f"This is not valid TOML: {error}.{syntax_hint(text, str(error))}"
-        ) from None
     except msgspec.ValidationError as error:
         raise InputError(f"{error}.") from None
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        hint = syntax_hint(text, str(error))
+        raise InputError(f"This is not valid TOML: {error}.{hint}") from None
 
 
 def suggestion(word: str, known: Collection[str]) -> str:

@@ -17,6 +17,7 @@ from pyocd.probe.tcp_probe_server import DebugProbeServer
 DHCSR, DCRSR, DCRDR, DEMCR = range(0xE000EDF0, 0xE000EE00, 4)
 AIRCR, DFSR = 0xE000ED0C, 0xE000ED30
 ROM_TABLE, SCS, FPB = 0xE00FF000, 0xE000E000, 0xE0002000
+HARD_FAULT_CATCH = 1 << 10
 DWT = 0xE0001000
 COMPARATORS = range(FPB + 8, FPB + 24, 4)
 
@@ -121,6 +122,8 @@ class Core:
         if not self.is_running():
             if self.register(15) == 0:  # A blank chip would lock up, and QEMU would end.
                 return
+            if self.registers[DEMCR] & HARD_FAULT_CATCH and self.register(15) == self.read(12) & ~1:
+                self.step()  # Unlike a breakpoint, a catch does not stop the core twice.
             back = self.register(14) & ~1
             if back >> 28 == 2 and self.read(back & ~3) >> (back % 4 * 8 + 8) & 0xFF == 0xBE:
                 self.break_at(back)
@@ -142,7 +145,7 @@ class Core:
         values = (self.registers[address] for address in COMPARATORS)
         wanted = {value & 0x1FFFFFFC | value >> 30 & 2 for value in values if value & 1}
         with self.paused():
-            if self.registers[DEMCR] & 1 << 10:
+            if self.registers[DEMCR] & HARD_FAULT_CATCH:
                 wanted.add(self.read(12) & ~1)
             for address in self.patched ^ wanted:
                 self.ask(f"{'Z' if address in wanted else 'z'}1,{address:x},2")

@@ -35,7 +35,7 @@ def test_each_operator_of_the_runtime_gets_the_suite_that_its_own_command_writes
 
 
 def test_dtype_keeps_the_operators_that_have_it():
-    assert "in 2 suite(s)" in cli("all --runtime utensor-symquant --level smoke --dtype uint8")
+    assert "in 2 suites" in cli("all --runtime utensor-symquant --level smoke --dtype uint8")
     assert folders() == {"quantize-utensor-symquant", "dequantize-utensor-symquant"}
 
 

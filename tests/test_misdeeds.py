@@ -114,7 +114,7 @@ def test_a_stray_write_at_any_likely_distance(results, target):
     ]:
         result = results(target)[misdeed, argument]
         assert blame(result) == ("stray-write", "output", side, ""), result
-        assert f" {distance} byte(s) " in result.message
+        assert f" {distance} bytes " in result.message
     for distance in (1, 100):
         result = results(target)["WRITES_PAST_SCRATCH", distance]
         assert blame(result) == ("stray-write", "scratch", "after", ""), result
@@ -126,7 +126,7 @@ def test_a_fence_gives_the_line_of_a_write(results, target):
     assert line_of("write after") in results(target)["WRITES_ROWS_AFTER", 1].message
     assert line_of("write before") in results(target)["WRITES_ROWS_BEFORE", 1].message
     cleared = results(target)["CLEARS_PAST_OUTPUT", 40].message
-    assert "up to 40 byte(s) past" in cleared
+    assert "up to 40 bytes past" in cleared
     assert line_of("clear") in cleared
     assert results(target)["WRITES_BACK_PAST_OUTPUT", 0].status == "failed"
 
@@ -144,14 +144,14 @@ def test_a_stray_read_from_the_first_byte(results, target):
     for number, buffer in enumerate(BUFFERS):
         past = results(target)["READS_PAST", number]
         assert blame(past) == ("stray-read", buffer, "after", ""), past
-        assert "Stray read 1 byte(s) past the end" in past.message
+        assert "Stray read 1 byte past the end" in past.message
         assert line_of("read past") in past.message
         assert "--read-slack" in past.message
         if target == "host" or number < BUFFERS.index("multiplier"):
             before = results(target)["READS_BEFORE", number]
             assert blame(before) == ("stray-read", buffer, "before", ""), before
     far = results(target)["READS_A_PLANE_PAST_INPUT", 0]
-    assert f"Stray read {INPUT_BYTES} byte(s) past the end of the input" in far.message
+    assert f"Stray read {INPUT_BYTES} bytes past the end of the input" in far.message
 
 
 @pytest.mark.parametrize("target", EVERYWHERE)
@@ -174,7 +174,7 @@ def test_read_slack_allows_just_that_many_bytes_and_no_write(target):
     found, run = run_misdeeds("s", target, arguments | {"READS_BEFORE": (0,)}, read_slack=70)
     kinds = [result.kind for result in found.values()]
     assert kinds == ["", "stray-read", "stray-write", "stray-write", "stray-read"]
-    assert "71 byte(s) past" in found["READS_PAST_INPUT_BY", 71].message
+    assert "71 bytes past" in found["READS_PAST_INPUT_BY", 71].message
     assert "up to 70 bytes past the end" in " ".join(run.notes)
 
 

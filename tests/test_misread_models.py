@@ -111,7 +111,7 @@ def test_an_edited_layer_is_skipped_for_the_true_reason(part, field, value, reas
         ("concatenation", "node", "inputs", [0] * 11, "10 inputs at most, not 11"),
         ("concatenation", "node", "inputs", [0, -1, 1], "it lacks an input"),
         ("concatenation", "scale", "zeroPoint", [127], "changes the quantization"),
-        ("split", "options", "numSplits", 1, "do not give its 2 output(s)"),
+        ("split", "options", "numSplits", 1, "do not give its 2 outputs"),
         ("split", 0, "buffer", 0, "its tensor of axis is not known before it runs"),
         ("greater", 2, "type", Type.INT32, "no greater from int8 to int32"),
         ("svdf", 4, "isVariable", False, "its state is not a variable"),
@@ -205,13 +205,13 @@ def test_random_activations_and_unused_input_data_are_told_to_every_caller():
     model.put_before(Op.GELU, 0)  # The wheel has none either.
     np.save("x.npy", model.case.input.data)
     output = cli("from-model --input-data x.npy", model.saved())
-    assert "Warning: m.tflite: In 1 of 1 case(s), from layer_01_fully_connected on" in output
+    assert "Warning: m.tflite: In 1 of 1 case, from layer_01_fully_connected on" in output
     assert "random ones, since layer_00_gelu is skipped" in output
     assert "--input-data has no effect: the values of x.npy reach no case" in output
     Path("plan.toml").write_text('[[suite]]\nmodel = "m.tflite"\nout = "s"\n')
     with pytest.warns(ModelWarning, match="random ones"):
         run_plan("plan.toml")
-    assert "Warning: m.tflite: In 1 of 1 case(s)" in cli("plan plan.toml")
+    assert "Warning: m.tflite: In 1 of 1 case" in cli("plan plan.toml")
 
 
 def test_other_ways_in_which_a_suite_is_not_the_real_model_get_a_warning():

@@ -135,7 +135,7 @@ def test_verify_lists_what_it_cannot_judge_and_fails_if_that_is_all():
 def test_verify_says_where_an_oracle_judged_a_stand_in(command, oracle, words):
     cli(f"{command} --out s")
     output = cli(f"verify s --oracle {oracle}")
-    assert f"Judged 1 case(s) {words}" in output
+    assert f"Judged 1 case {words}" in output
     assert "1 were judged through a stand-in" in output
 
 

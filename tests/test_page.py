@@ -129,5 +129,5 @@ def test_a_hunt_has_a_page_too():
     kernel = f"--kernel-source {KERNELS} --cflag -DBUG=BATCH_NOT_ADVANCED"
     cli(f"hunt conv2d --dtype int8 --cases 40 --seed 0 --html r.html {kernel}", status=1)
     summary, article = seen("r.html", 'return texts("#summary, article");')
-    assert "with --seed 0. 1 finding(s)." in summary
+    assert "with --seed 0. 1 finding." in summary
     assert "It needs batch 2 or more." in article

@@ -71,7 +71,7 @@ def test_a_module_that_the_index_lacks_is_a_command_and_is_listed():
         source.replace("leaky-relu", "brand-new")
     )
     command = [sys.executable, "-m", "testgen"]
-    assert "Wrote 1 case(s)" in shell(*command, "brand-new", "--input", "1x8")
+    assert "Wrote 1 case" in shell(*command, "brand-new", "--input", "1x8")
     listed = [line.split() for line in shell(*command, "list").splitlines()]
     assert listed.count(["brand-new", "int8,", "int16,", "float32"]) == 2
 

@@ -147,7 +147,7 @@ def test_a_baseline_shows_the_change_in_cost():
     saved = Path("costs.json").read_bytes()
     assert "Still right, and 12% fewer instructions" in cli(f"{run} --define TURNS=8800")
     write_suite([tiny_case("a", 10), tiny_case("b", 12)], "s")
-    assert "1 case(s) are not in the baseline, or had other" in cli(f"{run} --define TURNS=8800")
+    assert "1 case are not in the baseline, or had other" in cli(f"{run} --define TURNS=8800")
     assert Path("costs.json").read_bytes() == saved
     assert "not a baseline" in cli("run s --target microbit --baseline s/manifest.json", status=2)
     assert "is not a baseline" in cli(

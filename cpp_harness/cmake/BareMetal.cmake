@@ -74,7 +74,8 @@ toolchain has none. Use the small runner, and write the suite without --standalo
   set_target_properties(${target} PROPERTIES
     LINKER_LANGUAGE CXX
     LINK_DEPENDS "${script};${linker};${stem}.cases;${TESTGEN_SELECTION}")
-  set(launcher "${CMAKE_COMMAND}" "-Dstem=${stem}" "-Dselection=${TESTGEN_SELECTION}"
+  # Each configuration has images of its own, beside the file that stands for its executable.
+  set(launcher "${CMAKE_COMMAND}" "-Dcases=${stem}.cases" "-Dselection=${TESTGEN_SELECTION}"
     -Dtimeout=${timeout} -P "${linker}" --)
   if(TESTGEN_LINKS_WITH_GCC)
     # CMake puts a linker launcher only in front of the compiler itself.
@@ -89,7 +90,8 @@ toolchain has none. Use the small runner, and write the suite without --standalo
     file(CONFIGURE OUTPUT "${stem}.launch" CONTENT "@launch@\n" @ONLY)
     math(EXPR timeout "3 * ${timeout}")
     _testgen_add_tests(3000
-      "${CMAKE_COMMAND}" "-Dstem=${stem}" -Dtest=<test> -P "${harness}/cmake/launch_case.cmake")
+      "${CMAKE_COMMAND}" "-Dimages=$<TARGET_FILE:${target}>" "-Dlaunch=${stem}.launch"
+      -Dtest=<test> -P "${harness}/cmake/launch_case.cmake")
   endif()
 endfunction()
 

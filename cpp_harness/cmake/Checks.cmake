@@ -24,7 +24,7 @@ endfunction()
 
 function(_testgen_add_host_platform)
   _testgen_add_code(arch/host/main.cpp arch/host/memory.cpp arch/host/platform.cpp
-    arch/host/signals.cpp core/uncounted.cpp)
+    arch/host/signals.cpp arch/host/clock.cpp)
   if(TESTGEN_SANITIZE)
     _testgen_add_code(arch/host/sanitizers.cpp)
     target_compile_definitions(${target} PRIVATE TESTGEN_HAS_SANITIZER)

@@ -1,5 +1,6 @@
 # testgen_add_suite(<folder> [NAME <name>] [RUNTIME_TARGET <target>...] [KERNEL_SOURCES <file>...]
-#                   [KEEP_ADAPTERS <operator>...] [OWN_MAIN [WORKSPACE_BYTES <bytes>]])
+#                   [KEEP_ADAPTERS <operator>...] [KNOWN_FAILURES <file>]
+#                   [OWN_MAIN [WORKSPACE_BYTES <bytes>]])
 #
 # Adds the executable testgen_<name> and a ctest test <name>.<case> for each case. The name defaults
 # to the folder's. With OWN_MAIN, testgen_<name> is a library for your own firmware instead.
@@ -11,9 +12,11 @@ include("${CMAKE_CURRENT_LIST_DIR}/BareMetal.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Checks.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Fail.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/FindRuntime.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Tests.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/UserFlags.cmake")
 
-# CMake takes as long to set up a language as to compile a small suite, so these are on demand.
+# The harness is C++ and kernels are mostly C, whichever of the two the project has. CMake takes as
+# long to set up a language as to compile a small suite, so `testgen run` gets only those it needs.
 function(_testgen_list_own_sources)
   if(TESTGEN_TARGET AND NOT TESTGEN_TARGET STREQUAL "host")
     include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/LoadTarget.cmake")
@@ -30,7 +33,7 @@ if(_testgen_own_sources MATCHES "\\.(s|S|asm)(;|$)")
 endif()
 
 function(testgen_add_suite folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "NAME;WORKSPACE_BYTES" 
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "NAME;WORKSPACE_BYTES;KNOWN_FAILURES" 
     "RUNTIME_TARGET;KERNEL_SOURCES;KEEP_ADAPTERS")
   if(arg_UNPARSED_ARGUMENTS)
     _testgen_fail("testgen_add_suite() does not take ${arg_UNPARSED_ARGUMENTS}.")
@@ -55,6 +58,9 @@ function(testgen_add_suite folder)
     _testgen_use_own_runtime()
   endif()
 
+  if(kernel_sources MATCHES "\\.(s|S|asm)(;|$)" AND NOT CMAKE_ASM_COMPILER_LOADED)
+    _testgen_fail("A kernel source is assembly. Add ASM to the languages of your project().")
+  endif()
   if(kernel_sources AND testgen_suite_standalone)
     _testgen_refuse("A standalone suite cannot take kernel sources. Write it without --standalone.")
   endif()
@@ -72,6 +78,11 @@ function(testgen_add_suite folder)
   _testgen_read_headers()
 
   list(TRANSFORM testgen_suite_sources PREPEND "${folder}/")
+  foreach(source prefix IN ZIP_LISTS testgen_suite_sources testgen_suite_prefixes)
+    if(prefix)
+      set_property(SOURCE "${source}" PROPERTY COMPILE_DEFINITIONS TESTGEN_NAME_PREFIX=${prefix})
+    endif()
+  endforeach()
   if(arg_OWN_MAIN)
     add_library(${target} OBJECT ${testgen_suite_sources})
   else()
@@ -168,7 +179,7 @@ endfunction()
 
 # Code is optimized unless the project has a build type. The test files, all data, never need it.
 function(_testgen_optimize level)
-  if(NOT CMAKE_BUILD_TYPE)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set_property(SOURCE ${ARGN} PROPERTY COMPILE_OPTIONS ${level} -g)
   endif()
 endfunction()
@@ -178,8 +189,12 @@ function(_testgen_add_code)
   target_sources(${target} PRIVATE ${sources})
   _testgen_optimize(-Os ${sources})
   # A comparison that assumed there is no NaN would pass one.
-  string(TOUPPER "CMAKE_CXX_FLAGS_${CMAKE_BUILD_TYPE}" flags_of_build_type)
-  if("${CMAKE_CXX_FLAGS} ${${flags_of_build_type}}" MATCHES "-Ofast|-f(fast|finite|unsafe)-math")
+  set(flags "${CMAKE_CXX_FLAGS}")
+  foreach(type IN LISTS CMAKE_BUILD_TYPE CMAKE_CONFIGURATION_TYPES)
+    string(TOUPPER "CMAKE_CXX_FLAGS_${type}" variable)
+    string(APPEND flags " ${${variable}}")
+  endforeach()
+  if(flags MATCHES "-Ofast|-f(fast|finite|unsafe)-math")
     set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fno-fast-math)
   endif()
 endfunction()
@@ -257,35 +272,4 @@ function(_testgen_for_host)
     _testgen_add_sanitizers()
   endif()
   _testgen_add_tests(100000 $<TARGET_FILE:${target}> --gtest_filter=<test>)
-endfunction()
-
-# Gives each case a ctest test. <test> in the command stands for its GoogleTest name.
-function(_testgen_add_tests operations_a_second)
-  if(TESTGEN_RECORDS)
-    return()
-  endif()
-  # The user's own values could drop, repeat or recolour the test.
-  set(environment TOTAL_SHARDS=1 SHARD_INDEX=0 REPEAT=1 LIST_TESTS=0 COLOR=no BRIEF=0 FLAGFILE=)
-  list(TRANSFORM environment PREPEND GTEST_)
-  # The allowance for a case's size is given for the usual timeout of 10 s, and scales with it.
-  _testgen_first(scale "${TESTGEN_TIMEOUT}" 10)
-  foreach(entry IN LISTS testgen_suite_cases)
-    string(REGEX MATCH "^([^.]+\\.([^:]+)):[0-9]+:([0-9]+)" _ "${entry}")
-    set(test "${name}.${CMAKE_MATCH_2}")
-    math(EXPR seconds "${timeout} + ${CMAKE_MATCH_3} * ${scale} / 10 / ${operations_a_second}")
-    string(REPLACE "<test>" "${CMAKE_MATCH_1}" command "${ARGN}")
-    add_test(NAME "${test}" COMMAND ${command})
-    # An exit status of 0 proves nothing: a kernel may call exit(), or the filter match no test.
-    set_tests_properties("${test}" PROPERTIES TIMEOUT ${seconds} ENVIRONMENT "${environment}"
-      PASS_REGULAR_EXPRESSION "\\[  PASSED  \\] 1 test"
-      SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
-  endforeach()
-endfunction()
-
-function(_testgen_skip_suite reason)
-  if(TESTGEN_RECORDS OR arg_OWN_MAIN)
-    _testgen_refuse("${reason}")
-  endif()
-  message(STATUS "testgen: ${name} is skipped. ${reason}")
-  _testgen_add_tests(100000 "${CMAKE_COMMAND}" -E echo "[  SKIPPED ] ${reason}")
 endfunction()

@@ -1,9 +1,9 @@
-# Stands in for a suite's link step: cmake -Dstem=... -P link_images.cmake -- <link command>
+# Stands in for a suite's link step: cmake -Dcases=... -P link_images.cmake -- <link command>
 #
 # An image holds the tests in its table, and the linker drops the others. The linker's own overflow
 # figure says how many to leave for the next image, so this works with any linker script.
 #
-# Writes <stem>.images, with lines "image <number> <id> <test>..." and "skip <test> <reason>".
+# Writes <output>.images, with lines "image <number> <id> <test>..." and "skip <test> <reason>".
 cmake_minimum_required(VERSION 3.21)
 include("${CMAKE_CURRENT_LIST_DIR}/Fail.cmake")
 set(ENV{LC_ALL} C)
@@ -27,8 +27,10 @@ foreach(index RANGE ${last})
   endif()
 endforeach()
 
+get_filename_component(stem "${output}" ABSOLUTE)
+
 # `testgen run` chooses the cases in a file: a line with the timeout, then a line for each.
-file(STRINGS "${stem}.cases" waiting)
+file(STRINGS "${cases}" waiting)
 if(selection)
   file(STRINGS "${selection}" waiting)
   list(POP_FRONT waiting timeout)

@@ -99,12 +99,15 @@ __attribute__((noinline)) static bool CallKeepsRegisters(Adapter adapter, const 
                                                          const void* params) {
   const uintptr_t kMark = 0x7A5100017A520000;
   run.stack_at_call = StackPointer();
+  testgen_cost_begin();
   uintptr_t other = kMark;
   TESTGEN_EACH_REGISTER(TESTGEN_DECLARE)
   __asm volatile("" : "+r"(other)TESTGEN_EACH_REGISTER(TESTGEN_PIN));
   run.status = adapter(call, params);
   __asm volatile("" : "+r"(other)TESTGEN_EACH_REGISTER(TESTGEN_PIN));
-  return other == kMark TESTGEN_EACH_REGISTER(TESTGEN_IS_KEPT);
+  const bool kept = other == kMark TESTGEN_EACH_REGISTER(TESTGEN_IS_KEPT);
+  testgen_cost_end();
+  return kept;
 }
 
 #elif defined(TESTGEN_HAS_CHECKED_CALL)

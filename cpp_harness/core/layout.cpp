@@ -26,7 +26,7 @@ Placer::Placer(Buffers& buffers, const Layout& layout, Spacing spacing,
 }
 
 void* Placer::Place(const Contents& contents, size_t element_bytes, uint32_t bit, size_t shares) {
-  if (platform::kAlignment > 1 && element_bytes < platform::kAlignment) {
+  if (platform::kAlignment > 1 && bit != kPromisedAligned && element_bytes < platform::kAlignment) {
     element_bytes = platform::kAlignment;
   }
   const bool unaligned = (layout_.unaligned & bit) != 0;

@@ -37,7 +37,7 @@ static void WriteStray(const Outcome& outcome, Text& text) {
   text << (read             ? "Stray read "
            : place.at_least ? "Stray write at least "
                             : "Stray write up to ")
-       << place.distance << " byte(s) "
+       << place.distance << (place.distance == 1 ? " byte " : " bytes ")
        << (place.side == Side::kAfter ? "past the end" : "before the start") << " of the "
        << TitleOf(place.buffer) << " (" << place.bytes << " bytes)";
 }

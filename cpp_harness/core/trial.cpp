@@ -95,7 +95,7 @@ __attribute__((noinline)) void Trials::Judge(int32_t step, Text* report, Outcome
     outcome.verdict = Verdict::kWrongValues;
   }
   if (report == nullptr || !outcome.failed()) return;
-  if (wrong > 1) *report << wrong - 1 << " more tensor(s) are wrong too.\n";
+  if (wrong > 1) *report << "In all, " << wrong << " tensors are wrong.\n";
   Record("tensor") << tensors_.NameAt(shown) << ' ' << step;
   SendOutput(buffers.DataAt(shown), tensors_.BytesAt(shown));
 }

@@ -8,8 +8,9 @@ from typing import Any
 
 from testgen.errors import InputError
 from testgen.model.case import Case
-from testgen.run.results import RunResult
+from testgen.run.results import RunResult, Status
 from testgen.textfile import read_text
+from testgen.words import counted
 
 _FORMAT = 1
 KEY = "testgen_baseline"
@@ -52,7 +53,29 @@ def compare(run: RunResult, cases: Iterable[Case], baseline: dict[str, Any], tar
         if earlier and earlier["data"] == data[result.name]:
             result.baseline_cost = earlier["cost"]
     if new := sum(result.baseline_cost is None for result in run.measured):
-        run.notes.append(f"{new} case(s) are not in the baseline, or had other data there.")
+        run.notes.append(
+            f"The baseline lacks {counted(new, 'case')}, or has other "
+            f"data for {'it' if new == 1 else 'them'}."
+        )
+
+
+def apply_gate(run: RunResult, percent: float) -> None:
+    """Fails each case whose cost has risen by more than this."""
+    compared = [result for result in run.measured if result.baseline_cost is not None]
+    if not compared:
+        run.broken_gates.append(
+            "--max-slowdown had nothing to compare: no case that passed is in the baseline. "
+            "Write a new one with --save-baseline."
+        )
+    for result in compared:
+        now, before = result.cost or 0, result.baseline_cost or 0
+        if 100 * (now - before) > percent * before:
+            result.status, result.kind = Status.FAILED, "too-slow"
+            result.message = (
+                f"It takes {now:,} {result.cost_unit}, which is "
+                f"{100 * (now - before) / max(before, 1):.1f}% more than the baseline's "
+                f"{before:,}. The limit is {percent:g}%."
+            )
 
 
 def _fingerprint(case: Case) -> str:

@@ -29,7 +29,9 @@ _TOLERABLE = (None, FaultClass.ROUNDING, FaultClass.APPROXIMATION)
 
 def diagnose(run: RunResult, cases: Sequence[Case]) -> None:
     """Adds a diagnosis to each failed result, and findings to the run."""
-    failed = [result for result in run.failures if result.kind != "unexpected-pass"]
+    failed = [
+        result for result in run.failures if result.kind not in ("unexpected-pass", "too-slow")
+    ]
     if not failed:
         return
     by_name = {case.name: case for case in cases}

@@ -39,6 +39,9 @@ def junit_xml(run: RunResult, suite_name: str) -> bytes:
         # CI servers look only at testcases, and would show a run without an error as green.
         case = _add(suite, "testcase", name="(the run)", classname=suite_name, time="0.000")
         _add(case, "error", run.error, type="error", message=run.error.partition("\n")[0])
+    for reason in run.broken_gates:
+        case = _add(suite, "testcase", name="(a gate)", classname=suite_name, time="0.000")
+        _add(case, "failure", reason, type="gate", message=reason)
     suite.set("tests", str(len(suite.findall("testcase"))))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))

@@ -12,6 +12,7 @@ import numpy as np
 from testgen.analysis import measures
 from testgen.analysis.coverage import annotated_sources
 from testgen.analysis.error_size import failed_tensor
+from testgen.analysis.operator_table import Cell
 from testgen.analysis.where import axes_of
 from testgen.model.case import Case
 from testgen.quant.arrays import Array
@@ -31,6 +32,7 @@ def page_html(
     rerun: str,
     summary: str | None = None,
     layer_errors: Sequence[tuple[str, float | None, float | None]] = (),
+    table: Sequence[Sequence[Cell]] = (),
 ) -> bytes:
     """`rerun` is a command that lacks only a case's name.
 
@@ -38,7 +40,8 @@ def page_html(
     """
     by_name = {case.name: case for case in cases}
     numbers = {id(finding): index for index, finding in enumerate(run.findings)}
-    notes = [measures.tolerance_summary(run), measures.memory_summary(run), *run.notes]
+    notes = [run.skip_warning, *run.broken_gates, measures.tolerance_summary(run)]
+    notes += [measures.memory_summary(run), *run.notes]
     notes.append("\n".join(measures.models_summary(run)))
     data = {
         "title": title,
@@ -60,7 +63,9 @@ def page_html(
     }
     # With no "<" in it, no name can end the script element.
     return render(
-        "page.html.j2", data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+        "page.html.j2",
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        table=table,
     )
 
 
@@ -76,6 +81,8 @@ def _entry(
         "cost": result.cost,
         "unit": result.cost_unit,
         "baseline": result.baseline_cost,
+        "each": result.cost_per_multiplication,
+        "nanoseconds": result.nanoseconds,
         "text": result.explanation,
         "finding": finding,
         **measures.memory_of(result),

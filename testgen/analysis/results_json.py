@@ -7,6 +7,7 @@ import msgspec
 
 from testgen.analysis.coverage import coverage_json
 from testgen.analysis.measures import memory_of
+from testgen.analysis.operator_table import counts_by_operator
 from testgen.run.finding import Finding
 from testgen.run.results import CaseResult, RunResult
 
@@ -22,7 +23,8 @@ def results_of(run: RunResult, target: str, **of_target: Any) -> dict[str, Any]:
         "summary": run.summary,
         "counts": run.counts,
         "error": run.error,
-        "notes": run.notes,
+        "notes": [*run.notes, *run.broken_gates, *filter(None, [run.skip_warning])],
+        "operators": counts_by_operator(run),
         "tolerance": run.tolerance,
         "coverage": run.coverage and coverage_json(run.coverage),
     }
@@ -53,12 +55,15 @@ def _case(result: CaseResult, target: str) -> dict[str, Any]:
     entry = {
         "name": result.name,
         "target": target,
+        "operator": result.operator,
         "status": result.status,
         "kind": result.kind,
         "message": result.explanation,
         "cost": result.cost,
         "cost_unit": result.cost_unit,
         "baseline_cost": result.baseline_cost,
+        "cost_per_multiplication": result.cost_per_multiplication,
+        "noisy_nanoseconds": result.nanoseconds,
         "largest_error": result.largest_error,
         **memory_of(result),
         "arena_bytes": result.whole and result.whole.arena_bytes,

@@ -1,15 +1,18 @@
 """Every operator's default suite, and one run of them all."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from testgen.api.generate import cases_for, write_suite
+from testgen.api.written import Written, remembered, request_digest, still_written
 from testgen.cases.formats import check_has_cases
+from testgen.cases.realistic import REALISTIC, realistic_layers
 from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError, UnsupportedError
-from testgen.limits import check_suite_size
 from testgen.model.case import Case, Skipped
 from testgen.model.parameters import given_path
 from testgen.ops import OPERATORS, spec_named
@@ -17,22 +20,25 @@ from testgen.ops.rounding_rules import RoundingRules
 from testgen.run.settings import PathName, Settings
 from testgen.runtimes import Runtime, runtime_named
 from testgen.suite import Suite
-from testgen.suite.write import write
+from testgen.workers import in_parallel
 
 if TYPE_CHECKING:
+    from testgen.api.chosen import Suites
     from testgen.run.results import RunResult
 
 Names = str | Sequence[str] | None
 
 _OF_THE_SUITES = (
     *("runtime", "seed", "level", "dtype", "rounding"),
-    *("emit_tflite", "standalone", "allow_aborts", "extended", "operators"),
+    *("emit_tflite", "standalone", "allow_aborts", "extended", "operators", "framework"),
 )
 
 
 def generate_all(out: PathName = "generated", **options: Any) -> list[Suite]:
     """Writes what `testgen all` writes. The arguments are that command's options."""
-    return [each for each in all_suites(out, **options) if isinstance(each, Suite)]
+    outcomes = [job.write() for job in _jobs(out, **options)]
+    _check_some_were_written(outcomes)
+    return [each for each in outcomes if isinstance(each, Suite)]
 
 
 def run_all(out: PathName = "generated", target: PathName = "host", **options: Any) -> "RunResult":
@@ -41,8 +47,53 @@ def run_all(out: PathName = "generated", target: PathName = "host", **options: A
 
     of_the_suites = {name: options.pop(name) for name in _OF_THE_SUITES if name in options}
     check_run_options(of_the_suites.get("runtime", "reference"), [target], options)
-    joined = joined_suite(list(all_suites(out, **of_the_suites)))
-    return run_suite(write_joined(joined), target, **options)
+    return run_suite(as_suites(list(write_all(out, True, **of_the_suites))), target, **options)
+
+
+class Outcome(NamedTuple):
+    operator: str
+    folder: Path
+    written: Written | Skipped
+
+
+def write_all(
+    out: PathName = "generated", for_a_run: bool = False, **options: Any
+) -> Iterator[Outcome]:
+    """On every core. For a run, a suite that is up to date is left as it is."""
+    jobs, outcomes = _jobs(out, **options), []
+    request = request_digest(options.get("runtime", "reference"), options) if for_a_run else None
+
+    def write(job: _Job) -> Written | Skipped:
+        if isinstance(suite := job.write(), Skipped):
+            return suite
+        return remembered(job.folder, request, Written.of(suite, bool(options.get("emit_tflite"))))
+
+    current = [still_written(job.folder, request) for job in jobs]
+    fresh = in_parallel(
+        [partial(write, j) for j, kept in zip(jobs, current, strict=True) if not kept]
+    )
+    with closing(fresh):
+        for job, kept in zip(jobs, current, strict=True):
+            outcomes.append(kept or next(fresh))
+            yield Outcome(job.operator, job.folder, outcomes[-1])
+    _check_some_were_written(outcomes)
+
+
+def as_suites(outcomes: Sequence[Outcome]) -> "Suites":
+    from testgen.api.chosen import Member, Suites
+
+    members = [Member(o.folder, o.operator) for o in outcomes if isinstance(o.written, Written)]
+    runtime = members[0].folder.name.removeprefix(f"{members[0].label}-")
+    skipped = [each.written for each in outcomes if isinstance(each.written, Skipped)]
+    return Suites(f"all-{runtime}", members, skipped)
+
+
+def _check_some_were_written(outcomes: Sequence[object]) -> None:
+    refusals = [each for each in outcomes if isinstance(each, Skipped)]
+    if len(refusals) == len(outcomes):
+        raise InputError(
+            f"There is no case to write, so nothing was written: {refusals[0].reason}."
+        )
 
 
 def check_run_options(
@@ -59,7 +110,14 @@ def check_run_options(
             load_target(given_path("--target", target))
 
 
-def all_suites(
+class _Job(NamedTuple):
+    operator: str
+    folder: Path
+    write: Callable[[], Suite | Skipped]
+    """Gives the operator as skipped, if the runtime takes none of its cases."""
+
+
+def _jobs(
     out: PathName = "generated",
     *,
     runtime: str = "reference",
@@ -72,21 +130,18 @@ def all_suites(
     allow_aborts: bool = False,
     extended: bool = False,
     operators: Names = None,
-) -> Iterator[Suite | Skipped]:
-    """Each suite once it is written, or the operator's name if the runtime takes none of it."""
+    framework: str = "gtest",
+) -> list[_Job]:
     parent, chosen = given_path("--out", out), runtime_named(runtime)
-    rules = chosen.rules_named(rounding)
-    refusals = []
-    wanted = _dtypes_by_operator(chosen, operators, dtype, extended)
-    for operator, dtypes in wanted.items():
+    rules, level = chosen.rules_named(rounding), SUITE_OPTIONS["level"].parse(level)
+
+    def write(operator: str, dtypes: list[str], folder: Path) -> Suite | Skipped:
         cases = list(cases_for(operator, runtime, seed, dtypes, level=level, extended=extended)[0])
         if reason := _why_none_is_taken(chosen, cases, rules):
-            refusals.append(reason)
-            yield Skipped(operator, reason)
-            continue
-        yield write_suite(
+            return Skipped(operator, reason)
+        return write_suite(
             cases,
-            parent / f"{operator}-{chosen.name}",
+            folder,
             runtime,
             seed=seed,
             rounding=rounding,
@@ -94,11 +149,19 @@ def all_suites(
             standalone=standalone,
             allow_aborts=allow_aborts,
             skip_unsupported=True,
+            framework=framework,
         )
-    if len(refusals) == len(wanted):
-        raise InputError(
-            f"There is no case that {chosen.name} can take, so nothing was written: {refusals[0]}."
-        )
+
+    wanted = _dtypes_by_operator(chosen, operators, dtype, extended)
+    if level == REALISTIC and operators is None:
+        wanted = {name: each for name, each in wanted.items() if name in realistic_layers()}
+    if not wanted:
+        raise InputError(f"{chosen.name} has no operator with such cases, so nothing was written.")
+    folders = {name: parent / f"{name}-{chosen.name}" for name in wanted}
+    return [
+        _Job(name, folders[name], partial(write, name, wanted[name], folders[name]))
+        for name in wanted
+    ]
 
 
 def _dtypes_by_operator(
@@ -141,27 +204,3 @@ def _why_none_is_taken(runtime: Runtime, cases: Sequence[Case], rules: RoundingR
         except UnsupportedError as refusal:
             reason = str(refusal).partition(";")[0]
     return reason
-
-
-def joined_suite(outcomes: Sequence[Suite | Skipped]) -> Suite:
-    """One suite of all their cases, so that the harness is configured and built only once.
-
-    It lies among the builds, where neither git nor a CMake project that globs for suites finds it.
-    """
-    suites = [each for each in outcomes if isinstance(each, Suite)]
-    cases, skipped = [], [each for each in outcomes if isinstance(each, Skipped)]
-    for suite in suites:
-        operator = suite.cases[0].operator.name
-        cases += [case.renamed(f"{operator}.{case.name}") for case in suite.cases]
-        skipped += [Skipped(f"{operator}.{name}", reason) for name, reason in suite.skipped]
-    folder = suites[0].folder.parent / ".testgen-build" / f"all-{suites[0].runtime_name}"
-    return suites[0]._replace(folder=folder, cases=cases, skipped=skipped)
-
-
-def write_joined(suite: Suite) -> Path:
-    elements = sum(tensor.data.size for case in suite.cases for tensor in case.tensors.values())
-    check_suite_size(len(suite.cases), elements, "Run a part, with --operators or --dtype.")
-    write(suite, [])
-    if not (ignore := suite.folder.with_name(".gitignore")).exists():
-        ignore.write_text("*\n")
-    return suite.folder

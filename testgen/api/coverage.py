@@ -13,6 +13,7 @@ from testgen.run.results import RunResult, Status
 from testgen.run.session import InterruptedRun
 from testgen.run.signals import Terminated
 from testgen.suite import Suite
+from testgen.words import counted
 
 if TYPE_CHECKING:
     from testgen.run.coverage.probe import Probe
@@ -83,10 +84,12 @@ def _add_coverage(run: RunResult, cases: Sequence[Case], probe: "Probe") -> None
         if result.status in _RAN and (result.status is Status.PASSED) != (result.name in passed)
     ]
     if missing:
-        run.notes.append(f"Coverage leaves out {missing} case(s) that hung, or no longer fit.")
+        run.notes.append(
+            f"Coverage leaves out {counted(missing, 'case')} that hung, or no longer fit."
+        )
     if changed:
         run.notes.append(
-            f"{len(changed)} case(s), such as {changed[0]}, had another verdict when they were "
+            f"{counted(len(changed), 'case')}, such as {changed[0]}, had another verdict when "
             "counted. The kernel may depend on its optimization, or on undefined behavior."
         )
     if probe.misses_a_library:

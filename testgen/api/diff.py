@@ -26,6 +26,7 @@ from testgen.sources.dumps import Dumps, read_dumps
 from testgen.sources.model import Walk
 from testgen.sources.opened_model import OpenedModel, open_model
 from testgen.sources.provenance import ModelWarning
+from testgen.words import counted
 
 _TARGET = "device"
 _INPUT = "model_input"
@@ -111,7 +112,8 @@ def _wrong_inputs(walk: Walk, device: DeviceLayers) -> Iterator[CaseResult]:
     for number, (index, values) in enumerate(walk.series(1).items()):
         if wrong := device.take_input(index, values[0]):
             message = (
-                f"{wrong} value(s) of the device's input {number} differ from --input-data. Check "
+                f"The device's input {number} differs from --input-data "
+                f"in {counted(wrong, 'value')}. Check "
                 "how the device scales, orders and quantizes its input."
             )
             yield CaseResult(f"{_INPUT}_{number}", Status.FAILED, "wrong-input", message)
@@ -164,6 +166,6 @@ def _write_failures(result: DiffResult, cases: Sequence[Case], out: PathName, ru
         return ""
     suite = write_suite(wrong, out, runtime, skip_unsupported=True)
     result.notes.append(
-        f"Wrote {len(suite.cases)} case(s), on the device's own input, to {suite.folder}"
+        f"Wrote {counted(len(suite.cases), 'case')}, on the device's own input, to {suite.folder}"
     )
     return f"testgen run {shlex.quote(str(Path(out)))} --only "

@@ -39,6 +39,7 @@ def from_model(
     emit_tflite: bool = False,
     standalone: bool = False,
     allow_aborts: bool = False,
+    framework: str = "gtest",
     whole: bool = False,
     input_range: Any = None,
 ) -> Suite:
@@ -84,6 +85,7 @@ def from_model(
         standalone=standalone,
         allow_aborts=allow_aborts,
         skip_unsupported=True,
+        framework=framework,
     )
     remarks = list(walk.provenance.warnings([c.name for c in suite.cases if not is_whole(c)]))
     if fits_host:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from testgen.cases.formats import Format, check_has_cases, formats_of
+from testgen.cases.realistic import REALISTIC, realistic_cases, realistic_recipes
 from testgen.cases.requests import SUITE_OPTIONS, Requested, usual_dtype
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import check_size, check_suite_size
@@ -31,6 +32,7 @@ def generate(
     emit_tflite: bool = False,
     standalone: bool = False,
     allow_aborts: bool = False,
+    framework: str = "gtest",
     **options: Any,
 ) -> Suite:
     """Writes what `testgen <operator>` writes. The arguments are that command's options."""
@@ -45,6 +47,7 @@ def generate(
         standalone=standalone,
         allow_aborts=allow_aborts,
         skip_unsupported=not requested,
+        framework=framework,
     )
 
 
@@ -74,6 +77,9 @@ def cases_for(
         raise InputError("float32 has no rounding rule. Drop --rounding.")
     if not requested:
         depth = SUITE_OPTIONS["level"].parse(level)
+        if depth == REALISTIC:
+            recipes = realistic_recipes(spec.operator, spec.recipe)
+            return realistic_cases(recipes, formats, seed, chosen.fitted), False
         extended = chosen.takes_extended(extended)
         return spec.families.cases(formats, depth, seed, extended, chosen.fitted, **selected), False
     if level is not None:
@@ -110,6 +116,7 @@ def write_suite(
     standalone: bool = False,
     skip_unsupported: bool = False,
     allow_aborts: bool = False,
+    framework: str = "gtest",
 ) -> Suite:
     """Writes the cases as a suite, with the results and tolerances that hold for this runtime.
 
@@ -117,6 +124,8 @@ def write_suite(
     """
     folder, chosen = given_path("--out", out), runtime_named(runtime)
     rules = chosen.rules_named(rounding)
+    if (framework := SUITE_OPTIONS["framework"].parse(framework)) == "unity":
+        _check_suits_unity(chosen, standalone)
     if standalone and chosen.own_library() is not None:
         raise InputError("A runtime file cannot be used with --standalone. Drop that option.")
     if isinstance(cases, Sized):
@@ -149,9 +158,19 @@ def write_suite(
         raise InputError(
             f"There is no case that {chosen.name} can take, so nothing was written{why}."
         )
-    suite = Suite(folder, chosen.source, seed, bound, skipped, standalone)
+    suite = Suite(folder, chosen.source, seed, bound, skipped, standalone, framework=framework)
     write(suite, _with_models(bound, skip_unsupported) if emit_tflite else [])
     return suite
+
+
+def _check_suits_unity(runtime: Runtime, standalone: bool) -> None:
+    if standalone:
+        raise InputError("A suite for Unity needs nothing of testgen's already. Drop --standalone.")
+    if runtime.built_in != "reference":
+        raise InputError(
+            f"The adapters for {runtime.built_in} are C++, and a suite for Unity is C. "
+            "Drop --runtime, or describe your own adapters in a runtime file."
+        )
 
 
 def _with_models(cases: list[Case], skip_unsupported: bool) -> list[Case]:

@@ -36,6 +36,7 @@ from testgen.search.traced import Line, SourceMap, Workshop, cost_limit
 from testgen.search.wire import payload_of
 from testgen.suite.read import read_suite
 from testgen.suite.write import write
+from testgen.words import counted
 
 _USUAL_TIMEOUT = 1
 _MOST_FAILURES = 12
@@ -78,7 +79,8 @@ class GrowResult:
     def summary(self) -> str:
         return (
             f"{self.counts.total():,} cases tried, with --seed {self.seed}. {len(self.added)} "
-            f"added, {len(self.failures)} failing, {len(self.unreached)} line(s) unreached."
+            f"added, {len(self.failures)} failing, "
+            f"{counted(len(self.unreached), 'line')} unreached."
         )
 
 
@@ -94,7 +96,7 @@ def grow_suite(
     """The arguments are those of `testgen grow`."""
     job = KernelJob("grow", folder, seconds, {"timeout": _USUAL_TIMEOUT, **options}, say)
     settings = replace(job.settings, timeout=options.get("timeout", Settings.timeout))
-    result = GrowResult(seed, rerun_command(job.suite.folder, job.place, settings))
+    result = GrowResult(seed, rerun_command([job.suite.folder], job.place, settings))
     lines = SourceMap()
     try:
         for operator in job.by_operator:

@@ -47,6 +47,7 @@ from testgen.search.write_up import write_up
 from testgen.suite import MANIFEST, Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
+from testgen.words import counted
 
 USUAL_SECONDS = 60
 # Shrinking a hang waits this long at every step.
@@ -81,7 +82,9 @@ class HuntResult:
         usual = (Status.PASSED, Status.FAILED)
         verdicts = ", ".join(f"{counts[s]:,} {s}" for s in Status if counts[s] or s in usual)
         timed = f" in {seconds:.1f} s, with --seed {self.seed}" if seconds else ""
-        return f"{verdicts}{timed}. {len(self.bugs)} finding(s). {self.tolerance_note}".rstrip()
+        return (
+            f"{verdicts}{timed}. {counted(len(self.bugs), 'finding')}. {self.tolerance_note}"
+        ).rstrip()
 
     @property
     def exit_status(self) -> int:
@@ -244,6 +247,7 @@ class HuntJob:
         with ExitStack() as stack:
             platform = self._ready(runner, settings, stack)
             images, _ = platform.images(runner.cases)
+            self.result.notes += platform.build.adapters.notes()
             image = images[0]._replace(pipe=pipe_of(runner))
             if c_sources(settings) and not isinstance(platform, Board):
                 image = set_aside(image, "plain")
@@ -264,7 +268,7 @@ class HuntJob:
     @property
     def rerun(self) -> str:
         """The command that runs a saved case, up to its name."""
-        return rerun_command(self.result.folder, self._place, self._given)
+        return rerun_command([self.result.folder], self._place, self._given)
 
     def traced(self) -> Built | None:
         """The runner with hooks in the kernel, if it can be built so."""
@@ -312,7 +316,8 @@ class HuntJob:
             self.result.notes.append(f"The series could not be run as a suite. {error}".strip())
         if not bug.reproduces:
             bug.conditions = (
-                f"It passes alone. It failed after {len(bug.earlier)} other case(s) here, but was "
+                "It passes alone. It failed after "
+                f"{counted(len(bug.earlier), 'other case')} here, but was "
                 "not seen to when they ran as a suite, so no reproducer is saved."
             )
             assert bug.smallest.result.finding is not None
@@ -330,10 +335,13 @@ class HuntJob:
                 self._check_series(bug, scratch)
         if sorter.left:
             result.notes.append(
-                f"{len(sorter.left)} more failure(s) were not shrunk. Mend these, and hunt again."
+                f"Shrinking left out {counted(len(sorter.left), 'more failure')}. "
+                "Mend these, and hunt again."
             )
         if sorter.slow:
-            result.notes.append(f"{len(sorter.slow)} case(s) timed out once, and then passed.")
+            result.notes.append(
+                f"{counted(len(sorter.slow), 'case')} timed out once, and then passed."
+            )
         rerun = self.rerun
         saved = [bug for bug in result.bugs if bug.reproduces]
         if saved:

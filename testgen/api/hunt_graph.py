@@ -31,6 +31,7 @@ from testgen.search.graph_shrinking import shrunk
 from testgen.search.graphs import Graph, GraphDrawing, drawable_operators
 from testgen.search.search import Failure, Tally, search
 from testgen.search.stream import Stream
+from testgen.words import counted
 
 _DTYPES = ("int8", "int8", "int8", "int16", "float32")
 _MOST_SHRUNK = 8
@@ -120,7 +121,7 @@ class _GraphJob(HuntJob):
             self.result.bugs.append(self._bug(graph, first, failures, drawing, stream))
         if left := sum(map(len, groups[_MOST_SHRUNK:])):
             self.result.notes.append(
-                f"{left} more failure(s) were not shrunk. Mend these, and hunt again."
+                f"Shrinking left out {counted(left, 'more failure')}. Mend these, and hunt again."
             )
 
     def _bug(

@@ -21,6 +21,7 @@ from testgen.search.mutants import Source
 from testgen.search.mutation import Fate, Mutation, Verdict, Witness, mutation_of
 from testgen.search.schemata import Mutant, Schemata
 from testgen.search.stream import Stream
+from testgen.words import counted
 
 _USUAL_TIMEOUT = 3
 # With several operators, a mutant's fate is the first of these that any of them gave.
@@ -151,7 +152,8 @@ def _ready(
         )
     if failed:
         result.notes.append(
-            f"{len(failed)} case(s) were left out, such as {failed[0].case.name}, which fails once "
+            f"This leaves out {counted(len(failed), 'case')}, such as "
+            f"{failed[0].case.name}, which fails once "
             f"the mutants are compiled in ({failed[0].result.kind})."
         )
     return mutation, witnesses

@@ -3,24 +3,27 @@
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from testgen.api.from_model import from_model
 from testgen.api.generate import cases_for, write_suite
+from testgen.api.written import Written, remembered, request_digest, still_written
 from testgen.cases.requests import Requested
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import MAX_NAME_LENGTH, LimitError, check_suite_size
 from testgen.model.case import Case, Skipped
 from testgen.model.parameters import given_path
-from testgen.runtimes import runtime_named
-from testgen.sources.plan import Job, read_plan
+from testgen.runtimes import is_runtime_file, runtime_named
+from testgen.sources.plan import Job, Plan, read_plan
 from testgen.suite import Suite
 from testgen.suite.folder import out_of_date
+from testgen.workers import in_parallel
 
-_OF_THE_FOLDER = ("seed", "rounding", "emit_tflite", "standalone", "allow_aborts")
+_OF_THE_FOLDER = ("seed", "rounding", "emit_tflite", "standalone", "allow_aborts", "framework")
 
 
 class Planned(NamedTuple):
@@ -29,36 +32,65 @@ class Planned(NamedTuple):
     skipped: list[Skipped]
     stale: list[str]
     """With `check`, the files that are missing, changed or left over."""
-    leaves_root_to_others: bool = False
-    """Whether it is for `reference`, in a plan whose other suites can use a runtime's root."""
 
 
 def run_plan(
     plan: str | PathLike[str], check: bool = False, shard: str | tuple[int, int] | None = None
 ) -> list[Planned]:
     """Writes the plan's suites or, with `check`, compares them with what is there."""
-    return list(planned_suites(given_path("The plan's path", plan), check, shard))
+    jobs = planned_jobs(read_plan(given_path("The plan's path", plan)), shard)
+    return list(planned_suites(jobs, check))
 
 
-def planned_folders(plan: Path, shard: Any) -> list[Path]:
-    return [job.out for job in _share(read_plan(plan), *_parse_shard(shard))]
+def planned_jobs(plan: Plan, shard: Any) -> list[Job]:
+    return _share(plan.jobs, *_parse_shard(shard))
 
 
-def planned_suites(plan: Path, check: bool, shard: Any) -> Iterator[Planned]:
-    whole = read_plan(plan)
-    jobs = _share(whole, *_parse_shard(shard))
-    has_real_runtime = any(
-        runtime_named(job.options["runtime"]).built_in != "reference" for job in whole
-    )
-    for job in jobs:
+def planned_suites(jobs: list[Job], check: bool, for_a_run: bool = False) -> Iterator[Planned]:
+    """On every core. For a run, a suite that is up to date is left as it is."""
+    requests = [_request(job) if for_a_run and not check else None for job in jobs]
+    current = [still_written(job.out, each) for job, each in zip(jobs, requests, strict=True)]
+    tasks = []
+    for job, request, kept in zip(jobs, requests, current, strict=True):
         with _errors_placed(job):
-            _check_limits(job)
-    for job in jobs:
-        with _errors_placed(job), tempfile.TemporaryDirectory(prefix="testgen-") as fresh:
-            suite = _write(job, Path(fresh) if check else job.out)
-            stale = out_of_date(job.out, suite.folder) if check else []
-        needs_no_root = has_real_runtime and runtime_named(suite.runtime).built_in == "reference"
-        yield Planned(job.out, len(suite.cases), suite.skipped, stale, needs_no_root)
+            if not kept:
+                _check_limits(job)
+        tasks.append(partial(_carry_out, job, check, request))
+    # A model may need TensorFlow, which does not survive a fork.
+    is_apart = ["model" in job.options for job in jobs]
+    shared = [
+        t for t, kept, apart in zip(tasks, current, is_apart, strict=True) if not (kept or apart)
+    ]
+    with closing(in_parallel(shared)) as fresh:
+        for job, task, kept, apart in zip(jobs, tasks, current, is_apart, strict=True):
+            if kept:
+                yield Planned(job.out, kept.cases, kept.skipped, [])
+            else:
+                yield task() if apart else next(fresh)
+
+
+def _request(job: Job) -> str | None:
+    """A model's suite is always written, so that its warnings are given."""
+    with _errors_placed(job):
+        is_model = "model" in job.options
+        return None if is_model else request_digest(job.options["runtime"], job.options, job.sweeps)
+
+
+def _place_for(job: Job, check: bool) -> AbstractContextManager[str | Path]:
+    if not check:
+        return nullcontext(job.out)
+    # A suite gives the paths of the user's own runtime from its folder, so the copy lies beside it.
+    is_beside = is_runtime_file(job.options["runtime"]) and job.out.is_dir()
+    parent = job.out.resolve().parent if is_beside else None
+    return tempfile.TemporaryDirectory(prefix=".testgen-check-", dir=parent)
+
+
+def _carry_out(job: Job, check: bool, request: str | None) -> Planned:
+    with _errors_placed(job), _place_for(job, check) as out:
+        suite = _write(job, Path(out))
+        stale = out_of_date(job.out, suite.folder) if check else []
+    remembered(job.out, request, Written.of(suite))
+    return Planned(job.out, len(suite.cases), suite.skipped, stale)
 
 
 @contextmanager

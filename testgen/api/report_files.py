@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from testgen.analysis.coverage import LCOV_SIGN, lcov
 from testgen.analysis.junit import junit_xml
+from testgen.analysis.operator_table import operator_table
 from testgen.analysis.page import page_html
 from testgen.analysis.results_json import SIGN, results_json, results_of
 from testgen.errors import InputError, TestgenError
@@ -80,6 +81,11 @@ class ReportFiles:
     def add_error(self, target: str, reason: str) -> None:
         self.add(self._without_results(target, reason))
 
+    def add_errors(self, reason: str) -> None:
+        """For every target."""
+        for target in self._targets:
+            self.add_error(target, reason)
+
     @contextmanager
     def explaining_early_endings(self) -> Iterator[None]:
         """If the block raises, the files give that as the reason for each unfinished target."""
@@ -108,7 +114,10 @@ class ReportFiles:
             write_report(self.junit, _one_junit(parts), *JUNIT)
         if self.html is not None:
             several = len(parts) > 1
-            page = render("targets.html.j2", title=self.name, parts=parts) if several else None
+            table = operator_table(
+                {p.target: p.results["targets"][0].get("operators", {}) for p in parts}
+            )
+            page = several and render("targets.html.j2", title=self.name, parts=parts, table=table)
             write_report(self.html, page or parts[0].page, *PAGE)
         if self.json is not None:
             write_report(self.json, results_json([part.results for part in parts]), *JSON)

@@ -48,7 +48,7 @@ def report_log(
             suite, stamp = read_suite(path), stamp_of(path)
         if suite.standalone:
             raise InputError("A standalone suite writes no records. Write it without --standalone.")
-        names = chosen_names(suite, only, exclude)
+        names = chosen_names(suite.names, only, exclude)
         device = DeviceLog([case for case in suite.cases if case.name in names], stamp)
         if source.is_char_device() or re.fullmatch(r"COM\d+", str(source)):
             _listen(device, str(source), baud, timeout)
@@ -57,6 +57,7 @@ def report_log(
                 device.feed(line)
         run = device.result(str(source))
         run.results += skipped_results(suite, names)
+        reports.explain(run, suite, _TARGET)
         reports.finish(run, suite, _TARGET)
         title = f"{files.name}: {suite.runtime_name} on a device"
         files.add(part_of(files, _TARGET, run, suite, title, ""))

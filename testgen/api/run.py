@@ -1,43 +1,40 @@
 """Running suites: on the host, under an emulator, or on a board."""
 
-import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass, fields
+from contextlib import ExitStack, nullcontext
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
-from threading import Thread
 from typing import Any, TypeVar
 
 from testgen.analysis.known_defects import name_known_defects
+from testgen.api.chosen import Chosen, Suites, chosen_from
 from testgen.api.coverage import look_at_kernel, ready_for_coverage
 from testgen.api.report_files import ReportFiles
 from testgen.api.reports import Reports, baseline_options, part_of
-from testgen.errors import InputError, TestgenError
+from testgen.errors import InputError, TestgenError, ToolError
 from testgen.model.case import Case
 from testgen.model.parameters import given_path
-from testgen.run import children
 from testgen.run.agnostic_lanes import try_with_lanes_kept
 from testgen.run.alone import mark_those_that_pass_alone
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
-from testgen.run.build import Build
 from testgen.run.emulator import Emulator
 from testgen.run.host import Host
+from testgen.run.merging import merged, share_of
 from testgen.run.platform import Platform
 from testgen.run.rerun import Place, rerun_command
-from testgen.run.results import RunResult
-from testgen.run.selection import chosen_names, known_names, skipped_results
+from testgen.run.results import CaseResult, RunResult, Status
+from testgen.run.selection import skipped_results
 from testgen.run.session import InterruptedRun, Progress, Session
 from testgen.run.settings import PathName, Settings
 from testgen.run.warnings import build_warnings, no_effect, unused_libraries
 from testgen.runtimes import runtime_named
 from testgen.suite import Suite
-from testgen.suite.folder import opened
-from testgen.suite.read import read_suite
 from testgen.targets.load import load_target
 from testgen.targets.riscv import has_vectors
+from testgen.words import counted
 
 Say = Callable[[str], None]
 T = TypeVar("T", bound=Connection)
@@ -45,6 +42,7 @@ T = TypeVar("T", bound=Connection)
 _FOR_RESULTS = (
     *("junit", "html", "json", "coverage"),
     *("known_failures", "baseline", "save_baseline", "fail_on_skip"),
+    *("update_known_failures", "max_slowdown"),
 )
 _FOR_A_VERDICT = (*_FOR_RESULTS, "tolerance", "timeout")
 _FOR_A_BOARD = ("probe", "gdb", "gdb_init", "baud", "unlock", "debug")
@@ -64,7 +62,7 @@ class _Trial:
 
 
 def run_suite(
-    folder: PathName,
+    folder: PathName | Sequence[PathName] | Suites,
     target: PathName = "host",
     *,
     only: str | Sequence[str] = (),
@@ -72,15 +70,15 @@ def run_suite(
     say: Say = print,
     **options: Any,
 ) -> RunResult:
-    """Builds and runs a suite. The arguments are the options of `testgen run`."""
-    (outcome,) = run_on_targets(folder, [target], only, progress, say, options)
+    """Builds and runs a suite, or several. The arguments are the options of `testgen run`."""
+    (outcome,) = run_on_targets(Suites.given(folder), [target], only, progress, say, options)
     if isinstance(outcome, TestgenError):
         raise outcome
     return outcome
 
 
 def run_on_targets(
-    folder: PathName,
+    suites: Suites,
     targets: Sequence[PathName],
     only: str | Sequence[str],
     progress: Progress | None,
@@ -91,7 +89,7 @@ def run_on_targets(
     if options.get("debug"):
         _drop_idle(options, _FOR_A_VERDICT, "with --debug", say)
     exclude = options.pop("exclude", ())
-    files = _report_files(folder, options, list(map(str, targets)))
+    files = _report_files(suites.name, options, list(map(str, targets)))
     with files.explaining_early_endings():
         if options.get("debug") and len(targets) > 1:
             raise InputError("--debug takes one --target.")
@@ -99,23 +97,41 @@ def run_on_targets(
             ready_for_coverage(options)
         trials = _trials(targets, options, say)
         on_host = next((each.settings for each in trials if each.place.target == "host"), None)
-        with _chosen(folder, only, exclude, files, on_host) as (suite, names):
-            if files.coverage and suite.standalone:
+        with chosen_from(suites, only, exclude, trials[0].settings.build_dir, on_host) as chosen:
+            files.case_names = chosen.listed
+            if files.coverage and any(suite.standalone for suite in chosen.builds):
                 raise InputError("--coverage needs a suite that was written without --standalone.")
             say_once = cache(say)  # The targets have the same warnings.
-            platforms = [platform_for(suite, t.place, t.settings, say_once) for t in trials]
-            for trial, platform in zip(trials, platforms, strict=True):
+            places = [_platforms(chosen, trial, say_once) for trial in trials]
+            for trial, platforms in zip(trials, places, strict=True):
                 if len(trials) > 1:
                     say(f"On {trial.place.target}:")
                 try:
-                    run = _run(platform, trial, suite, names, files, progress, say)
+                    run = _run(platforms, trial, chosen, files, progress, say)
                 except TestgenError as error:
-                    files.add_error(str(trial.place.target), str(error))
+                    for each in filter(None, [files, *(m.reports for m in suites.members)]):
+                        each.add_error(str(trial.place.target), str(error))
                     yield error
                     continue
                 yield run
                 if isinstance(run, InterruptedRun) and trial is not trials[-1]:
                     raise KeyboardInterrupt
+
+
+def _platforms(chosen: Chosen, trial: _Trial, say: Say) -> list[Platform]:
+    """One for each build. Beside other runtimes, `reference` leaves their root to them."""
+    if len(chosen.builds) == 1:
+        return [platform_for(chosen.builds[0], trial.place, trial.settings, say)]
+    takes_root = [runtime_named(suite.runtime).built_in != "reference" for suite in chosen.builds]
+    platforms = []
+    for number, (suite, takes_it) in enumerate(zip(chosen.builds, takes_root, strict=True), 1):
+        settings = trial.settings
+        if any(takes_root) and not takes_it:
+            settings = replace(settings, runtime_root=None)
+        if settings.build_dir is not None:
+            settings = replace(settings, build_dir=Path(settings.build_dir, str(number)))
+        platforms.append(platform_for(suite, trial.place, settings, say))
+    return platforms
 
 
 def flash_suite(
@@ -138,18 +154,20 @@ def flash_suite(
         _drop_idle(options, (*_FOR_RESULTS, *_FOR_A_BOARD), "with --build-only", say)
     elif options.get("debug"):
         _drop_idle(options, _FOR_A_VERDICT, "with --debug", say)
-    files = _report_files(folder, options, [str(board)])
+    suites = Suites.given(folder)
+    files = _report_files(suites.name, options, [str(board)])
     with files.explaining_early_endings():
         baseline_files = baseline_options(options, Path(board).stem, [Path(board).stem])
         place = Place(board, take(Connection, options), cpu, fpu)
         trial = _trial(place, options | baseline_files)
-        with _chosen(folder, only, exclude, files) as (suite, names), ExitStack() as stack:
+        with chosen_from(suites, only, exclude) as chosen, ExitStack() as stack:
+            files.case_names, suite = chosen.listed, chosen.builds[0]
             platform = platform_for(suite, place, trial.settings, say)
             assert isinstance(platform, Board)
             if build_only:
-                return _build_only(platform, [c for c in suite.cases if c.name in names], say)
+                return _build_only(platform, chosen.cases_of(suite), say)
             platform.connect(stack)
-            return _run(platform, trial, suite, names, files, progress, say)
+            return _run([platform], trial, chosen, files, progress, say)
 
 
 def platform_for(suite: Suite, place: Place, settings: Settings, say: Say) -> Platform:
@@ -184,9 +202,9 @@ def _drop_idle(options: dict[str, Any], names: Sequence[str], why: str, say: Say
             say(no_effect("--" + name.replace("_", "-"), why))
 
 
-def _report_files(folder: PathName, options: dict[str, Any], targets: list[str]) -> ReportFiles:
-    paths = {name: options.pop(name, None) for name in ("junit", "html", "json", "coverage")}
-    return ReportFiles(Path(os.path.realpath(folder)).name, targets=targets, **paths)
+def _report_files(name: str, options: dict[str, Any], targets: list[str]) -> ReportFiles:
+    paths = {key: options.pop(key, None) for key in ("junit", "html", "json", "coverage")}
+    return ReportFiles(name, targets=targets, **paths)
 
 
 def _trial(place: Place, options: dict[str, Any]) -> _Trial:
@@ -213,59 +231,79 @@ def _trials(targets: Sequence[PathName], options: dict[str, Any], say: Say) -> l
     for target, name in zip(targets, names, strict=True):
         own = options | {"baseline": None, "save_baseline": None}
         own |= baseline_options(options, name, measured)
+        if name == "host":
+            own.pop("max_slowdown", None)
         if measured and "host" in names:
             idle = ["console", "compiler"] if name == "host" else ["sanitize"]
             _drop_idle(own, idle, f"on {name}", say)
         if with_vectors and target not in with_vectors:
             _drop_idle(own, ["vector_length"], f"on {name}", say)
         trials.append(_trial(Place(target), own))
+        trials[-1].reports.known = trials[0].reports.known  # An update goes from one to the next.
     return trials
 
 
-@contextmanager
-def _chosen(
-    folder: PathName,
-    only: str | Sequence[str],
-    exclude: str | Sequence[str],
-    files: ReportFiles,
-    on_host: Settings | None = None,
-) -> Iterator[tuple[Suite, set[str]]]:
-    """Reads the suite. With settings `on_host`, an edited kernel compiles meanwhile."""
-    path = given_path("The suite's folder", folder)
-    with opened(path):
-        helper = Thread(target=Build(path, on_host, "host").make_ahead if on_host else None)
-        helper.start()
-        try:
-            suite = read_suite(path)
-            helper.join()
-        except BaseException:
-            while helper.is_alive():
-                children.kill_started_by(helper)
-                helper.join(0.05)
-            raise
-        names = chosen_names(suite, only, exclude)
-        files.case_names = [name for name in suite.names if name in names]
-        yield suite, names
-
-
 def _run(
-    platform: Platform,
+    platforms: Sequence[Platform],
     trial: _Trial,
-    suite: Suite,
-    names: set[str],
+    chosen: Chosen,
     files: ReportFiles,
     progress: Progress | None,
     say: Say,
 ) -> RunResult:
-    cases = [case for case in suite.cases if case.name in names]
-    if platform.settings.debug:
-        return _debug(platform, cases, say)
-    run = RunResult([])
+    """On one target, with a platform for each of the builds."""
+    builds = [
+        (p, suite, chosen.cases_of(suite))
+        for p, suite in zip(platforms, chosen.builds, strict=True)
+    ]
+    if trial.settings.debug:
+        platform, _, cases = max(builds, key=lambda build: len(build[2]))
+        return _debug(platform, [case for *_, own in builds for case in own], say)
+    parts: list[RunResult] = []
+    for platform, suite, cases in builds:
+        try:
+            if any(isinstance(part, InterruptedRun) for part in parts):
+                raise ToolError(str(parts[-1].error))
+            parts.append(_run_build(platform, trial.reports, suite, chosen, files, progress))
+        except TestgenError as error:
+            if len(builds) == 1:
+                raise
+            unrun = [
+                CaseResult(case.name, Status.NOT_RUN, operator=case.operator.name) for case in cases
+            ]
+            parts.append(RunResult(unrun, str(error)))
+    run, whole, target = merged(parts), chosen.whole, platforms[0].name
+    trial.reports.finish(run, whole, target)
+    runtimes = ", ".join(dict.fromkeys(suite.runtime_name for suite in chosen.builds))
+    title, label = f"{files.name}: {runtimes} on {target}", str(trial.place.target)
+    rerun = rerun_command(chosen.folders, trial.place, trial.settings)
+    files.add(part_of(files, label, run, whole, title, rerun))
+    for member, suite in chosen.members:
+        if member.reports is not None:
+            own, title = (
+                share_of(run, member.label),
+                f"{member.label}: {suite.runtime_name} on {target}",
+            )
+            rerun = rerun_command([suite.folder], trial.place, trial.settings)
+            member.reports.add(part_of(member.reports, label, own, suite, title, rerun))
+    return run
+
+
+def _run_build(
+    platform: Platform,
+    reports: Reports,
+    suite: Suite,
+    chosen: Chosen,
+    files: ReportFiles,
+    progress: Progress | None,
+) -> RunResult:
+    run, cases = RunResult([]), chosen.cases_of(suite)
     with platform.build.opened() if cases else nullcontext():
         if cases:
             platform.configure()
-            known = known_names(trial.reports.known, suite.names)
-            run = Session(platform, suite.standalone, progress, known).run(cases)
+            known = reports.known.expected(suite, platform.name)
+            may_hang = chosen.names if reports.update_known_failures else known
+            run = Session(platform, suite.standalone, progress, may_hang).run(cases)
             if not suite.standalone:
                 try_with_lanes_kept(run, platform, cases)
             if not isinstance(platform, Board):  # There each try would wear the flash.
@@ -276,16 +314,11 @@ def _run(
             if failed and failed <= {case.name for case in cases if case.special}:
                 run.notes.append(_ONLY_SPECIAL_CASES_FAIL)
         run.tolerance = None if suite.standalone else platform.settings.tolerance
-        run.results += skipped_results(suite, names)
-        trial.reports.finish(run, suite, platform.name)
-        run = look_at_kernel(
-            run, platform, suite, bool(files.coverage), not trial.reports.no_suspects
-        )
+        run.results += skipped_results(suite, chosen.names)
+        reports.explain(run, suite, platform.name)
+        run = look_at_kernel(run, platform, suite, bool(files.coverage), not reports.no_suspects)
     name_known_defects(run.findings, suite.cases, suite.runtime, platform)
-    title = f"{files.name}: {suite.runtime_name} on {platform.name}"
-    rerun = rerun_command(suite.folder, trial.place, trial.settings)
-    files.add(part_of(files, str(trial.place.target), run, suite, title, rerun))
-    return run
+    return InterruptedRun(**vars(run)) if run.was_interrupted else run
 
 
 def _debug(platform: Platform, cases: list[Case], say: Say) -> RunResult:
@@ -314,5 +347,8 @@ def _build_only(board: Board, cases: list[Case], say: Say) -> RunResult:
         for number, image in enumerate(images, 1):
             for suffix in (".elf", ".hex", ".bin"):
                 shutil.copy(board.convert(image, suffix), out / f"image_{number}{suffix}")
-            say(f"Wrote {out}/image_{number}.elf, .hex and .bin: {len(image.cases)} case(s)")
+            say(
+                f"Wrote {out}/image_{number}.elf, .hex and .bin: "
+                f"{counted(len(image.cases), 'case')}"
+            )
     return RunResult(skipped, built_only=bool(images))

@@ -9,6 +9,7 @@ from testgen.cases.base_recipe import LEVELS, BaseRecipe, CaseRequest
 from testgen.cases.draw import Draw
 from testgen.cases.fitting import made
 from testgen.cases.formats import DTYPES, Format
+from testgen.cases.realistic import REALISTIC
 from testgen.errors import InputError
 from testgen.limits import check_suite_size
 from testgen.model.case import Case
@@ -21,7 +22,8 @@ SUITE_OPTIONS = {
     for each in (
         Parameter("dtype", choice(*DTYPES), ""),
         Parameter("bias_bits", choice("64", "32"), ""),
-        Parameter("level", choice(*LEVELS), "", "default"),
+        Parameter("level", choice(*LEVELS, REALISTIC), "", "default"),
+        Parameter("framework", choice("gtest", "unity"), "", "gtest"),
         Parameter("count", COUNT, "", 1),
     )
 }

@@ -32,9 +32,9 @@ def list_command() -> None:
     Example:
       testgen list
     """
+    from testgen.cases.features import FEATURES
     from testgen.quant.conventions import CONVENTIONS
     from testgen.runtimes import RUNTIMES, runtime_named
-    from testgen.runtimes._features import FEATURES
     from testgen.targets import TARGETS
     from testgen.targets.load import load_target
 
@@ -56,7 +56,9 @@ def list_command() -> None:
             if getattr(target, key):
                 memory = f"{target.flash_size >> 10}K flash, {target.ram_size >> 10}K RAM"
                 say(f"  {target.name:<18}{target.description}; {memory}")
-    say(f"Features, for `lacks` and for known failures\n  {', '.join(FEATURES)}")
+    say("Features, for `lacks` and for known failures")
+    for name, feature in FEATURES.items():
+        say(f"  {name:<{width}}{feature.meaning}")
     say(f"Conventions\n  {', '.join(CONVENTIONS)}")
 
 

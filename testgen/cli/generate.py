@@ -1,10 +1,9 @@
 """`testgen <operator>`, whose options follow from the operator's declaration."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from itertools import filterfalse
 from typing import Any
 
 import click
@@ -23,15 +22,15 @@ from testgen.cli.options import (
     taken_for_run,
 )
 from testgen.cli.output import say, say_by_reason
-from testgen.errors import UnsupportedError
+from testgen.errors import InputError
 from testgen.model.parameters import DATA
-from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.ops.rounding_rules import RoundingRules
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.rounding import Rounding
 from testgen.runtimes import RUNTIMES
 from testgen.suite import Suite
+from testgen.words import counted
 
 _CHOSEN_ROUNDINGS = {Rounding.DOUBLE, Rounding.SINGLE, Rounding.FLOAT64}
 
@@ -58,18 +57,27 @@ def operator_command(name: str) -> click.Command:
 
 def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None:
     run_values = taken_for_run(values, run)
+    check_can_run(run, values)
     with reports_of_failure(run_values):
         suite = write(**given(values))
-    say(f"Wrote {len(suite.cases)} case(s) for {suite.runtime_name} to {suite.folder}")
-    say_idle_rounding(suite, values["rounding"])
+    say(f"Wrote {counted(len(suite.cases), 'case')} for {suite.runtime_name} to {suite.folder}")
+    say_idle_rounding({case.rounding for case in suite.cases}, values["rounding"])
     if values["emit_tflite"]:
-        say_without_model(suite)
+        from testgen.api.written import Written
+
+        say_by_reason("No model for", Written.of(suite, emits_models=True).without_model)
     if run:
+        from testgen.api.chosen import Suites
         from testgen.cli.run import reported_run
 
-        sys.exit(reported_run(suite.folder, run_values))
+        sys.exit(reported_run(Suites.given(suite.folder), run_values))
     say_by_reason("Skipped", suite.skipped)
     sys.exit(1 if suite.skipped and run_values else 0)
+
+
+def check_can_run(run: bool, values: dict[str, Any]) -> None:
+    if run and str(values["framework"]).lower() == "unity":
+        raise InputError("Your own build runs a suite for Unity. Drop --run, or drop --framework.")
 
 
 def reports_of_failure(run_values: dict[str, Any]) -> AbstractContextManager[None]:
@@ -95,6 +103,11 @@ def suite_options(about_out: str) -> list[Option]:
         rounding_option(),
         option("--emit-tflite", is_flag=True, help="Also write models/<case>.tflite."),
         option("--standalone", is_flag=True, help="Need only the runtime and GoogleTest."),
+        option(
+            "--framework",
+            metavar="gtest|unity",
+            help="unity writes C99 tests, for a project that has no C++.  [default: gtest]",
+        ),
         option("--allow-aborts", is_flag=True, help="Keep cases on which the runtime would abort."),
     ]
 
@@ -128,18 +141,8 @@ def _case_options(spec: OperatorSpec) -> list[Option]:
     ]
 
 
-def say_idle_rounding(suite: Suite, rounding: str | None) -> None:
+def say_idle_rounding(used: Collection[Rounding | None], rounding: str | None) -> None:
     rules = RoundingRules.named(rounding)
     choices = {Rounding.FLOAT64} if rules.usual is Rounding.FLOAT64 else _CHOSEN_ROUNDINGS
-    if rounding and not {case.rounding for case in suite.cases} & choices:
+    if rounding and not choices.intersection(used):
         say("Warning: --rounding has no effect, since no case here has that choice.", "yellow")
-
-
-def say_without_model(suite: Suite) -> None:
-    entries = []
-    for case in filterfalse(is_whole, suite.cases):
-        try:
-            case.operator.tflite(case)
-        except UnsupportedError as reason:
-            entries.append((case.name, f"the format has {str(reason).partition(';')[0]}"))
-    say_by_reason("No model for", entries)

@@ -20,6 +20,13 @@ class _Path(click.Path):
         return super().convert(value, param, ctx)
 
 
+class _Percentage(click.ParamType):
+    name = "percent"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return click.FLOAT(str(value).removesuffix("%"), param, ctx)
+
+
 # Whoever opens a path says what is wrong with it, and what to do.
 PATH = _Path(path_type=Path, readable=False)
 
@@ -148,7 +155,12 @@ def _running_options(target: bool) -> list[Option]:
             "--known-failures",
             type=PATH,
             metavar="FILE",
-            help="Cases that must fail, one name or glob on each line.",
+            help="The failures that are expected, by condition or by name.",
+        ),
+        option(
+            "--update-known-failures",
+            is_flag=True,
+            help="Rewrite that file to hold this run's failures. Its comments are kept.",
         ),
         option("--fail-on-skip", is_flag=True, help="Count a skipped case as a failure."),
         option(
@@ -177,6 +189,12 @@ def _report_options() -> list[Option]:
             help="Compare costs with this earlier run. If there is no such file, write it.",
         ),
         option("--save-baseline", type=PATH, metavar="FILE", help="Write this run's costs."),
+        option(
+            "--max-slowdown",
+            type=_Percentage(),
+            metavar="PERCENT",
+            help="Fail each case that costs this much more than in the --baseline.",
+        ),
     ]
 
 

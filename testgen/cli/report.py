@@ -9,17 +9,20 @@ from testgen.analysis.measures import (
     models_summary,
     tolerance_summary,
 )
+from testgen.analysis.operator_table import counts_by_operator, operator_table, table_text
 from testgen.cli.output import say, say_by_reason, some
 from testgen.run.results import CaseResult, RunResult, Status
+from testgen.words import counted
 
 _COSTS_IN_FULL = 12
+_MULTIPLICATIONS_WORTH_TIMING = 50_000
 
 
-def report(run: RunResult, verbose: bool) -> None:
+def report(run: RunResult, verbose: bool, with_table: bool = False) -> None:
     if verbose or len(run.measured) <= _COSTS_IN_FULL:
         for result in run.results:
             if result.status is Status.PASSED and (verbose or result.cost is not None):
-                cost = "" if result.cost is None else _cost([result])
+                cost = _time([result]) if result.cost is None else _cost([result])
                 figures = ", ".join(filter(None, [cost, measures_text(result) if verbose else ""]))
                 say(f"passed {result.name}{figures and ': '}{figures}")
     if run.coverage:
@@ -28,6 +31,8 @@ def report(run: RunResult, verbose: bool) -> None:
     _report_skips(run, verbose)
     for note in run.notes:
         say(note, "yellow")
+    for reason in run.broken_gates:
+        say(reason, "red")
     if run.error:
         say(f"Error: {run.error}", "red", err=True)
     elif run.none_ran:
@@ -39,10 +44,18 @@ def report(run: RunResult, verbose: bool) -> None:
         say(line)
     if run.measured:
         _report_costs(run)
+    elif (timed := [each for each in run.results if each.nanoseconds]) and (
+        verbose or _is_large(timed)
+    ):
+        say(f"Time of {counted(len(timed), 'passing case')}: {_time(timed)}")
     if verbose and (memory := memory_summary(run)):
         say(memory)
     if tolerance := tolerance_summary(run):
         say(tolerance, "yellow")
+    if with_table:
+        say(table_text(operator_table({"Cases": counts_by_operator(run)})))
+    if run.skip_warning:
+        say(run.skip_warning, "yellow")
     say(run.summary, "red" if run.exit_status else "green")
 
 
@@ -50,7 +63,11 @@ def _report_failures(run: RunResult, verbose: bool) -> None:
     """Each finding once, with a typical case."""
     failures = {result.name: result for result in run.failures}
     for number, finding in enumerate(run.findings, 1):
-        say(f"Finding {number} of {len(run.findings)}: {len(finding.cases)} failing case(s)", "red")
+        say(
+            f"Finding {number} of {len(run.findings)}: "
+            f"{counted(len(finding.cases), 'failing case')}",
+            "red",
+        )
         say(indent("\n".join(finding.lines()), "  "))
         in_full = len(finding.cases) if verbose else 1
         for name in finding.cases[:in_full]:
@@ -80,10 +97,13 @@ def _report_skips(run: RunResult, verbose: bool) -> None:
 def _report_costs(run: RunResult) -> None:
     compared = [result for result in run.measured if result.baseline_cost is not None]
     if not compared:
-        say(f"Cost of {len(run.measured)} passing case(s): {_cost(run.measured)}")
+        say(f"Cost of {counted(len(run.measured), 'passing case')}: {_cost(run.measured)}")
         return
     opening = "Still right" if run.exit_status == 0 else "Where it is still right"
-    say(f"{opening}, and {_change(compared)} ({len(compared)} case(s), {_total(compared):,} now)")
+    say(
+        f"{opening}, and {_change(compared)} ({counted(len(compared), 'case')}, "
+        f"{_total(compared):,} now)"
+    )
     worst = max(compared, key=lambda result: _total([result]) / (result.baseline_cost or 1))
     if len(compared) > _COSTS_IN_FULL and _total([worst]) > (worst.baseline_cost or 0):
         say(f"  The largest rise is {worst.name}: {_cost([worst])}")
@@ -95,7 +115,23 @@ def _total(results: list[CaseResult]) -> int:
 
 def _cost(results: list[CaseResult]) -> str:
     change = "" if results[0].baseline_cost is None else f", {_change(results)}"
-    return f"{_total(results):,} {results[0].cost_unit}{change}"
+    each = ""
+    if all(result.multiplications for result in results):
+        each = f" ({_total(results) / _multiplications(results):.1f} for each multiplication)"
+    return f"{_total(results):,} {results[0].cost_unit}{change}{each}"
+
+
+def _multiplications(results: list[CaseResult]) -> int:
+    return sum(result.multiplications or 0 for result in results)
+
+
+def _is_large(results: list[CaseResult]) -> bool:
+    return _multiplications(results) >= _MULTIPLICATIONS_WORTH_TIMING * len(results)
+
+
+def _time(results: list[CaseResult]) -> str:
+    nanoseconds = sum(result.nanoseconds or 0 for result in results)
+    return f"{nanoseconds / 1e6:.3f} ms (on the host, so noisy)" if nanoseconds else ""
 
 
 def _change(results: list[CaseResult]) -> str:

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import click
 
 from testgen.analysis.coverage import coverage_text
+from testgen.analysis.operator_table import counts_by_operator, operator_table, table_text
+from testgen.api.chosen import Suites
 from testgen.api.run import flash_suite, run_on_targets
 from testgen.cli.headings import HeadedCommand
 from testgen.cli.options import PATH, given, run_options
@@ -16,19 +18,21 @@ from testgen.cli.output import say
 from testgen.cli.report import report
 from testgen.errors import TestgenError
 from testgen.run.coverage.counts import Counts
-from testgen.run.session import InterruptedRun, Progress
+from testgen.run.session import Progress
 
 
 @click.command("run", cls=HeadedCommand, params=[*run_options()])
-@click.argument("folder", metavar="DIR", type=PATH)
-def run_command(folder: Path, **values: Any) -> None:
-    """Build a suite and run it.
+@click.argument("folders", metavar="DIR...", type=PATH, nargs=-1, required=True)
+def run_command(folders: tuple[Path, ...], **values: Any) -> None:
+    """Build one or more suites, and run them.
+
+    Among several suites, a case is called <folder>.<case>.
 
     \b
     Example:
       testgen run generated/conv2d-tflm --runtime-root ~/tflite-micro --junit report.xml
     """
-    sys.exit(reported_run(folder, given(values)))
+    sys.exit(reported_run(Suites.given(folders), given(values)))
 
 
 class _Bar(NamedTuple):
@@ -39,27 +43,28 @@ class _Bar(NamedTuple):
     """Takes it away until either of the others is called."""
 
 
-def reported_run(folder: Path, values: dict[str, Any], more_to_come: bool = False) -> int:
+def reported_run(suites: Suites, values: dict[str, Any]) -> int:
     """Returns the worst of the targets' exit statuses."""
     verbose, only = values.pop("verbose", False), values.pop("only", ())
     targets = list(dict.fromkeys(values.pop("target", ["host"])))
-    statuses, summaries, coverages = [], [], []
+    statuses, summaries, coverages, counts = [], [], [], {}
     with progress_bar(wanted="debug" not in values) as bar:
-        for outcome in run_on_targets(folder, targets, only, bar.update, bar.say, values):
+        for outcome in run_on_targets(suites, targets, only, bar.update, bar.say, values):
             bar.clear()
             statuses.append(outcome.exit_status)
             if isinstance(outcome, TestgenError):
                 say(f"Error: {outcome}", err=True)
                 summaries.append("no case ran")
                 continue
-            report(outcome, verbose)
+            report(outcome, verbose, with_table=len(targets) == 1 and len(suites.members) > 1)
             summaries.append(outcome.summary)
             coverages += [outcome.coverage] if outcome.coverage else []
-            if more_to_come and isinstance(outcome, InterruptedRun):
-                raise KeyboardInterrupt
+            counts[str(targets[len(statuses) - 1])] = counts_by_operator(outcome)
     if len(coverages) > 1:
         say("\n".join(["On all targets:", *coverage_text(Counts.merged(coverages), verbose)]))
     if len(targets) > 1:
+        if len(suites.members) > 1 and counts:
+            say(table_text(operator_table(counts)))
         for target, status, summary in zip(targets, statuses, summaries, strict=True):
             say(f"{target}: {summary}", "red" if status else "green")
     return max(statuses)

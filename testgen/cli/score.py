@@ -11,6 +11,7 @@ from testgen.cases.formats import DTYPES
 from testgen.cli.options import PATH
 from testgen.cli.output import say
 from testgen.model.fault_class import FaultClass
+from testgen.words import counted
 
 
 @click.command("score")
@@ -37,7 +38,10 @@ def score_command(folder: Path, minimize: bool, out: Path | None) -> None:
     total = len(result.entries)
     say(f"Caught {total - len(result.survivors)} of {total}", "yellow" if survivors else "green")
     if result.kept is not None:
-        say(f"Kept {len(result.kept)} case(s), which catch as much, in {out or folder}")
+        say(
+            f"Kept {counted(len(result.kept), 'case')}, and every fault "
+            f"that the suite caught, in {out or folder}"
+        )
 
 
 def _say_table(operator: str, entries: list[Entry]) -> None:

@@ -9,6 +9,7 @@ from testgen.api.verify import verify_suite
 from testgen.cli.options import PATH
 from testgen.cli.output import say, some
 from testgen.oracles import ORACLES
+from testgen.words import counted
 
 
 @click.command("verify")
@@ -25,7 +26,7 @@ def verify_command(folder: Path, oracle: str) -> None:
     for name, reason in result.unjudged:
         say(f"Not judged {name}: {reason.partition(';')[0]}.", "yellow")
     for how, names in result.stand_ins.items():
-        say(f"Judged {len(names)} case(s) {how}: {some(names)}.", "yellow")
+        say(f"Judged {counted(len(names), 'case')} {how}: {some(names)}.", "yellow")
     indirect = len(set(result.agreed) & set().union(*result.stand_ins.values()))
     for name, difference in result.disagreed.items():
         say(f"DIFFERS {name}: {difference}", "red")

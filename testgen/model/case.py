@@ -1,5 +1,6 @@
 """Case: one call of a kernel, or a series of calls, with what it must give."""
 
+import copy
 import hashlib
 import math
 import re
@@ -222,6 +223,12 @@ class Case:
 
     def renamed(self, name: str) -> "Case":
         return replace(self, name=name)
+
+    def in_joined_suite(self, label: str, prefix: str) -> "Case":
+        """As it is called where its suite is built with others: see suite/joined.py."""
+        joined, identifier = copy.copy(self), "_".join(filter(None, [prefix, self.identifier]))
+        vars(joined).update(name=f"{label}.{self.name}", identifier=identifier)
+        return joined
 
     def with_rounding(self, rounding: Rounding) -> "Case":
         """The same inputs, with the output that another rule gives."""

@@ -14,6 +14,7 @@ from testgen.quant.arrays import Array, Int64Array, all_within, code_range, froz
 from testgen.quant.conventions import convention_named
 from testgen.quant.formulas import Encoding, encode, unclamped
 from testgen.quant.scheme import Quantization, Scheme
+from testgen.words import counted
 
 
 class QuantizationType(Enum):
@@ -277,7 +278,9 @@ def _bounds(value_range: tuple[Any, Any], channels: int) -> tuple[Array, Array]:
     try:
         low, high = (np.full(channels, bound, np.float32) for bound in value_range)
     except (TypeError, ValueError):
-        raise InputError(f"value_range must be (min, max), for {channels} scale(s).") from None
+        raise InputError(
+            f"value_range must be (min, max), for {counted(channels, 'scale')}."
+        ) from None
     if not (np.isfinite(low).all() and np.isfinite(high).all() and (low <= high).all()):
         raise InputError("value_range must be finite, with min <= max.")
     return low, high

@@ -23,6 +23,7 @@ from testgen.model.prepared import flattened
 from testgen.model.tensor import Tensor
 from testgen.quant.arrays import INT32_MAX, Array
 from testgen.quant.bounds import Bounds
+from testgen.words import counted
 
 SAMPLES = 16
 # Each takes one of the harness's guarded buffers, of which a Cortex-M has 32.
@@ -96,7 +97,10 @@ class WholeModel(Operator):
             for side in (case.inputs, case.outputs)
         )
         invokes = len(case.input.data)
-        return f"{len(self.layer_names)} layer(s), {inputs} -> {outputs}, {invokes} invoke(s)"
+        return (
+            f"{counted(len(self.layer_names), 'layer')}, {inputs} -> "
+            f"{outputs}, {counted(invokes, 'invoke')}"
+        )
 
 
 def is_whole(case: Case) -> bool:

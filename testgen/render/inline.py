@@ -9,7 +9,7 @@ from testgen.runtimes import runtime_named
 
 _INCLUDE = re.compile(r'#include [<"](.+)[>"]')
 _CORE = HARNESS / "core"
-_HOST = [HARNESS / f"arch/host/{name}.cpp" for name in ("platform", "memory", "signals")]
+_HOST = [HARNESS / f"arch/host/{name}.cpp" for name in ("clock", "platform", "memory", "signals")]
 _CONDITIONAL_INCLUDES = re.compile(r"^#if .*\n(?:#include <.*\n)+#endif\n", re.M)
 
 

@@ -33,30 +33,26 @@ def suite_sources(
     for name, content in shared.files():
         sources += [name] * name.endswith(".cpp")
         yield name, content
-    for operator in dict.fromkeys(case.operator.name.replace("-", "_") for case in cases):
-        own = [case for case in cases if case.operator.name.replace("-", "_") == operator]
-        parts = [own] if standalone else _parts(own)
-        for number, part in enumerate(parts, 1):
-            stem = operator if len(parts) == 1 else f"{operator}_{number}"
-            views = [
-                (WholeView if is_whole(case) else CaseView)(
-                    case, runtime, standalone, case not in unread, shared
-                )
-                for case in part
-            ]
-            header, source = f"constants_{stem}.hpp", f"test_{stem}.cpp"
-            values = {"cases": views, "header": header, "standalone": standalone}
-            values["constants"] = [each for view in views for each in (*view.parts, view)]
-            values["shared_header"] = HEADER if shared else None
-            if standalone and runtime.standalone_template == Runtime.standalone_template:
-                from testgen.render.inline import inline_harness
+    for operator, stem, part in parts_by_operator(cases, in_one=standalone):
+        views = [
+            (WholeView if is_whole(case) else CaseView)(
+                case, runtime, standalone, case not in unread, shared
+            )
+            for case in part
+        ]
+        header, source = f"constants_{stem}.hpp", f"test_{stem}.cpp"
+        values = {"cases": views, "header": header, "standalone": standalone}
+        values["constants"] = [each for view in views for each in (*view.parts, view)]
+        values["shared_header"] = HEADER if shared else None
+        if standalone and runtime.standalone_template == Runtime.standalone_template:
+            from testgen.render.inline import inline_harness
 
-                values["harness"] = inline_harness(runtime.name, operator)
-            template = runtime.standalone_template if standalone else "test.cpp.j2"
-            yield header, render("constants.hpp.j2", **values)
-            yield source, render(template, **values)
-            sources.append(source)
-            listed += [f"{v.suite}.{v.identifier}:{v.flash_bytes}:{v.operations}" for v in views]
+            values["harness"] = inline_harness(runtime.name, operator)
+        template = runtime.standalone_template if standalone else "test.cpp.j2"
+        yield header, render("constants.hpp.j2", **values)
+        yield source, render(template, **values)
+        sources.append(source)
+        listed += [f"{v.suite}.{v.identifier}:{v.flash_bytes}:{v.operations}" for v in views]
     yield (
         "CMakeLists.txt",
         render(
@@ -69,6 +65,17 @@ def suite_sources(
             cases=listed,
         ),
     )
+
+
+def parts_by_operator(
+    cases: Sequence[Case], in_one: bool = False
+) -> Iterator[tuple[str, str, list[Case]]]:
+    """For each file of tests: its operator as C spells it, the stem of its name, and its cases."""
+    for operator in dict.fromkeys(case.operator.name for case in cases):
+        own, name = [c for c in cases if c.operator.name == operator], operator.replace("-", "_")
+        parts = [own] if in_one else _parts(own)
+        for number, part in enumerate(parts, 1):
+            yield name, name if len(parts) == 1 else f"{name}_{number}", part
 
 
 def operators_header(operators: Sequence[type[Operator]] = ()) -> bytes:

@@ -6,16 +6,17 @@ run says which those are, and a function that looks misspelled keeps every adapt
 
 import difflib
 import json
-import os
 import re
-import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
+from testgen.errors import ToolError
 from testgen.model.whole_model import operators_used
 from testgen.ops import OPERATORS
 from testgen.run import children
 from testgen.run.ledger import read_json
-from testgen.run.settings import Settings
+from testgen.run.settings import PathName, Settings
+from testgen.run.units import units_in
 from testgen.runtimes import Runtime
 from testgen.suite import Suite
 
@@ -41,17 +42,17 @@ class Adapters:
 
     @property
     def kept(self) -> list[str]:
-        """As the last build found. Linking fails if that no longer holds."""
+        """As the last build found."""
         record = read_json(self._folder / _RECORD)
         sources = list(map(str, self._settings.kernel_sources))
         operators: list[str] = record["operators"] if record.get("sources") == sources else []
         return operators
 
     def choose_again(self, nm: str) -> bool:
-        """After a build has failed. False if another choice would not help."""
+        """From the objects as they are now. False if the choice stays the same."""
         if self._runtime is None or not self._settings.kernel_sources:
             return False
-        defined = self._defined(nm)
+        defined = self._defined(nm, self._settings.kernel_sources, self._settings.libraries)
         missing = [name for name in self._operators if _function_of(name) not in defined]
         may_keep = self._runtime.has_adapters and not _any_misspelled(defined, missing)
         # A runtime's file may replace only operators that this suite lacks.
@@ -73,14 +74,30 @@ class Adapters:
             f"{self._runtime.built_in}'s own adapters, and say nothing of your code."
         ]
 
-    def _defined(self, nm: str) -> set[str]:
-        given = {Path(source).resolve() for source in self._settings.kernel_sources}
-        files = [str(Path(library).absolute()) for library in self._settings.libraries]
-        for entry in json.loads(os.fsdecode((self._folder / "compile_commands.json").read_bytes())):
-            if Path(entry["file"]).resolve() in given:
-                words = shlex.split(entry["command"])
-                files.append(str(self._folder / words[words.index("-o") + 1]))
-        return set(_FUNCTION.findall(children.run([nm, "-g", *files])[1]))
+    def check_replacements(self, nm: str) -> None:
+        """Beside a runtime's file, a misspelled adapter would link, and never be called."""
+        of_the_file = self._settings.library_sources
+        own = [
+            each
+            for each in self._settings.kernel_sources
+            if of_the_file and each not in of_the_file
+        ]
+        defined = self._defined(nm, own) if own else set()
+        for name in self._operators:
+            if _function_of(name) not in defined and _any_misspelled(defined, [name]):
+                raise ToolError(
+                    f"A kernel source has a function much like {_function_of(name)}, which would "
+                    "never be called. Check its spelling and, in C++, its TESTGEN_API."
+                )
+
+    def _defined(
+        self, nm: str, sources: Sequence[PathName], libraries: Sequence[PathName] = ()
+    ) -> set[str]:
+        given = {Path(source).resolve() for source in sources}
+        units = (unit for unit in units_in(self._folder) if unit.source.resolve() in given)
+        files = [*(self._folder / unit.object for unit in units), *map(Path, libraries)]
+        listing = children.run([nm, "-g", *(str(file.absolute()) for file in files)])[1]
+        return set(_FUNCTION.findall(listing))
 
 
 def _any_misspelled(defined: set[str], missing: list[str]) -> bool:

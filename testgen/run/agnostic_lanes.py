@@ -12,7 +12,7 @@ from testgen.model.case import Case
 from testgen.run.emulator import Emulator
 from testgen.run.platform import Platform
 from testgen.run.results import RunResult, Status
-from testgen.run.session import Session
+from testgen.run.session import InterruptedRun, Session
 from testgen.targets.riscv import has_vectors
 
 AGNOSTIC_LANES = "agnostic-lanes"
@@ -38,4 +38,6 @@ def try_with_lanes_kept(run: RunResult, platform: Platform, cases: Sequence[Case
         elif result.name in failed and second[result.name].status is Status.FAILED:
             run.results[index] = second[result.name]
     run.error = again.error
-    platform.images(cases)  # The second run linked its own images in place of the suite's.
+    run.was_interrupted |= isinstance(again, InterruptedRun)
+    if not run.error:
+        platform.images(cases)  # The second run linked its own images in place of the suite's.

@@ -8,7 +8,7 @@ from testgen.errors import ToolError
 from testgen.model.case import Case
 from testgen.run.platform import Platform
 from testgen.run.results import CaseResult, RunResult, Status
-from testgen.run.session import Session
+from testgen.run.session import InterruptedRun, Session
 
 _SECONDS = 20
 
@@ -37,6 +37,7 @@ def mark_those_that_pass_alone(
         except ToolError as error:
             alone = RunResult([], str(error))
         run.error = alone.error
+        run.was_interrupted |= isinstance(alone, InterruptedRun)
         if passed := bool(alone.counts[Status.PASSED]):
             result.trigger = "earlier-calls"
         return passed

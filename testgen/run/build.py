@@ -20,7 +20,6 @@ from testgen.run.build_errors import build_error
 from testgen.run.environment import (
     build_environment,
     folders_in,
-    parallel_jobs,
     what_shapes_a_build,
     words_of,
 )
@@ -30,6 +29,7 @@ from testgen.run.settings import PathName, Settings
 from testgen.runtimes import runtime_named
 from testgen.suite import Suite
 from testgen.suite.folder import locked
+from testgen.workers import parallel_jobs
 
 _STAMP = "testgen-configured.json"
 _KERNEL_FLAGS, _DEFINES, _LINK_FLAGS = "kernel.flags", "defines.flags", "link.flags"
@@ -118,10 +118,19 @@ class Build:
         try:
             self._make()
         except ToolError:
-            if not (self._configure_again and self.adapters.choose_again(self.cached("CMAKE_NM"))):
+            if not self._adapters_have_changed():
                 raise
-            self._configure_again()
             self._make()
+            return
+        if self.adapters.kept and self._adapters_have_changed():
+            self._make()
+        self.adapters.check_replacements(self.cached("CMAKE_NM"))
+
+    def _adapters_have_changed(self) -> bool:
+        if not (self._configure_again and self.adapters.choose_again(self.cached("CMAKE_NM"))):
+            return False
+        self._configure_again()
+        return True
 
     def _make(self) -> None:
         for name, words in self._flag_files.items():

@@ -11,6 +11,7 @@ from testgen.model.case import Case
 from testgen.run.records import read_record
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.transcript import Transcript
+from testgen.words import counted
 
 # Colours and cursor moves, and the bytes that a UART makes up while it starts.
 _NOT_TEXT = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f]")
@@ -59,7 +60,9 @@ class DeviceLog:
         ]
         run = RunResult(results, tolerance=self._tolerance)
         if missing := run.counts[Status.NOT_RUN]:
-            run.error = f"{source} has no result for {missing} case(s). {self._why_missing()}"
+            run.error = (
+                f"{source} has no result for {counted(missing, 'case')}. {self._why_missing()}"
+            )
         if self._repeated:
             run.notes.append("Some cases ran more than once. A failure in any of the runs counts.")
         return run

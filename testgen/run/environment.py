@@ -67,11 +67,6 @@ def folders_in(environment: Mapping[str, str], *variables: str) -> list[str]:
     return [each for name in variables for each in environment.get(name, "").split(":") if each]
 
 
-def parallel_jobs() -> int:
-    chosen = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", "").strip()
-    return int(chosen) if re.fullmatch("[1-9][0-9]{0,3}", chosen) else os.cpu_count() or 1
-
-
 def _anchored(name: str, value: str) -> str:
     if _FOLDERS.fullmatch(name):
         return str(Path(value).absolute())

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from testgen.model.fault_class import FaultClass
 from testgen.run.suspect import Suspect, suspects_text
+from testgen.words import counted
 
 
 class Aim(NamedTuple):
@@ -82,7 +83,7 @@ class Finding:
         else:
             return ""
         if self.passing_alike:
-            return f"{what}. The same holds for {self.passing_alike} passing case(s)."
+            return f"{what}. The same holds for {counted(self.passing_alike, 'passing case')}."
         return f"{what}. No passing case is like that."
 
     def _beyond_tflite(self) -> str:

@@ -17,8 +17,8 @@ _FLAGS = {
     "cflags": "cflag",
     "link_flags": "link-flag",
 }
-# Unlocking erases a chip, so it is never repeated unasked.
-_LEFT_OUT = ("debug", "unlock")
+# Unlocking erases a chip, so it is never repeated unasked. The last is no option.
+_LEFT_OUT = ("debug", "unlock", "library_sources")
 
 
 class Place(NamedTuple):
@@ -30,10 +30,14 @@ class Place(NamedTuple):
     fpu: str | None = None
 
 
-def rerun_command(folder: Path, place: Place, settings: Settings) -> str:
+def rerun_command(folders: Sequence[Path], place: Place, settings: Settings) -> str:
     """It ends where the name of a case goes."""
     verb, flag = ("run", "target") if place.connection is None else ("flash", "board")
-    words = ["testgen", verb, str(folder) if str(folder)[0] != "-" else f"./{folder}"]
+    words = [
+        "testgen",
+        verb,
+        *(f"./{each}" if str(each)[0] == "-" else str(each) for each in folders),
+    ]
     given: dict[str, object] = {flag: place.target, "cpu": place.cpu, "fpu": place.fpu}
     for options in (place.connection or Connection(), settings):
         for field in fields(options):

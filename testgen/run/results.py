@@ -9,6 +9,8 @@ from testgen.run.coverage.counts import Counts
 from testgen.run.finding import Finding
 from testgen.run.whole_run import WholeRun
 
+_MANY_SKIPS = 0.25
+
 
 class Status(StrEnum):
     PASSED = "passed"
@@ -58,8 +60,17 @@ class CaseResult:
     """Which call of a series failed, from 0. No later one was made."""
     whole: WholeRun | None = None
     """Of a whole model, once its first layer has started."""
+    operator: str = ""
+    multiplications: int | None = None
+    """If its operator sums products."""
+    nanoseconds: int | None = None
+    """Of one call on the host, which is too noisy to be a cost."""
     values_seen: int | None = None
     """If only so many of the first values of `observed` came from the kernel."""
+
+    @property
+    def cost_per_multiplication(self) -> float | None:
+        return self.cost / self.multiplications if self.cost and self.multiplications else None
 
     @property
     def explanation(self) -> str:
@@ -80,6 +91,10 @@ class RunResult:
     tolerance: float | None = None
     """The user's own, from --tolerance."""
     coverage: Counts | None = None
+    was_interrupted: bool = False
+    """By the user, while failed cases were being run again."""
+    broken_gates: list[str] = field(default_factory=list)
+    """Reasons why the run fails that belong to no one case."""
 
     def __post_init__(self) -> None:
         if slack := max((result.read_slack for result in self.results), default=0):
@@ -97,6 +112,13 @@ class RunResult:
     def summary(self) -> str:
         counts, usual = self.counts, (Status.PASSED, Status.FAILED)
         return ", ".join(f"{counts[s]} {s}" for s in Status if counts[s] or s in usual)
+
+    @property
+    def skip_warning(self) -> str:
+        share = self.counts[Status.SKIPPED] / max(len(self.results), 1)
+        if not _MANY_SKIPS <= share < 1 or self.built_only:
+            return ""
+        return f"Warning: {share:.0%} of the cases were skipped, and say nothing of the kernel."
 
     @property
     def failures(self) -> list[CaseResult]:
@@ -118,4 +140,4 @@ class RunResult:
         if self.error or counts[Status.NOT_RUN]:
             return 3
         skips_fail = self.fail_on_skip and counts[Status.SKIPPED]
-        return 1 if counts[Status.FAILED] or skips_fail or self.none_ran else 0
+        return int(bool(counts[Status.FAILED] or skips_fail or self.broken_gates or self.none_ran))

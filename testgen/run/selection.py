@@ -1,14 +1,12 @@
-"""Chooses cases by name: --only, --exclude and --known-failures."""
+"""Chooses cases by name: --only and --exclude."""
 
 import difflib
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path
 
 from testgen.errors import InputError
-from testgen.run.results import CaseResult, RunResult, Status
+from testgen.run.results import CaseResult, Status
 from testgen.suite import Suite
-from testgen.textfile import read_text
 
 
 def select(names: Sequence[str], patterns: Sequence[str], asked: str = "--only") -> set[str]:
@@ -32,39 +30,21 @@ def without(names: Collection[str], patterns: str | Sequence[str]) -> set[str]:
     return left
 
 
-def read_known_failures(path: Path) -> list[str]:
-    """One name or glob on each line. '#' starts a comment."""
-    lines = (line.partition("#")[0].strip() for line in read_text(path).splitlines())
-    return [line for line in lines if line]
-
-
-def known_names(patterns: Sequence[str], names: Sequence[str]) -> set[str]:
-    return {name for pattern in patterns for name in _matching(names, pattern)}
-
-
-def apply_known_failures(run: RunResult, patterns: Sequence[str], names: Sequence[str]) -> None:
-    listed = known_names(patterns, names)
-    for pattern in patterns:
-        if not _matching(names, pattern):
-            run.notes.append(f"The known failure '{pattern}' matches no case in this suite.")
-    for result in run.results:
-        if result.name in listed and result.status is Status.FAILED:
-            result.status = Status.KNOWN_FAILURE
-        elif result.name in listed and result.status is Status.PASSED:
-            result.status, result.kind = Status.FAILED, "unexpected-pass"
-            result.message = "It passes now. Take it off the list of known failures."
-
-
 def _meant_by(names: Collection[str], pattern: str) -> list[str]:
     return _matching(names, pattern) or [name for name in names if pattern in name]
 
 
 def _matching(names: Collection[str], pattern: str) -> list[str]:
-    return [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
+    """Among several suites, a pattern may leave out the suite's label."""
+    if pattern in names:
+        return [pattern]
+    return [n for n in names if fnmatchcase(n, pattern) or fnmatchcase(n, f"*.{pattern}")]
 
 
-def chosen_names(suite: Suite, only: str | Sequence[str], exclude: str | Sequence[str]) -> set[str]:
-    return without(select(suite.names, [only] if isinstance(only, str) else only), exclude)
+def chosen_names(
+    names: Sequence[str], only: str | Sequence[str], exclude: str | Sequence[str]
+) -> set[str]:
+    return without(select(names, [only] if isinstance(only, str) else only), exclude)
 
 
 def skipped_results(suite: Suite, names: set[str]) -> list[CaseResult]:

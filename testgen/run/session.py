@@ -12,6 +12,7 @@ from testgen.run.platform import Image, Platform
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.signals import Terminated
 from testgen.run.transcript import Transcript
+from testgen.words import counted
 
 Progress = Callable[[int, int], None]
 """Takes how many cases are done, and how many there are."""
@@ -72,7 +73,7 @@ class Session:
             for result in left:
                 result.message = f"Not run, because {why}."
             note = (
-                f"Stopped early, because {why}: {len(left)} case(s) were not run. "
+                f"Stopped early, because {why}: {counted(len(left), 'case')} did not run. "
                 "If the kernel is only slow, raise --timeout."
             )
             return AbandonedRun(results, notes=[note])

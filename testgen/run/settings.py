@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from testgen.errors import InputError
-from testgen.limits import ALIGNMENTS, MOST_READ_SLACK
+from testgen.limits import ALIGNMENTS, MOST_READ_SLACK, SOURCE_SUFFIXES
 from testgen.model.parameters import given_path
 from testgen.targets import COMPILER_NAMES
 
@@ -43,6 +43,8 @@ class Settings:
     compiler: str | None = None
     vector_length: int | None = None
     alignment: int | None = None
+    library_sources: Sequence[Path] | None = None
+    """Those of `kernel_sources` that a runtime's file gave, once it has been taken in."""
 
     def __post_init__(self) -> None:
         for name in ("includes", "libraries", "defines", "kernel_sources", "cflags", "link_flags"):
@@ -83,18 +85,20 @@ class Settings:
             if not given_path("--kernel-source", path).is_file():
                 raise InputError(f"--kernel-source {path} is not a file. Check the path.")
             # CMake would ignore any other file without a word.
-            if Path(path).suffix not in (".c", ".cc", ".cpp", ".cxx", ".s", ".S"):
+            if Path(path).suffix not in SOURCE_SUFFIXES:
                 raise InputError(f"--kernel-source takes C, C++ or assembly files, not {path}.")
 
     def with_library(self, library: "Library | None") -> "Settings":
         """With what a runtime's file says to build. What the user gave here comes first."""
-        if library is None or (library.sources and library.sources[-1] in self.kernel_sources):
+        if library is None or self.library_sources is not None:
             return self
+        own = [each for each in self.kernel_sources if Path(each).resolve() not in library.sources]
         # So that an adapter in a kernel source replaces the file's.
-        overriding = ["-Wl,--allow-multiple-definition"] * bool(self.kernel_sources)
+        overriding = ["-Wl,--allow-multiple-definition"] * bool(own)
         return replace(
             self,
-            kernel_sources=[*self.kernel_sources, *library.sources],
+            kernel_sources=[*own, *library.sources],
+            library_sources=library.sources,
             includes=[*self.includes, *library.includes],
             libraries=[*self.libraries, *library.libraries],
             defines=[*library.defines, *self.defines],

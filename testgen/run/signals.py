@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -24,7 +25,7 @@ def ending_in_good_order() -> Iterator[None]:
             received.append(number)
             raise Terminated(f"Ended by {signal.Signals(number).name}.")
 
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]:
         if signal.getsignal(number) == signal.SIG_DFL:  # nohup ignores SIGHUP.
             signal.signal(number, unwind)
     try:

@@ -41,5 +41,5 @@ def suspects_text(suspects: Sequence[Suspect]) -> list[str]:
         counts = f"{first.failing} of {first.failing_rerun} failing"
         if first.evidence != "stop":
             counts += f" and {first.passing} of {first.passing_rerun} passing"
-        rows.append(f"  {place}{within}: {counts} case(s) {_VERBS[first.evidence]}.")
+        rows.append(f"  {place}{within}: {counts} cases {_VERBS[first.evidence]}.")
     return ["Suspects, from the cases that were run again:", *rows[:_MOST_ROWS]] if rows else []

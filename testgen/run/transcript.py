@@ -190,8 +190,12 @@ class Transcript:
             return None
         if (result := self._end(identifier, verdict)) is not None:
             result.layout = layout
+            if unit == "-" and result.whole:
+                result.whole.costs.clear()
             if unit != "-" and verdict == "passed":
                 result.cost, result.cost_unit = cost, unit
+            elif verdict == "passed":
+                result.nanoseconds = cost or None
         return result
 
     def _end(self, identifier: str, verdict: str) -> CaseResult | None:

@@ -227,11 +227,14 @@ def window_wholly_in_padding(case: Case) -> object:
 
 def three_by_three_that_overhangs_by_two(case: Case) -> object:
     window = window_of(case)
-    if window.kernel != (3, 3) or max(window.pads[::2]) > 1:
-        return False
-    if case.dtype == "float32":
-        return case.params["depth_multiplier"] == 1 and max(window.pads[1::2]) > 1
-    return case.dtype == "int8" and takes_the_fast_path(case) and window.pads[3] > 1
+    is_usual = case.dtype == "int8" and window.kernel == (3, 3) and max(window.pads[::2]) <= 1
+    return takes_the_fast_path(case) and is_usual and window.pads[3] > 1
+
+
+def float_three_by_three_that_overhangs_by_two(case: Case) -> object:
+    window = window_of(case)
+    is_usual = case.dtype == "float32" and window.kernel == (3, 3)
+    return is_usual and case.params["depth_multiplier"] == 1 and max(window.pads[1::2]) > 1
 
 
 def past_32767(case: Case) -> object:

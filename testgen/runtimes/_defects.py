@@ -207,6 +207,11 @@ DEFECTS = {
             Defect(each, when.exponential_underflows, "CMSIS-NN's float32 exp stops at e^-80")
             for each in ("logistic", "softmax")
         ),
+        Defect(
+            _DEPTHWISE,
+            when.float_three_by_three_that_overhangs_by_two,
+            "CMSIS-NN's float 3x3 kernels take a window to overhang an end by at most 1",
+        ),
         Defect("lstm", when.in_float32, "CMSIS-NN's float32 tanh is a table, good to 7e-4"),
         Defect(
             "transpose",

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from testgen.errors import InputError
-from testgen.limits import ALIGNMENTS, MOST_READ_SLACK
+from testgen.limits import ALIGNMENTS, MOST_READ_SLACK, SOURCE_SUFFIXES
 from testgen.runtimes import RUNTIMES
 from testgen.tomlfile import Command, Number, Text, Texts, Word
 
-_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".s", ".S")
 _PATH_FLAGS = ("-I", "-L")
 
 
@@ -96,7 +95,7 @@ def library_of(file: Description, folder: Path) -> Library:
     if (file.read_slack or 0) > MOST_READ_SLACK:
         raise InputError(f"read_slack must be from 0 to {MOST_READ_SLACK} bytes.")
     sources = [*_found("adapters", file.adapters, folder), *_found("sources", file.sources, folder)]
-    if odd := [path for path in sources if path.suffix not in _SOURCE_SUFFIXES]:
+    if odd := [path for path in sources if path.suffix not in SOURCE_SUFFIXES]:
         raise InputError(f"{odd[0]} is not C, C++ or assembly. Narrow the pattern that names it.")
     return Library(
         list(dict.fromkeys(sources)),

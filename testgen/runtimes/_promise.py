@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from testgen.cases.base_recipe import BaseRecipe
+from testgen.cases.condition import Condition
 from testgen.cases.formats import DTYPES
 from testgen.errors import InputError, UnsupportedError
 from testgen.model.case import Case
 from testgen.ops import OPERATORS
 from testgen.runtimes import check_dimensions
 from testgen.runtimes._description import Description, OperatorTable
-from testgen.runtimes._features import Condition
 from testgen.tomlfile import suggestion
 
 

@@ -1,15 +1,16 @@
 """The defects of the kernels by which TFLite Micro calls CMSIS-NN. docs/defects.md lists them."""
 
+from testgen.cases.condition import Condition
 from testgen.model.case import Case
 from testgen.runtimes import _defect_conditions as when
 from testgen.runtimes._defects import Defect
-from testgen.runtimes._features import Condition
 
 # What needs explicit pads, floats or a zero point on weights never reaches CMSIS-NN this way, and
 # the lost state hides its LSTM's own defects.
 _OUT_OF_REACH = (
     when.window_wholly_in_padding,
     when.three_by_three_that_overhangs_by_two,
+    when.float_three_by_three_that_overhangs_by_two,
     when.row_with_a_top_pad,
     when.weight_zero_point_and_four_scales,
     when.exponential_underflows,

@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 
 from testgen.cases.base_recipe import BaseRecipe
+from testgen.cases.condition import Condition
 from testgen.errors import UnsupportedError
 from testgen.model.case import Case
 from testgen.runtimes._described import BuiltInRuntime
-from testgen.runtimes._features import Condition
 
 _MOST_RELU_VALUES = 65535
 _BROADCASTING = Condition.parse("broadcasting")

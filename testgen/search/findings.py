@@ -16,6 +16,7 @@ from testgen.search.judge import Judge, OutOfTimeError, Trials, way_of
 from testgen.search.search import Failure
 from testgen.search.series import History, Series
 from testgen.search.shrink import Shrinker
+from testgen.words import counted
 
 _LIKENESS_OF_ONE_CAUSE = 0.6
 _MOST_SHRINKS = 24
@@ -162,7 +163,7 @@ class Sorter:
                 bug.smallest = Failure(case, replace(result, trigger=EARLIER_CALLS))
                 bug.earlier, bug.reproduces = series.earlier, True
                 bug.conditions = (
-                    f"It passes alone, and fails after {len(bug.earlier)} other case(s), "
+                    f"It passes alone, and fails after {counted(len(bug.earlier), 'other case')}, "
                     "which are saved with it."
                 )
         if not bug.reproduces and bug.smallest.result.kind == "hang":

@@ -46,7 +46,9 @@ class Graph(NamedTuple):
         bind = partial(runtime.bind, asked=rules)
         case, trace = whole_case(name, self.network, network_model(self.network), self.inputs, bind)
         for each in (each for cases in trace.cases for each in cases):
-            if any(defect.condition(each) for defect in defects_of(runtime.name, each.operator)):
+            if any(
+                defect.condition(each) for defect in defects_of(runtime.built_in, each.operator)
+            ):
                 raise UnsupportedError(f"{each.name} meets a known defect.")
             if each.output.quantization and (each.output.scale < _LEAST_SCALE).any():
                 raise UnsupportedError(f"{each.name} gives little but zeros.")

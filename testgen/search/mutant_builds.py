@@ -6,11 +6,11 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from testgen.errors import InputError, ToolError
-from testgen.run.environment import parallel_jobs
 from testgen.search.mutants import Source
 from testgen.search.schemata import Mutant, Schemata, numbers_blamed, sites_in
 from testgen.search.shadow import Command, Shadow, commands_of
 from testgen.search.traced import Built, Workshop, c_sources
+from testgen.workers import parallel_jobs
 
 MOST_COMPILERS = 8
 

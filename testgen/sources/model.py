@@ -22,6 +22,7 @@ from testgen.sources.provenance import Provenance
 from testgen.sources.tflite_file import Node
 from testgen.sources.tflite_tensors import USABLE_DTYPES, ModelTensor
 from testgen.sources.wheel import tensors_by_the_wheel
+from testgen.words import counted
 
 # The converter gives a channel of zeros the scale 0 in 16x8. This too gives the multiplier 0.
 _SCALE_OF_ZEROS = 2.0**-60
@@ -190,7 +191,7 @@ class Walk:
         indices = (layer.indices[role] for role in inputs if layer.ports[role].holds_indices)
         case = layer.case(name, inputs, outputs, not all(map(self.provenance.is_real, indices)))
         if case.outputs.keys() != outputs.keys():
-            raise InputError(f"its options do not give its {len(outputs)} output(s)")
+            raise InputError(f"its options do not give its {counted(len(outputs), 'output')}")
         for role, made in case.outputs.items():
             if (made.dtype, made.data.size) != (outputs[role].dtype, outputs[role].data.size):
                 wanted = self.graph.tensors[layer.indices[role]]

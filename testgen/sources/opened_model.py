@@ -11,6 +11,7 @@ from testgen.sources.image import image_array, is_image
 from testgen.sources.layer import builtin_with
 from testgen.sources.npy import user_array
 from testgen.sources.tflite_file import Graph, read_file, read_graph
+from testgen.words import counted
 
 INPUT_RANGE = Parameter("input_range", RANGE, "")
 _DTYPE = Parameter("dtype", choice("int8", "int16", "float32"), "", "int8")
@@ -45,7 +46,7 @@ def open_model(
 
     def values(shapes: list[tuple[int, ...]]) -> list[Array]:
         if len(sources) > len(shapes):
-            raise InputError(f"The model has {len(shapes)} input(s), not {len(sources)}.")
+            raise InputError(f"The model has {counted(len(shapes), 'input')}, not {len(sources)}.")
         return [
             arrays[number] if number in arrays else image_array(each, shapes[number], value_range)
             for number, each in enumerate(sources)

@@ -36,6 +36,12 @@ def _path(value: Any) -> Path:
     return path.expanduser() if path.parts[:1] == ("~",) else path
 
 
+def _number(value: Any) -> float:
+    if isinstance(value, bool):
+        raise TypeError
+    return float(str(value).strip().removesuffix("%"))
+
+
 def _runtime(value: Any) -> Any:
     return _path(value) if is_runtime_file(_text(value)) else _BUILT_IN.parse(value)
 
@@ -52,6 +58,7 @@ _COMMON = (
     Parameter("emit_tflite", FLAG, ""),
     Parameter("standalone", FLAG, ""),
     Parameter("allow_aborts", FLAG, ""),
+    SUITE_OPTIONS["framework"],
 )
 _OPERATOR = Parameter("operator", choice(*OPERATORS), "")
 _OF_OPERATORS = (
@@ -67,6 +74,29 @@ _OF_MODELS = (
     Parameter("layers", _ANY, ""),
     Parameter("fit", Kind("", "a target in quotes", _text), ""),
 )
+
+_TEXT, _NUMBER = Kind("", "text in quotes", _text), Kind("", "a number", _number)
+# The options of `testgen run`, by what they take. A repeated one has its argument's name here.
+_REPEATED = {
+    "target": ("target", _TEXT),
+    **{key: (key, _TEXT) for key in ("only", "exclude", "sanitize")},
+    **{key: (f"{key}s", _TEXT) for key in ("define", "cflag", "link_flag")},
+    **{key: (f"{key}s", _PATH) for key in ("include", "kernel_source")},
+    "library": ("libraries", _PATH),
+}
+_REPEATED |= {name: (name, kind) for name, kind in _REPEATED.values()} | {
+    "targets": _REPEATED["target"]
+}
+_SINGLE = {
+    **dict.fromkeys(("runtime_root", "build_dir", "known_failures", "baseline"), _PATH),
+    **dict.fromkeys(("save_baseline", "html", "junit", "json", "coverage"), _PATH),
+    **dict.fromkeys(("runner", "compiler", "console"), _TEXT),
+    **dict.fromkeys(("vector_length", "read_slack", "alignment"), INTEGER),
+    **dict.fromkeys(("tolerance", "timeout", "max_slowdown"), _NUMBER),
+    **dict.fromkeys(("fail_on_skip", "update_known_failures", "no_suspects"), FLAG),
+    **dict.fromkeys(("verbose", "debug"), FLAG),
+}
+_OF_THE_RUN = _REPEATED.keys() | _SINGLE.keys()
 
 
 class Job(NamedTuple):
@@ -94,7 +124,13 @@ class Job(NamedTuple):
             yield dict(zip(self.sweeps, values, strict=True))
 
 
-def read_plan(path: Path) -> list[Job]:
+class Plan(NamedTuple):
+    jobs: list[Job]
+    run_options: dict[str, Any]
+    """As the arguments of `run_suite`, with a list under `target`."""
+
+
+def read_plan(path: Path) -> Plan:
     text = read_toml_text(path, MAX_PLAN_BYTES)
     try:
         plan = tomllib.loads(text)
@@ -104,7 +140,11 @@ def read_plan(path: Path) -> list[Job]:
         ) from None
     tables = [plan.pop(key) for key in list(plan) if _key(key) == "suite"]
     suites = [suite for each in tables for suite in (each if isinstance(each, list) else [each])]
+    of_the_run = {key: plan.pop(key) for key in list(plan) if _key(key) in _OF_THE_RUN}
+    for key in [key for key in plan if _key(key) == "run" and isinstance(plan[key], dict)]:
+        of_the_run |= plan.pop(key)
     reader = _Reader(path, text, plan)
+    run_options = reader.run_options(of_the_run)
     if not all(isinstance(suite, dict) for suite in suites):
         raise InputError(f"{reader.place(0, 'suite')}: write each suite as a [[suite]] table.")
     jobs = [job for number, suite in enumerate(suites, 1) for job in reader.jobs(number, suite)]
@@ -122,7 +162,7 @@ def read_plan(path: Path) -> list[Job]:
             raise InputError(
                 f"{job.where} and {other.where} both write {job.out}. Give each a name."
             )
-    return jobs
+    return Plan(jobs, run_options)
 
 
 def _key(spelling: str) -> str:
@@ -176,10 +216,34 @@ class _Reader:
                 )
         yield from self._for_each_runtime(number, options, sweeps, own_folder="out" in own)
 
+    def run_options(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        options: dict[str, Any] = {}
+        for key, value in given.items():
+            if _key(key) not in _OF_THE_RUN:
+                raise self._unknown(0, key, sorted(_OF_THE_RUN))
+            name, kind = _REPEATED.get(_key(key)) or (_key(key), _SINGLE[_key(key)])
+            if name in options:
+                raise InputError(f"{self.place(0, key)}: a key stands twice, in two spellings.")
+            if name == "sanitize" and isinstance(value, bool):
+                options[name] = value
+                continue
+            if name == "target" and isinstance(value, str):
+                value = value.split(",")
+            items = value if isinstance(value, list) and _key(key) in _REPEATED else [value]
+            try:
+                values = list(map(Parameter(_key(key), kind, "").parse, items))
+            except InputError as error:
+                raise InputError(f"{self.place(0, key)}: {error}") from None
+            if name == "target":
+                values = [_path(each) if each.endswith(".toml") else each for each in values]
+            values = [self._path.parent / v if isinstance(v, Path) else v for v in values]
+            options[name] = tuple(values) if _key(key) in _REPEATED else values[0]
+        return options
+
     def check_defaults(self) -> None:
         for key in self._defaults:
             if key in self._unused and _key(key) not in self._offered - {"suite"}:
-                raise self._unknown(0, key, sorted(self._offered))
+                raise self._unknown(0, key, sorted(self._offered | _OF_THE_RUN))
 
     def _declared(
         self, number: int, given: Mapping[str, Any], own: Mapping[str, Any]
@@ -247,7 +311,9 @@ class _Reader:
             yield Job(self.place(number), folder, {**options, "runtime": str(runtime)}, sweeps)
 
     def _unknown(self, table: int, key: str, names: list[str]) -> InputError:
-        if _key(key).replace("_", "-") in OPERATORS:
+        if table and _key(key) in _OF_THE_RUN:
+            remedy = "It holds for the whole run, so put it above the first [[suite]]."
+        elif _key(key).replace("_", "-") in OPERATORS:
             remedy = f'Write [[suite]], and under it operator = "{key}".'
         else:
             nearest = get_close_matches(_key(key), names, 1, cutoff=0)[0].replace("_", "-")

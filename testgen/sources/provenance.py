@@ -6,6 +6,7 @@ import numpy as np
 
 from testgen.model.tensor import Tensor
 from testgen.quant.arrays import Array
+from testgen.words import counted
 
 
 class ModelWarning(UserWarning):
@@ -58,9 +59,10 @@ class Provenance:
         used = frozenset[int]().union(*(self._case_roots[name] for name in kept))
         if random := [name for name in kept if self._case_roots[name] & self.gaps.keys()]:
             reasons = [*dict.fromkeys(why for root, why in self.gaps.items() if root in used)]
-            more = f", and for {len(reasons) - 3} more such reason(s)" * (len(reasons) > 3)
+            more = f", and for {counted(len(reasons) - 3, 'more such reason')}" * (len(reasons) > 3)
             yield (
-                f"In {len(random)} of {len(kept)} case(s), from {random[0]} on, real activations "
+                f"In {len(random)} of {counted(len(kept), 'case')}, from "
+                f"{random[0]} on, real activations "
                 f"give way to random ones, since {' and '.join(reasons[:3])}{more}."
             )
         for root, what in self.given.items():

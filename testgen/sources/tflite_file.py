@@ -17,6 +17,7 @@ from testgen.sources.tflite_tensors import (
     read_tensors,
     slot_value,
 )
+from testgen.words import counted
 
 _OPCODE_NAMES = {code: name for name, code in schema()["codes"].items()}
 _DAMAGE = (struct.error, IndexError, ValueError, TypeError, AttributeError, OverflowError)
@@ -99,7 +100,7 @@ def _what_it_is(data: bytes) -> str:
     if not data:
         return "empty"
     if len(data) < 8:
-        return f"truncated, at {len(data)} byte(s)"
+        return f"truncated, at {counted(len(data), 'byte')}"
     if b"0x54, 0x46, 0x4c, 0x33" in data[:4096].lower():
         return "a model as a C array. Use the .tflite file that it was made from"
     if data[4:6] == b"ET":

@@ -5,11 +5,11 @@ next finishes a commit that was cut short. CMakeLists.txt is absent while the fi
 """
 
 import errno
-import fcntl
 import json
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,11 +23,16 @@ _STAGING = ".testgen-staging"
 _COMMIT = ".testgen-commit"
 _STALE = "stale.json"
 _BUILD_FILE = "CMakeLists.txt"
-_OWN_NAME = re.compile(r"(models/)?\w+\.\w+")
+_OWN_NAME = re.compile(r"(models/|testgen/)?\w+\.\w+")
 
 
 @contextmanager
 def locked(folder: Path, shared: bool = False) -> Iterator[None]:
+    if sys.platform == "win32":  # It cannot lock a folder.
+        yield
+        return
+    import fcntl
+
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         with suppress(OSError):  # Some network file systems have no locks.

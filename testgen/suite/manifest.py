@@ -95,6 +95,7 @@ class Manifest(Struct):
     cases: list[CaseEntry]
     skipped: list[SkippedEntry]
     standalone: bool = False
+    framework: Literal["gtest", "unity"] = "gtest"
     runtime_file: str | None = None
     """The user's own runtime, from the suite's folder."""
     vectors_stamp: str | None = None

@@ -80,7 +80,9 @@ def read_suite(folder: str | PathLike[str]) -> Suite:
             reason = getattr(error, "strerror", None) or error
             raise InputError(f"{folder / VECTORS} cannot be read: {reason}. {_REMEDY}") from None
     skipped = [Skipped(entry.name, entry.reason) for entry in manifest.skipped]
-    return Suite(folder, runtime, manifest.seed, cases, skipped, manifest.standalone)
+    return Suite(
+        folder, runtime, manifest.seed, cases, skipped, manifest.standalone, manifest.framework
+    )
 
 
 def stamp_of(folder: Path) -> str:

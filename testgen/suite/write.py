@@ -28,9 +28,13 @@ def write(suite: Suite, modelled: list[Case]) -> None:
 
 def _files(suite: Suite, modelled: list[Case]) -> Iterator[tuple[str, bytes]]:
     names = []
-    sources = suite_sources(
-        suite.cases, runtime_named(suite.runtime), suite.standalone, suite.folder
-    )
+    runtime = runtime_named(suite.runtime)
+    if suite.framework == "unity":
+        from testgen.render.unity import unity_sources
+
+        sources = unity_sources(suite.cases, runtime)
+    else:
+        sources = suite_sources(suite.cases, runtime, suite.standalone, suite.folder)
     for name, content in chain(sources, map(_model_file, modelled)):
         names.append(name)
         yield name, content
@@ -52,14 +56,16 @@ def _manifest(
     suite: Suite, files: list[str], vectors_stamp: str, repeated: dict[str, str]
 ) -> bytes:
     """One line for each case, so that a change to a committed suite reads well in a diff."""
-    own_runtime = {}
+    newer_keys = {}
     if is_runtime_file(suite.runtime):
-        own_runtime["runtime_file"] = relative_path(Path(suite.runtime), suite.folder)
+        newer_keys["runtime_file"] = relative_path(Path(suite.runtime), suite.folder)
+    if suite.framework != "gtest":
+        newer_keys["framework"] = suite.framework
     head = {
-        "format": 2 if repeated or own_runtime else _format_needed(suite.cases),
+        "format": 2 if repeated or newer_keys else _format_needed(suite.cases),
         "notice": MARKER,
         "runtime": suite.runtime_name,
-        **own_runtime,
+        **newer_keys,
         "seed": suite.seed,
         "standalone": suite.standalone,
         "vectors_stamp": vectors_stamp,

@@ -275,7 +275,7 @@ __attribute__((used, noinline)) testgen_status convolve(const testgen_call* call
 #elif defined(__riscv_flen)
   const int which = choice[0] == CLOBBERS_FLOAT_REGISTER ? choice[1] : -1;
   CASE(16, "fmv.w.x fs0, zero");
-  CASE(31, "fmv.w.x fs11, zero");
+  CASE(31, "fsgnj.s fs11, fs11, fs11"); /* As if only its low half had been saved. */
 #endif
   return status;
 }

@@ -96,25 +96,39 @@ testgen_checked_call:
 
 #define TESTGEN_HAS_OTHER_REGISTERS
 const char kOtherRegisters[] = "a callee-saved register from fs0 to fs11";
-const uint32_t kFloatMark = 0x7A510001;
+
+#ifdef __riscv_float_abi_double
+#define TESTGEN_EACH_FLOAT(how) \
+  ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11\n f" how "d fs\\n, 8*\\n(%0)\n .endr"
+typedef uint64_t FloatBits;
+#else
+#define TESTGEN_EACH_FLOAT(how) \
+  ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11\n f" how "w fs\\n, 4*\\n(%0)\n .endr"
+typedef uint32_t FloatBits;
+#endif
+
+// Every byte differs from what a kernel is likely to leave, and no two marks are alike.
+TESTGEN_INLINE FloatBits FloatMark(int n) {
+  return static_cast<FloatBits>(0x7A5100017A520012) + static_cast<FloatBits>(n);
+}
 
 TESTGEN_INLINE void MarkOtherRegisters() {
-  __asm volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11\n addi t0, %0, \\n\n fmv.w.x fs\\n, t0\n .endr"
+  FloatBits marks[12];
+  for (int n = 0; n < 12; ++n) marks[n] = FloatMark(n);
+  __asm volatile(TESTGEN_EACH_FLOAT("l")
                  :
-                 : "r"(kFloatMark)
-                 : "t0", "fs0", "fs1", "fs2", "fs3", "fs4", "fs5", "fs6", "fs7", "fs8", "fs9",
+                 : "r"(marks)
+                 : "memory", "fs0", "fs1", "fs2", "fs3", "fs4", "fs5", "fs6", "fs7", "fs8", "fs9",
                    "fs10", "fs11");
 }
 
 TESTGEN_INLINE bool OtherRegistersAreMarked() {
-  uint32_t changes = 0;
-  __asm volatile(
-      ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11\n"
-      "fmv.x.w t0, fs\\n\n addi t0, t0, -\\n\n xor t0, t0, %1\n or %0, %0, t0\n .endr"
-      : "+&r"(changes)
-      : "r"(kFloatMark)
-      : "t0");
-  return changes == 0;
+  FloatBits now[12] = {};
+  __asm volatile(TESTGEN_EACH_FLOAT("s") : : "r"(now) : "memory");
+  for (int n = 0; n < 12; ++n) {
+    if (now[n] != FloatMark(n)) return false;
+  }
+  return true;
 }
 
 #endif

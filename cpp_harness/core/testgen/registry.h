@@ -61,6 +61,14 @@ int RunTests(int argc, char** argv);
   TESTGEN_REGISTER_(test)                                                             \
   static void test##_body()
 
+// Where several suites are built as one, each has a prefix that keeps its tests' names apart.
+#ifndef TESTGEN_NAME_PREFIX
 #define TESTGEN_TEST(suite, name) TESTGEN_TEST_(testgen_test_##suite##_##name, #suite, #name)
+#else
+#define TESTGEN_PREFIXED_(prefix, suite, name) \
+  TESTGEN_TEST_(testgen_test_##suite##_##prefix##_##name, #suite, #prefix "_" #name)
+#define TESTGEN_EXPANDED_(prefix, suite, name) TESTGEN_PREFIXED_(prefix, suite, name)
+#define TESTGEN_TEST(suite, name) TESTGEN_EXPANDED_(TESTGEN_NAME_PREFIX, suite, name)
+#endif
 
 #endif  // TESTGEN_REGISTRY_H_

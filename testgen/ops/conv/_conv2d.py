@@ -23,6 +23,7 @@ from testgen.ops.conv._frameworks import bias_type, check_in_micro, with_a_bias
 from testgen.ops.conv._recipe import WeightedRecipe
 from testgen.ops.conv._weighted import Weighted, weighted_ports
 from testgen.quant.arrays import Array
+from testgen.words import counted
 
 KERNEL_HELP, FILTERS_HELP = "Filter height and width.", "Output channels."
 _PATCH_ELEMENTS_AT_ONCE = 1 << 22
@@ -87,9 +88,10 @@ class Conv2D(Weighted, Sliding):
         self.check_groups(image[3], weights[0])
         if weights[3] * self.groups != image[3]:
             raise InputError(
-                f"The filter {shape_text(weights)} (OHWI) takes {weights[3]} channel(s), and the "
+                f"The filter {shape_text(weights)} (OHWI) takes "
+                f"{counted(weights[3], 'channel')}, and the "
                 f"input {shape_text(image)} (NHWC) has {image[3] // self.groups} in each of "
-                f"{self.groups} group(s). Check the filter's layout and the groups."
+                f"{counted(self.groups, 'group')}. Check the filter's layout and the groups."
             )
         return self.window({"input": image, "filter": weights}).output_shape(image, weights[0])
 

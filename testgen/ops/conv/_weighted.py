@@ -124,7 +124,7 @@ class Weighted(Operator, ABC):
         if bias not in (None, shape[-1:]):
             raise InputError(
                 f"The bias is {shape_text(bias or ())}. "
-                f"It needs one value for each of the {shape[-1]} filter(s)."
+                f"It needs one value for each filter, and so {shape[-1]}."
             )
         return shape
 

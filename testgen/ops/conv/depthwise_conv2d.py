@@ -37,6 +37,7 @@ from testgen.ops.conv._traits import OF_CHANNELS, Trait, traits_of
 from testgen.ops.conv._weighted import Weighted, weighted_ports
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
+from testgen.words import counted
 
 # Newer converters leave it at 0, for the shapes to settle.
 _MULTIPLIER = Setting(implied=lambda t: max(t["filter"].shape[-1] // t["input"].shape[-1], 1))
@@ -78,7 +79,8 @@ class DepthwiseConv2D(Weighted, Sliding):
     def result_shape(self, image: Shape, weights: Shape) -> Shape:
         if weights[0] != 1 or weights[3] != image[3] * self.depth_multiplier:
             raise InputError(
-                f"The filter is {shape_text(weights)}. With {image[3]} input channel(s) and depth "
+                f"The filter is {shape_text(weights)}. With "
+                f"{counted(image[3], 'input channel')} and depth "
                 f"multiplier {self.depth_multiplier}, it must be 1xHxWx"
                 f"{image[3] * self.depth_multiplier}."
             )

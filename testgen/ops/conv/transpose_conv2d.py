@@ -35,6 +35,7 @@ from testgen.ops.conv._recipe import VALUE_SPACE, WeightedRecipe, value_options
 from testgen.ops.conv._weighted import Weighted, weighted_ports
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
+from testgen.words import counted
 
 _OUTPUT_SIZE = Setting((), implied=lambda tensors: tensors["output"].shape[1:3])
 
@@ -100,7 +101,8 @@ class TransposeConv2D(Weighted):
     def result_shape(self, image: Shape, weights: Shape) -> Shape:
         if weights[3] != image[3]:
             raise InputError(
-                f"The filter {shape_text(weights)} (OHWI) takes {weights[3]} channel(s), and the "
+                f"The filter {shape_text(weights)} (OHWI) takes "
+                f"{counted(weights[3], 'channel')}, and the "
                 f"input has {image[3]}. Check the filter's layout."
             )
         window = self.window({"input": image, "filter": weights})

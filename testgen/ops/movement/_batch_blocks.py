@@ -28,6 +28,7 @@ from testgen.ops.movement._settled import settled_setting
 from testgen.ops.movement._sources import add_source_faults
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
+from testgen.words import counted
 
 INTO_BATCH = (2, 4, 0, 1, 3, 5)
 """The order of the axes of `in_blocks`: the batch becomes block row, block column, batch."""
@@ -74,7 +75,8 @@ class BatchMove(BlockMove):
         margins = getattr(self, self.margins_name)
         if len(block) != len(space) or (margins is not None and len(margins) != 2 * len(space)):
             raise InputError(
-                f"An input of {shape_text(shape)} needs a --block-shape of {len(space)} size(s), "
+                f"An input of {shape_text(shape)} needs a --block-shape "
+                f"of {counted(len(space), 'size')}, "
                 f"and {2 * len(space)} --{self.margins_name}."
             )
         return {

@@ -41,6 +41,7 @@ from testgen.quant.bounds import Inexact
 from testgen.quant.multiplier import Multiplier
 from testgen.quant.rounding import Rounding, requantize
 from testgen.quant.scheme import Quantization
+from testgen.words import counted
 
 INPUT_WEIGHTS = tuple(f"input_to_{gate}_weights" for gate in GATES)
 RECURRENT_WEIGHTS = tuple(f"recurrent_to_{gate}_weights" for gate in GATES)
@@ -260,7 +261,7 @@ class Lstm(Operator):
 
     def describe(self, case: Case) -> str:
         sizes = self.sizes(case.shapes)
-        words = [f"{case.dtype} {sizes[STEPS]} call(s)"]
+        words = [f"{case.dtype} {counted(sizes[STEPS], 'call')}"]
         words += [f"{name} {sizes[name]}" for name in ("batch", "time", "depth", "units")]
         words += filter(None, (self.ways[each.name].words(each, case) for each in self.settings))
         if case.rounding is not None:

@@ -19,6 +19,7 @@ from testgen.targets import TARGETS
 from testgen.targets.cortex_m import CPUS, CortexM, cpu_of
 from testgen.targets.load import load_target
 from testgen.tomlfile import suggestion
+from testgen.words import counted
 
 if TYPE_CHECKING:
     from testgen.run.boards.serial_port import SerialPort
@@ -95,6 +96,8 @@ class Board(CrossPlatform):
             from testgen.run.boards.pyocd import PyocdRoute
 
             route = PyocdRoute(connection, target)
+        elif not isinstance(target.architecture, CortexM):
+            raise InputError(f"{target.name} has no `flash_command`. Add one to its target file.")
         else:
             raise InputError(
                 f"{target.name} names no `pyocd` target or `flash_command`. Use --gdb."
@@ -143,7 +146,7 @@ class Board(CrossPlatform):
     def _write(self, image: Image) -> None:
         target, size = self.target, self.convert(image, ".bin").stat().st_size
         through = self._route.description if self._route else target.flash_command[0]
-        holding = f"{len(image.cases)} case(s)" if image.pipe is None else "the runner"
+        holding = f"{counted(len(image.cases), 'case')}" if image.pipe is None else "the runner"
         self._say(
             f"Writing {size:,} bytes ({holding}) at {target.flash_start:#010x} "
             f"of {target.name} ({target.cpu}) through {through}"

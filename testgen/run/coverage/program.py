@@ -3,7 +3,6 @@
 It shares every object but the kernel's with the ordinary build, which it leaves as it is.
 """
 
-import json
 import os
 import re
 import shlex
@@ -19,6 +18,7 @@ from testgen.resources import HARNESS
 from testgen.run import children
 from testgen.run.build import Build
 from testgen.run.build_errors import build_error
+from testgen.run.units import Unit, units_in
 
 _END_CASE = "_ZN7testgen8platform7EndCaseEv"
 _WATCH = "_ZN7testgen8platform5WatchEmb"
@@ -35,17 +35,6 @@ _SECTION_OF_COUNTED_FILES = (
 )
 
 
-class Unit(NamedTuple):
-    """A source file, and how the ordinary build compiles it."""
-
-    source: Path
-    command: list[str]
-
-    @property
-    def object(self) -> str:
-        return self.command[self.command.index("-o") + 1]
-
-
 class Libraries(NamedTuple):
     counted_files: int
     """How many of their objects were compiled with --coverage."""
@@ -60,11 +49,7 @@ class CountingBuild(Build):
         self._ordinary = ordinary
         self.folder = ordinary.folder / "counting"
         self.executable = self.folder / ordinary.executable.name
-        commands = (ordinary.folder / "compile_commands.json").read_bytes()
-        self._units = [
-            Unit(Path(entry["file"]), shlex.split(entry["command"]))
-            for entry in json.loads(os.fsdecode(commands))
-        ]
+        self._units = units_in(ordinary.folder)
         given = {Path(source).resolve() for source in self.settings.kernel_sources}
         self._kernel = [
             unit
@@ -178,14 +163,9 @@ class CountingBuild(Build):
 
     def _link(self) -> None:
         ordinary, name = self._ordinary, self.executable.name
-        changes = self._new_objects | {
-            name: f"counting/{name}",
-            f"-Dstem={ordinary.executable}": f"-Dstem={self.executable}",
-        }
+        changes = self._new_objects | {name: f"counting/{name}"}
         before, after = (f"-Dselection={each.folder}/selection.txt" for each in (ordinary, self))
         changes[before] = after
-        if (cases := ordinary.executable.with_suffix(".cases")).exists():
-            shutil.copy(cases, self.folder)
         if (script := ordinary.executable.with_suffix(".ld")).exists():
             text = script.read_text().replace("  .stack ", _SECTION_OF_COUNTED_FILES + "  .stack ")
             self.executable.with_suffix(".ld").write_text(text)

@@ -1,19 +1,14 @@
 """The features of a case that a runtime can lack, and that a known failure can depend on."""
 
-import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from testgen.cases.base_recipe import BaseRecipe
 from testgen.cases.formats import DTYPES
-from testgen.errors import InputError
 from testgen.model.case import Case
 from testgen.model.ports import PortKind
 from testgen.model.window import Sliding, window_of
-from testgen.tomlfile import suggestion
 
 
 class Feature(NamedTuple):
@@ -44,7 +39,17 @@ def _lacks_its_bias(case: Case) -> object:
 
 
 def _broadcasts(case: Case) -> object:
-    return "input2" in case.tensors and case.input.shape != case.tensors["input2"].shape
+    if "input2" not in case.tensors:
+        return False
+    # A matrix product lines up only the axes before its matrices.
+    end = -2 if "adj_x" in case.params else None
+    return case.input.shape[:end] != case.tensors["input2"].shape[:end]
+
+
+def _in_one_shape(recipe: Any) -> Mapping[str, Any]:
+    shapes, end = recipe.shapes(), -2 if "adj_x" in recipe.operator.ways else None
+    both = np.broadcast_shapes(shapes["input"][:end], shapes["input2"][:end])
+    return {name: (*both, *(shapes[name][end:] if end else ())) for name in ("input", "input2")}
 
 
 def _has_several_scales(case: Case) -> object:
@@ -62,7 +67,7 @@ def _has_zero_points(kind: PortKind) -> Callable[[Case], object]:
 
 def _is_rescaled(case: Case) -> object:
     before, after = case.input, case.output
-    return before.quantization is not None and (
+    return None not in (before.quantization, after.quantization) and (
         (before.scale[0], before.zero_point[0]) != (after.scale[0], after.zero_point[0])
     )
 
@@ -130,9 +135,7 @@ FEATURES = {
         "broadcasting",
         "Two inputs of different shapes",
         _broadcasts,
-        lambda recipe: dict.fromkeys(
-            ("input", "input2"), np.broadcast_shapes(*recipe.shapes().values())
-        ),
+        _in_one_shape,
     ),
     "scattered-axes": Feature(
         "reduction over axes that are not neighbours",
@@ -213,58 +216,8 @@ def _of_dtype(dtype: str) -> Feature:
     return Feature(dtype, "", lambda case: case.stored_dtype == dtype)
 
 
-_EVERY_FEATURE = FEATURES | {dtype: _of_dtype(dtype) for dtype in DTYPES}
-# As people would rather say them.
-_OTHER_NAMES = {"no-bias": "missing-bias", "explicit-padding": "explicit-pads", "batch": "batches"}
+EVERY_FEATURE = FEATURES | {dtype: _of_dtype(dtype) for dtype in DTYPES}
 
 
-class Condition(NamedTuple):
-    """Features that a case must all have, or, where they are marked False, lack."""
-
-    terms: tuple[tuple[str, bool], ...]
-
-    @classmethod
-    def parse(cls, text: str) -> "Condition":
-        """From such as "1x1 filter with groups and not int8"."""
-        words = re.sub(r"\bwithout\b", "and not", text.lower().replace("_", " "))
-        parts = re.split(r",|\b(?:and|with|in|for)\b", words)
-        terms = tuple(_term(part.split()) for part in parts if part.strip())
-        if not terms:
-            raise InputError("A condition is empty.")
-        return cls(terms)
-
-    def __str__(self) -> str:
-        return " and ".join(name if held else f"not {name}" for name, held in self.terms)
-
-    def holds(self, case: Case) -> bool:
-        return all(bool(_EVERY_FEATURE[name].is_in(case)) is held for name, held in self.terms)
-
-    @property
-    def words(self) -> str:
-        """They read after "has no"."""
-        first, *others = self.terms
-        text = _EVERY_FEATURE[first[0]].words if first[1] else f"case without {first[0]}"
-        for name, held in others:
-            joint = ("for", "except for") if name in DTYPES else ("with", "without")
-            text += f" {joint[not held]} {_EVERY_FEATURE[name].words}"
-        return text
-
-    def taken_out_of(self, recipe: BaseRecipe) -> BaseRecipe | None:
-        for name, held in self.terms:
-            if not held or (without := _EVERY_FEATURE[name].without) is None:
-                continue
-            changes = dict(without(recipe))
-            settings = {key: changes.pop(key) for key in changes.keys() & recipe.operator.ways}
-            if all(hasattr(recipe, key) for key in changes):
-                return recipe.but(operator=replace(recipe.operator, **settings), **changes)
-        return None
-
-
-def _term(words: list[str]) -> tuple[str, bool]:
-    held = words[0] != "not"
-    name = "-".join(word for word in words[not held :] if word not in ("a", "an"))
-    if name == "bias":
-        return "missing-bias", not held
-    if (name := _OTHER_NAMES.get(name, name)) not in _EVERY_FEATURE:
-        raise InputError(f"'{name}' is not a feature. {suggestion(name, _EVERY_FEATURE)}")
-    return name, held
+def features_of(case: Case) -> set[str]:
+    return {name for name, feature in EVERY_FEATURE.items() if feature.is_in(case)}
