@@ -22,7 +22,8 @@ FIRST_TWENTY = (
 def released_testgen():
     """The command that runs the earlier release, from this checkout's history."""
     archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True)
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall("released")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall("released")
     subprocess.run([sys.executable, "-m", "compileall", "-q", "released/testgen"], check=True)
     return ["env", f"PYTHONPATH={os.path.realpath('released')}", *TESTGEN]
 
