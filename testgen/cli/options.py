@@ -20,11 +20,11 @@ class _Path(click.Path):
         return super().convert(value, param, ctx)
 
 
-class _Percentage(click.ParamType):
+class _Percentage(click.types.FloatParamType):
     name = "percent"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return click.FLOAT(str(value).removesuffix("%"), param, ctx)
+        return super().convert(str(value).removesuffix("%"), param, ctx)
 
 
 # Whoever opens a path says what is wrong with it, and what to do.
