@@ -1,4 +1,4 @@
-"""Against CMSIS-NN at 99f736a, from TESTGEN_RUNTIMES. docs/runtimes.md lists its defects."""
+"""Against CMSIS-NN at 99f736a, from TESTGEN_RUNTIMES. docs/defects.md lists its defects."""
 
 import numpy as np
 import pytest

@@ -30,6 +30,8 @@ def blocks(page):
     text = page.read_text()
     if page.name == "your-kernel.md":  # test_diagnosis.py runs the walk-through.
         text = text.partition("## Reference")[2]
+    if page.name == "ci.md":  # test_library.py runs the example.
+        return []
     return re.findall(r"^```(\w+)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", text, re.S | re.M)
 
 
@@ -74,7 +76,7 @@ def test_the_examples_work(page, monkeypatch):
 
 
 def test_the_cases_named_for_known_defects_are_in_the_default_suites():
-    text = (ROOT / "docs/runtimes.md").read_text().partition("## Known defects")[2]
+    text = (ROOT / "docs/defects.md").read_text()
     rows = re.findall(r"^\| (?:`([\w-]+)`)?.* `(\w+_(int\d+|float32))` \|$", text, re.M)
     assert rows
     wanted = {}

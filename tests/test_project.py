@@ -62,6 +62,32 @@ def test_a_users_project_with_a_copied_harness_and_no_googletest():
     assert "mine.random_0_int8 ...............   Passed" in shell("ctest", "--test-dir", "build")
 
 
+@pytest.mark.parametrize("language", ["C", "CXX"])
+def test_a_project_of_one_language_builds_each_configuration_apart(language):
+    cli("adapter conv2d")
+    cli(f"conv2d {SMALL} --out conv")
+    with Path("my_conv.c").open("a") as kernel:
+        kernel.write("#if defined(__OPTIMIZE__) != defined(NDEBUG)\n#error\n#endif\n")
+    Path("CMakeLists.txt").write_text(
+        f"cmake_minimum_required(VERSION 3.21)\nproject(mine {language})\nenable_testing()\n"
+        f"include({ROOT}/cpp_harness/cmake/Testgen.cmake)\n"
+        "testgen_add_suite(conv KERNEL_SOURCES my_conv.c)\n"
+    )
+    cross = [
+        "--toolchain",
+        ROOT / "cpp_harness/cmake/toolchain.cmake",
+        "-DTESTGEN_TARGET=mps2-an386",
+    ]
+    options = cross if language == "C" else ["-DTESTGEN_RUNNER=small"]
+    shell("cmake", "-B", "build", "-G", "Ninja Multi-Config", *options)
+    for configuration in ("Debug", "Release"):
+        shell("cmake", "--build", "build", "--config", configuration)
+    for configuration in ("Debug", "Release"):
+        output = shell("ctest", "--test-dir", "build", "-V", "-C", configuration)
+        assert "100% tests passed" in output
+        assert f"/{configuration}/" in output
+
+
 def test_copying_the_harness_spares_a_users_file():
     Path("cmake").mkdir()
     Path("cmake/Testgen.cmake").write_text("mine")

@@ -1,4 +1,4 @@
-"""The operators beside Conv2D on built runtimes. docs/runtimes.md lists the defects named here."""
+"""The operators beside Conv2D on built runtimes. docs/defects.md lists the defects named here."""
 
 import numpy as np
 import pytest
