@@ -1,16 +1,19 @@
 """Quantizes an operator's tensors in the way that is usual under a convention."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
 from testgen.errors import InputError, UnsupportedError
 from testgen.model.parameters import choice
-from testgen.model.tensor import QuantizationType, Tensor
+from testgen.model.tensor import QuantizationType, Tensor, range_ends
 from testgen.quant.arrays import Array, all_within, code_range, storage_type
 from testgen.quant.conventions import CONVENTIONS, convention_named
 from testgen.quant.conventions.tflite import quantize_bias
-from testgen.quant.scheme import Quantization
+from testgen.quant.scheme import Quantization, Scheme
+
+_Result = TypeVar("_Result")
 
 _ASYMMETRIC = QuantizationType.PER_TENSOR_ASYMMETRIC
 _SYMMETRIC = QuantizationType.PER_TENSOR_SYMMETRIC
@@ -51,6 +54,21 @@ def quantize_as_usual(
     **more: Any,
 ) -> Tensor:
     """With the type asked for, or else the first of the usual ones that the convention has."""
+
+    def attempt(kind: QuantizationType, sign: bool, narrow: bool) -> Tensor:
+        settings = {"convention": convention, "bits": bits, "signed": sign, **more}
+        return Tensor(values).quantize(kind, narrow_range=narrow, **settings)
+
+    return _first_accepted(attempt, bits, signed, asked, weights)
+
+
+def _first_accepted(
+    attempt: Callable[[QuantizationType, bool, bool], _Result],
+    bits: int,
+    signed: bool,
+    asked: QuantizationType | None,
+    weights: bool = False,
+) -> _Result:
     if weights and signed:
         usual = [_PER_CHANNEL, _SYMMETRIC, _ASYMMETRIC]
     else:
@@ -62,9 +80,8 @@ def quantize_as_usual(
         narrow_first = weights and kind.symmetric
         for sign in signs:
             for narrow in (narrow_first, not narrow_first)[: 1 + kind.symmetric]:
-                settings = {"convention": convention, "bits": bits, "signed": sign, **more}
                 try:
-                    return Tensor(values).quantize(kind, narrow_range=narrow, **settings)
+                    return attempt(kind, sign, narrow)
                 except UnsupportedError as refusal:
                     refusals.append(refusal)
     remedy = "Choose another dtype or type of quantization."
@@ -78,13 +95,13 @@ def quantization_for_range(
     assert like.quantization is not None
     if asked is not None and (asked.per_channel or asked is QuantizationType.NONE):
         raise InputError("Integer kernels take one scale for the output. Use per-tensor.")
-    convention = convention_named(like.quantization.convention).name
-    signed = like.data.dtype.kind == "i"
-    ends = quantize_as_usual(
-        np.zeros(1), like.bits, signed, convention, asked, value_range=value_range
-    )
-    assert ends.quantization is not None
-    return ends.quantization
+    convention, ends = convention_named(like.quantization.convention), range_ends(value_range, 1)
+
+    def attempt(kind: QuantizationType, sign: bool, narrow: bool) -> Quantization:
+        scheme = Scheme(kind.symmetric, None, like.bits, sign, narrow, value_range=ends)
+        return convention.quantization(np.zeros(1, np.float32), convention.checked(scheme))
+
+    return _first_accepted(attempt, like.bits, like.data.dtype.kind == "i", asked)
 
 
 def bias_quantization(first: Tensor, weights: Tensor) -> Quantization:

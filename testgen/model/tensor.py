@@ -10,7 +10,7 @@ import numpy as np
 
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import MAX_RANK, shape_text
-from testgen.quant.arrays import Array, Int64Array, all_within, code_range, frozen
+from testgen.quant.arrays import Array, Int64Array, all_finite, all_within, code_range, frozen
 from testgen.quant.conventions import convention_named
 from testgen.quant.formulas import Encoding, encode, unclamped
 from testgen.quant.scheme import Quantization, Scheme
@@ -160,7 +160,7 @@ class Tensor:
             narrow_range=narrow_range,
             reduce_range=reduce_range,
             group_size=group_size,
-            value_range=None if value_range is None else _bounds(value_range, channels),
+            value_range=None if value_range is None else range_ends(value_range, channels),
         )
         return _coded(values, *convention_named(convention).quantize(values, scheme))
 
@@ -257,15 +257,16 @@ def _coded(reals: Array, codes: Array, quantization: Quantization) -> Tensor:
 
 
 def _float32(values: Array) -> Array:
+    if values.dtype == np.float32:
+        return values
     with np.errstate(over="ignore"):
-        return values.astype(np.float32, copy=False)
+        return values.astype(np.float32)
 
 
 def _finite_float32(values: Array) -> Array:
     narrowed = _float32(values)
-    finite = np.isfinite(narrowed)
-    if not finite.all():
-        index = np.unravel_index(np.argmin(finite), values.shape)
+    if not all_finite(narrowed):
+        index = np.unravel_index(np.argmin(np.isfinite(narrowed)), values.shape)
         value = "NaN" if np.isnan(values[index]) else values[index]
         raise InputError(
             f"The data holds {value} at {[int(i) for i in index]}. "
@@ -274,13 +275,13 @@ def _finite_float32(values: Array) -> Array:
     return narrowed
 
 
-def _bounds(value_range: tuple[Any, Any], channels: int) -> tuple[Array, Array]:
+def range_ends(value_range: tuple[Any, Any], channels: int) -> tuple[Array, Array]:
     try:
         low, high = (np.full(channels, bound, np.float32) for bound in value_range)
     except (TypeError, ValueError):
         raise InputError(
             f"value_range must be (min, max), for {counted(channels, 'scale')}."
         ) from None
-    if not (np.isfinite(low).all() and np.isfinite(high).all() and (low <= high).all()):
+    if not (all_finite(low) and all_finite(high) and (low <= high).all()):
         raise InputError("value_range must be finite, with min <= max.")
     return low, high

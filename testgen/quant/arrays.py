@@ -27,6 +27,11 @@ def is_denormal(values: Array) -> Array:
     return tiny
 
 
+def all_finite(values: Array) -> bool:
+    """On the small arrays that most are, all() takes longer than counting."""
+    return bool(np.count_nonzero(np.isfinite(values)) == values.size)
+
+
 def largest_finite(values: Array) -> float:
     """In magnitude, or 0 if there is none."""
     return float(np.max(np.abs(values), where=np.isfinite(values), initial=0))

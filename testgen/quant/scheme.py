@@ -20,9 +20,9 @@ class Scheme(NamedTuple):
     bits: int
     signed: bool | None
     narrow_range: bool
-    reduce_range: bool
-    group_size: int | None
-    value_range: tuple[Array, Array] | None
+    reduce_range: bool = False
+    group_size: int | None = None
+    value_range: tuple[Array, Array] | None = None
 
     def extremes(self, values: Array, fill_with_zeros: bool = False) -> tuple[Array, Array]:
         """The smallest and largest value to represent, for each scale.
@@ -103,7 +103,9 @@ class Quantization:
 
     def spread(self, values: Array, shape: tuple[int, ...]) -> Array:
         """One value for each scale, arranged to broadcast over a tensor of this shape."""
-        if self.group_size is None or self.axis is None:
+        if self.axis is None:
+            return values.reshape((1,) * len(shape))
+        if self.group_size is None:
             return values.reshape([-1 if axis == self.axis else 1 for axis in range(len(shape))])
         rest = [size for axis, size in enumerate(shape) if axis != self.axis]
         group = np.arange(math.prod(rest)) // self.group_size
