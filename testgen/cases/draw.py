@@ -34,7 +34,7 @@ class Draw:
         return values
 
     def number(self, low: float, high: float) -> float:
-        return float(self.uniform(low, high, 1)[0])
+        return low + int(self._words(1)[0]) * ((high - low) / 2.0**32)
 
     def signs(self, shape: Shape) -> Int64Array:
         signs: Int64Array = _SIGNS[self._words(shape) >> 31]

@@ -32,12 +32,14 @@ def made_to_fit(
     Where no change helps, the case comes as it is, to be listed as skipped.
     """
     original = case = made(recipe, request)
-    request = request._replace(name=label + request.name, aims=())
     for _ in range(_MOST_CHANGES):
         try:
             if case is None or (nearer := fit(recipe, case)) is None:
                 return case or original
-            recipe, case = nearer, made(nearer, request)
+            recipe, case = (
+                nearer,
+                made(nearer, request._replace(name=label + request.name, aims=())),
+            )
         except InputError:
             break
     return original

@@ -76,7 +76,7 @@ class Recipe(BaseRecipe):
         if number_format.is_float:
             return Tensor((shares - middle) * span)
         scale = keep_bits(span / levels, 1 if self.dyadic else self.scale_bits)
-        codes = np.clip(np.floor(shares * levels), 0, levels - 1) + lowest
+        codes = np.floor(shares * levels).clip(0.0, levels - 1.0) + lowest
         quantization = Quantization(scale, np.array([zero_point]))
         return Tensor(codes.astype(storage_type(bits, signed)), quantization)
 

@@ -13,7 +13,7 @@ from testgen.model.output_scale import ValueRange
 from testgen.model.ports import Port, Shapes, by_name, each_named
 from testgen.model.prepared import flattened
 from testgen.model.tensor import QuantizationType, Tensor, Tensors, shapes_of
-from testgen.quant.arrays import Array
+from testgen.quant.arrays import Array, all_finite
 from testgen.quant.bounds import Bounds, Inexact, Precision
 from testgen.quant.rounding import Rounding, rounding_named
 from testgen.quant.scheme import Quantization
@@ -97,7 +97,7 @@ def finished(case: Case) -> Case:
 
 
 def _written(case: Case, name: str, values: Array) -> Tensor:
-    if values.dtype.kind == "f" and not (case.special or np.isfinite(values).all()):
+    if values.dtype.kind == "f" and not (case.special or all_finite(values)):
         index = np.argwhere(~np.isfinite(values))[0].tolist()
         raise InputError(
             f"The {name} would hold {values[tuple(index)]} at {index}. "

@@ -24,6 +24,9 @@ class PortKind(StrEnum):
     OUTPUT = "output"
 
 
+_WRITTEN = (PortKind.STATE, PortKind.OUTPUT)
+
+
 class Port(NamedTuple):
     name: str
     kind: PortKind = PortKind.INPUT
@@ -50,7 +53,7 @@ class Port(NamedTuple):
 
     @property
     def is_written(self) -> bool:
-        return self.kind in (PortKind.STATE, PortKind.OUTPUT)
+        return self.kind in _WRITTEN
 
     @property
     def is_variadic(self) -> bool:

@@ -16,8 +16,7 @@ class Multiplier(NamedTuple):
 
     @classmethod
     def of(cls, factor: Array | float) -> Self:
-        multiplier, shift = quantize_multiplier(np.asarray(factor))
-        return cls(multiplier.item(), shift.item())
+        return cls(*map(int, quantize_multiplier(np.asarray(factor).item())))
 
     def __call__(
         self, values: Array, rounding: Rounding, zero_point: Array | int = 0

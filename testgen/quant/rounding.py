@@ -44,7 +44,7 @@ def rounding_named(name: str) -> Rounding:
         raise InputError(f"'{name}' is not a rounding rule. Use {', '.join(Rounding)}.") from None
 
 
-def quantize_multiplier(factor: Array) -> tuple[Int64Array, Int64Array]:
+def quantize_multiplier(factor: Array | float) -> tuple[Int64Array, Int64Array]:
     """The nearest multiplier in [2**30, 2**31) and its shift. Below 2**-32, both are zero."""
     fraction, exponent = np.frexp(np.asarray(factor, np.float64))
     multiplier = np.floor(fraction * 2.0**31 + 0.5).astype(np.int64)
@@ -126,7 +126,7 @@ def requantize(
             f"these run from {shift.min()} to {shift.max()}. Use a larger output scale."
         )
     check_accumulator(sums, rounding.accumulator_bits)
-    if rounding is Rounding.DOUBLE and shift.max() > 0:
+    if rounding is Rounding.DOUBLE and not all_within(shift, MIN_SHIFT, 0):
         _check_int32(sums << np.maximum(shift, 0), "A left-shifted accumulator")
     codes = RULES[rounding](sums, multiplier, shift)
     if not all_within(codes, INT32_MIN - min(zero_point, 0), INT32_MAX - max(zero_point, 0)):

@@ -12,7 +12,7 @@ import numpy as np
 
 from testgen.model.parameters import Parameter
 from testgen.model.tensor import Tensor
-from testgen.quant.arrays import Array, largest_magnitude
+from testgen.quant.arrays import Array, all_finite, largest_magnitude
 
 # Nobody reads a longer array, and as a string it compiles some 17 times faster. Expected outputs
 # stay numbers for longer in a suite's first cases, because people look up and edit those.
@@ -66,14 +66,10 @@ def array(name: str, values: Array, most_numbers: int = MOST_NUMBERS) -> str:
     """The definition of a constant array."""
     if values.dtype == bool:
         values = values.astype(np.uint8)
-    element = (
-        "float"
-        if values.dtype.kind == "f"
-        else f"{'u' * (values.dtype.kind == 'u')}int{8 * values.itemsize}_t"
-    )
+    element = _element_type(values.dtype)
     if values.size > most_numbers:
         return f"// {values.size} values of {element}\n{byte_string(name, values.tobytes())}"
-    if element == "float" and not np.isfinite(values).all():
+    if element == "float" and not all_finite(values):
         # Under -ffast-math a compiler may refuse INFINITY and NAN, or make anything of them.
         shown = textwrap.wrap(", ".join(f"{each:.9g}" for each in values.flat), _LINE_WIDTH)
         return "".join(f"// {line}\n" for line in shown) + byte_string(name, values.tobytes())
@@ -81,6 +77,11 @@ def array(name: str, values: Array, most_numbers: int = MOST_NUMBERS) -> str:
     if element == "int64_t":  # C reads this as the negative of a number that is too large.
         numbers = numbers.replace(str(-(2**63)), "INT64_MIN")
     return f"const {element} {name}[] = {{{numbers}}};"
+
+
+@cache
+def _element_type(dtype: np.dtype[Any]) -> str:
+    return "float" if dtype.kind == "f" else f"{dtype.name}_t"
 
 
 def byte_string(name: str, data: bytes) -> str:

@@ -65,7 +65,7 @@ class _UnityView(CaseView):
             if tensor.quantization is not None:
                 yield _array(f"{name}_scale", tensor.scale)
                 yield _array(f"{name}_zero_point", tensor.zero_point)
-        for name, values in self._array_params():
+        for name, values in self._array_params.items():
             yield _array(self._param_symbol(name), values)
         if self.halvings is not None:
             yield _array("halvings", self.halvings)

@@ -51,6 +51,11 @@ class CaseView:
         self.rounding = f"TESTGEN_ROUNDING_{(case.rounding or 'none').upper()}"
         self.fits_named_fields = fits_named_fields(case)
         self.tolerance = literals.float_literal(case.tolerance)
+        self._array_params = {
+            name: np.array(case.params[name], "i4" if kind.c_type == "array" else "f4")
+            for name, kind, _, _ in case.operator.params
+            if kind.c_type in ("array", "floats") and name in case.params
+        }
 
     @cached_property
     def summary(self) -> str:
@@ -76,7 +81,7 @@ class CaseView:
         """An estimate, from which CMake starts when it splits a suite into images."""
         scales = sum(t.scale.size for t in self.tensors.values() if t.quantization is not None)
         data = sum(-(-tensor.data.size * tensor.bits // 8) for tensor in self.tensors.values())
-        params = sum(4 * len(values) for _, values in self._array_params())
+        params = sum(4 * len(values) for values in self._array_params.values())
         model = _MODEL_OVERHEAD + 12 * scales if self._runtime.needs_model else 0
         data += 0 if self.halvings is None else self.halvings.size
         data += 0 if self.fits_named_fields else _LISTED_TENSOR_BYTES * len(self.tensors)
@@ -100,7 +105,7 @@ class CaseView:
             if tensor.quantization is not None:
                 yield literals.array(f"{name}_scale", tensor.scale, tensor.scale.size)
                 yield literals.array(f"{name}_zero_point", tensor.zero_point, tensor.scale.size)
-        for name, values in self._array_params():
+        for name, values in self._array_params.items():
             yield literals.array(self._param_symbol(name), values, values.size)
         if self.halvings is not None:
             yield literals.byte_string("halvings", self.halvings.tobytes())
@@ -143,7 +148,7 @@ class CaseView:
         return literals.braces(fields)
 
     def param_fields(self) -> str:
-        arrays = {name: self._param_symbol(name) for name, _ in self._array_params()}
+        arrays = {name: self._param_symbol(name) for name in self._array_params}
         values = {**self.case.params, **arrays}
         return ", ".join(
             literals.parameter_value(self.operator, parameter, values.get(parameter.name))
@@ -184,11 +189,3 @@ class CaseView:
     def _taken(self) -> set[str]:
         scales = (f"{name}_{what}" for name in self.tensors for what in ("scale", "zero_point"))
         return {*_OWN_NAMES, *map(self.symbol, self.tensors), *scales}
-
-    def _array_params(self) -> Iterator[tuple[str, Array]]:
-        for name, kind, _, _ in self.case.operator.params:
-            if kind.c_type in ("array", "floats") and name in self.case.params:
-                yield (
-                    name,
-                    np.array(self.case.params[name], "i4" if kind.c_type == "array" else "f4"),
-                )
