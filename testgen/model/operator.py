@@ -16,12 +16,22 @@ from testgen.model.builtin import Builtin, TfliteOperator
 from testgen.model.case import Case
 from testgen.model.output_scale import AS_INPUT, CALIBRATED, OutputScale
 from testgen.model.parameters import Declared, Parameter
-from testgen.model.ports import INPUT, OUTPUT, Port, PortKind, Shapes, each_named, named_sizes
+from testgen.model.ports import (
+    INPUT,
+    OUTPUT,
+    Port,
+    PortKind,
+    Shapes,
+    by_name,
+    each_named,
+    named_sizes,
+)
 from testgen.model.prepared import fields_of, has_multiplier
 from testgen.model.settings import Setting
 from testgen.model.tensor import Tensors
 from testgen.quant.arrays import Array
 from testgen.quant.bounds import Bounds
+from testgen.quant.multiplier import Multiplier, OneMultiplier
 from testgen.quant.rounding import Rounding
 
 
@@ -102,8 +112,13 @@ class Operator(Declared):
         return shapes[0]
 
     def prepare(self, *tensors: Any, **named: Any) -> Any:
-        """Its Params, from the scales of what it reads and writes."""
-        return None
+        """Its Params, from the scales of what it reads and writes.
+
+        Params that are OneMultiplier need none: they follow from `factor`.
+        """
+        if self.Params is not OneMultiplier:
+            return None
+        return OneMultiplier(Multiplier.of(self.factor(by_name(self.ports, tensors))))
 
     def evaluate(self, *arguments: Any, **named: Any) -> Any:
         """The output's codes before any clamp, from its Params, tensors and rounding rule.
@@ -171,9 +186,9 @@ class Operator(Declared):
 
     def use_ports(self, *changed: Port) -> None:
         """For `__post_init__`, if a setting changes some axes, or makes an input a constant."""
-        by_name = {port.name: port for port in changed}
+        new = {port.name: port for port in changed}
         for group in ("ports", "read_ports", "written_ports"):
-            ports = tuple(by_name.get(port.name, port) for port in getattr(self, group))
+            ports = tuple(new.get(port.name, port) for port in getattr(self, group))
             object.__setattr__(self, group, ports)
 
     def sizes(self, shapes: Shapes) -> dict[str, int]:

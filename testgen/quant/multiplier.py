@@ -25,6 +25,12 @@ class Multiplier(NamedTuple):
         return _applied(self, values, rounding, zero_point)
 
 
+class OneMultiplier(NamedTuple):
+    """The Params of an operator that only scales its accumulators."""
+
+    output: Multiplier
+
+
 class ChannelMultipliers(NamedTuple):
     """A Multiplier for each position along the last axis."""
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from testgen.model.parameters import COUNT, choice
 from testgen.model.tensor import Tensor
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array, keep_bits
-from testgen.quant.multiplier import Multiplier
+from testgen.quant.multiplier import OneMultiplier
 from testgen.quant.rounding import Rounding
 
 
@@ -37,8 +36,7 @@ class Relu(Operator):
 
     activation: str = activation_alone(choice("relu", "relu6"), "relu", "Which of the two.")
 
-    class Params(NamedTuple):
-        output: Multiplier
+    Params = OneMultiplier
 
     @property
     def output_scale(self) -> OutputScale:
@@ -47,11 +45,10 @@ class Relu(Operator):
     def real(self, x: Array) -> Array:
         return x  # The clamp does the rest.
 
-    def prepare(self, x: Tensor, y: Tensor) -> Params | None:
-        factor = self.factor({"input": x, "output": y})
-        return None if self.activation == "relu6" else self.Params(Multiplier.of(factor))
+    def prepare(self, x: Tensor, y: Tensor) -> OneMultiplier | None:
+        return None if self.activation == "relu6" else super().prepare(x, y)
 
-    def evaluate(self, params: Params, x: Tensor, y: Tensor, rule: Rounding | None) -> Array:
+    def evaluate(self, params: OneMultiplier, x: Tensor, y: Tensor, rule: Rounding | None) -> Array:
         return x.data if rule is None else params.output(x.centred, rule, y.zero_point)
 
 

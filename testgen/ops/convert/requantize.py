@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from testgen.model.tensor import Tensor, Tensors
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array, round_away
 from testgen.quant.conventions import pytorch
-from testgen.quant.multiplier import Multiplier
+from testgen.quant.multiplier import OneMultiplier
 from testgen.quant.rounding import Rounding
 from testgen.quant.scheme import Quantization
 
@@ -96,8 +96,7 @@ class Requantize(Operator):
         choice(*_OUTPUTS), "int8", "", Setting((), implied=lambda t: t["output"].dtype)
     )
 
-    class Params(NamedTuple):
-        output: Multiplier
+    Params = OneMultiplier
 
     def dtypes_of(self, port: Port, tensors: Tensors) -> tuple[str, ...]:
         return port.dtypes or (self.to,)  # type: ignore[return-value]
@@ -108,10 +107,7 @@ class Requantize(Operator):
     def usual_rounding(self, tensors: Tensors) -> Rounding | None:
         return Rounding.DOUBLE if self.convention == "tflite" else None
 
-    def prepare(self, x: Tensor, y: Tensor) -> Params:
-        return self.Params(Multiplier.of(self.factor({"input": x, "output": y})))
-
-    def evaluate(self, params: Params, x: Tensor, y: Tensor, rule: Rounding | None) -> Array:
+    def evaluate(self, params: OneMultiplier, x: Tensor, y: Tensor, rule: Rounding | None) -> Array:
         if rule is not None:
             return params.output(x.centred, rule, y.zero_point)
         factor = self.factor({"input": x, "output": y})[0]

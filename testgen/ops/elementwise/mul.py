@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from testgen.ops.elementwise._broadcasting import (
     broadcast_shape,
 )
 from testgen.quant.arrays import Array
-from testgen.quant.multiplier import Multiplier
+from testgen.quant.multiplier import Multiplier, OneMultiplier
 from testgen.quant.rounding import Rounding
 
 
@@ -57,8 +57,7 @@ class Mul(Operator):
     activation: str = fused_activation()
     clamp: tuple[float, float] | None = explicit_clamp()
 
-    class Params(NamedTuple):
-        output: Multiplier
+    Params = OneMultiplier
 
     def output_shape(self, first: Shape, second: Shape) -> Shape:
         return broadcast_shape(first, second)
@@ -70,12 +69,9 @@ class Mul(Operator):
     def factor(self, tensors: Tensors) -> Array:
         return _unit(tensors) / tensors["output"].scale.astype(np.float64)
 
-    def prepare(self, first: Tensor, second: Tensor, y: Tensor) -> Params:
-        return self.Params(
-            Multiplier.of(self.factor({"input": first, "input2": second, "output": y}))
-        )
-
-    def evaluate(self, params: Params, a: Tensor, b: Tensor, y: Tensor, rule: Rounding) -> Array:
+    def evaluate(
+        self, params: OneMultiplier, a: Tensor, b: Tensor, y: Tensor, rule: Rounding
+    ) -> Array:
         return params.output(a.centred * b.centred, rule, y.zero_point)
 
     def accumulators(self, case: Case) -> Array:

@@ -1,7 +1,6 @@
 """Products of matrices, which are the last two axes of each operand. The other axes broadcast."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from testgen.model.tensor import Tensor, Tensors
 from testgen.quant import exact
 from testgen.quant.arrays import Array
 from testgen.quant.bounds import Inexact
-from testgen.quant.multiplier import Multiplier
+from testgen.quant.multiplier import OneMultiplier
 from testgen.quant.rounding import Rounding
 
 RANKS = range(2, 6)
@@ -71,8 +70,7 @@ class BatchMatmul(Operator):
         FLAG, False, "The second input is part of the model, so a kernel may prepare it once."
     )
 
-    class Params(NamedTuple):
-        output: Multiplier
+    Params = OneMultiplier
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -130,16 +128,14 @@ class BatchMatmul(Operator):
         factor: Array = product.astype(np.float64) / y
         return factor
 
-    def prepare(self, left: Tensor, right: Tensor, y: Tensor) -> Params:
-        factor = self.factor({"input": left, "input2": right, "output": y})
-        return self.Params(Multiplier.of(factor))
-
     def usual_rounding(self, tensors: Tensors) -> Rounding | None:
         """int16 has 64-bit sums."""
         is_wide = tensors["input"].dtype == "int16"
         return Rounding.REDUCED if is_wide else super().usual_rounding(tensors)
 
-    def evaluate(self, params: Params, a: Tensor, b: Tensor, y: Tensor, rule: Rounding) -> Array:
+    def evaluate(
+        self, params: OneMultiplier, a: Tensor, b: Tensor, y: Tensor, rule: Rounding
+    ) -> Array:
         return params.output(self.integer_sums(a, b), rule, y.zero_point)
 
     def accumulators(self, case: Case) -> Array:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,20 +20,19 @@ from testgen.ops.spec import OperatorSpec
 from testgen.quant import exact
 from testgen.quant.arrays import Array
 from testgen.quant.bounds import Inexact
-from testgen.quant.multiplier import Multiplier
+from testgen.quant.multiplier import OneMultiplier
 from testgen.quant.rounding import Rounding
 
 
 @dataclass(frozen=True)
 class Summing(Reduction):
-    class Params(NamedTuple):
-        output: Multiplier
+    Params = OneMultiplier
 
     def sums(self, values: Array) -> Array:
         sums: Array = values.sum(axis=self.reduced(values.shape))
         return sums.reshape(self.output_shape(values.shape))
 
-    def evaluate(self, params: Params, x: Tensor, y: Tensor, rule: Rounding) -> Array:
+    def evaluate(self, params: OneMultiplier, x: Tensor, y: Tensor, rule: Rounding) -> Array:
         return params.output(self.sums(x.centred), rule, y.zero_point)
 
     def accumulators(self, case: Case) -> Array:

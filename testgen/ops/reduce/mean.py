@@ -16,7 +16,7 @@ from testgen.ops.spec import OperatorSpec
 from testgen.quant import exact
 from testgen.quant.arrays import Array
 from testgen.quant.bounds import Inexact
-from testgen.quant.multiplier import Multiplier
+from testgen.quant.multiplier import Multiplier, OneMultiplier
 from testgen.quant.rounding import MIN_SHIFT
 
 
@@ -33,12 +33,12 @@ class Mean(Summing):
         others = self.sums(np.where(is_finite, 0, x))
         return means._replace(values=np.where(others == 0, means.values, others))
 
-    def prepare(self, x: Tensor, y: Tensor) -> Summing.Params:
+    def prepare(self, x: Tensor, y: Tensor) -> OneMultiplier:
         """TensorFlow Lite divides the finished multiplier by the count, and truncates."""
         count = self.depth({"input": x.shape})
         multiplier, shift = Multiplier.of(x.scale.astype(np.float64) / y.scale)
         extra = min(count.bit_length() - 1, shift - MIN_SHIFT)
-        return self.Params(Multiplier((multiplier << extra) // count, shift - extra))
+        return OneMultiplier(Multiplier((multiplier << extra) // count, shift - extra))
 
     def factor(self, tensors: Tensors) -> Array:
         return super().factor(tensors) / self.depth({"input": tensors["input"].shape})

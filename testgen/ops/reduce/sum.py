@@ -2,19 +2,15 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from testgen.cases.recipe import ZERO_POINTS
 from testgen.faults.fault import quantized, wrapped
 from testgen.model.builtin import has_another_algorithm
 from testgen.model.fault_class import FaultClass
-from testgen.model.tensor import Tensor
 from testgen.ops.reduce import _reduction as reduction
 from testgen.ops.reduce import _summing as summing
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 from testgen.quant.bounds import Inexact
-from testgen.quant.multiplier import Multiplier
 
 
 @dataclass(frozen=True)
@@ -30,9 +26,6 @@ class Sum(summing.Summing):
 
     def real(self, x: Array) -> Inexact:
         return summing.float_totals(self.sums, x, self.depth({"input": x.shape}))
-
-    def prepare(self, x: Tensor, y: Tensor) -> summing.Summing.Params:
-        return self.Params(Multiplier.of(x.scale.astype(np.float64) / y.scale))
 
 
 SPEC = OperatorSpec(Sum, reduction.EXAMPLE, summing.Banded)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from testgen.model.fault_class import FaultClass
 from testgen.model.tensor import Tensor
 from testgen.ops.unary._function import Function, InDomain, function_spec
 from testgen.quant.arrays import Array
-from testgen.quant.multiplier import Multiplier
+from testgen.quant.multiplier import Multiplier, OneMultiplier
 from testgen.quant.rounding import Rounding
 
 
@@ -27,14 +26,13 @@ class Abs(Function):
     builtins = (Builtin("ABS", micro_check=in_either_precision),)
     real = staticmethod(np.abs)
 
-    class Params(NamedTuple):
-        output: Multiplier
+    Params = OneMultiplier
 
-    def prepare(self, x: Tensor, y: Tensor) -> Params:
+    def prepare(self, x: Tensor, y: Tensor) -> OneMultiplier:
         """In float32, as TensorFlow does."""
-        return self.Params(Multiplier.of(x.scale / y.scale))
+        return OneMultiplier(Multiplier.of(x.scale / y.scale))
 
-    def evaluate(self, params: Params, x: Tensor, y: Tensor, rule: Rounding) -> Array:
+    def evaluate(self, params: OneMultiplier, x: Tensor, y: Tensor, rule: Rounding) -> Array:
         return params.output(np.abs(x.centred), rule, y.zero_point)
 
     def accumulators(self, case: Case) -> Array:
