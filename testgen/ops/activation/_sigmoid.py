@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from testgen.errors import InputError, UnsupportedError
 from testgen.faults import loops, outputs
 from testgen.faults.fault import dtypes, quantized
 from testgen.faults.kernel import FaultyKernel
+from testgen.model.builtin import Builtin, has_another_algorithm
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
@@ -46,25 +47,34 @@ def inexact(values: Array, lowest: float, roundings: int) -> Inexact:
     )
 
 
-def prepared(name: str, x: Tensor, exact_powers: tuple[int, ...]) -> Params:
-    """TensorFlow Lite rounds an int16 scale that lies near 2 to one of `exact_powers`."""
-    scale, wide = float(x.scale[0]), x.dtype == "int16"
-    least, most = (2.0**-30, 5.0) if wide else (2.0**-27, 4.0)
-    if not least <= scale < most:
-        raise InputError(f"{name} takes an input scale from {least:.2g} to {most:g}.")
-    if not wide:
-        multiplier, shift = Multiplier.of(scale * 2**27)
-        return Params(multiplier, shift, fixed_point.input_radius(4, shift))
-    near = (2.0**power for power in exact_powers if abs(math.log2(scale) - power) < 1e-3)
-    factor, doublings = next(near, scale) * 12288, 0
-    while factor * 2**doublings <= 32767 / 2:
-        doublings += 1
-    return Params(int(factor * 2**doublings), -doublings, 0)
+class Sigmoid(Operator):
+    Params = Params
+    exact_powers: ClassVar[tuple[int, ...]]
+    """TensorFlow Lite rounds an int16 scale that lies near 2 to one of these."""
+
+    def prepare(self, x: Tensor, y: Tensor) -> Any:
+        scale, wide = float(x.scale[0]), x.dtype == "int16"
+        least, most = (2.0**-30, 5.0) if wide else (2.0**-27, 4.0)
+        if not least <= scale < most:
+            raise InputError(f"{self.name} takes an input scale from {least:.2g} to {most:g}.")
+        if not wide:
+            multiplier, shift = Multiplier.of(scale * 2**27)
+            return Params(multiplier, shift, fixed_point.input_radius(4, shift))
+        near = (2.0**power for power in self.exact_powers if abs(math.log2(scale) - power) < 1e-3)
+        factor, doublings = next(near, scale) * 12288, 0
+        while factor * 2**doublings <= 32767 / 2:
+            doublings += 1
+        return Params(int(factor * 2**doublings), -doublings, 0)
 
 
-def check_short_multiplier(case: Case) -> None:
+def _check_short_multiplier(case: Case) -> None:
     if case.dtype == "int16" and case.params["multiplier"] > 32767:
         raise UnsupportedError("no int16 input scale above 2.66")
+
+
+def sigmoid_builtin(name: str) -> Builtin:
+    int8_differs = has_another_algorithm("int8")
+    return Builtin(name, micro_asserts=_check_short_multiplier, in_tensorflow=int8_differs)
 
 
 def int8_codes(params: Params, x: Tensor, from_q4: Callable[[Int64Array], Int64Array]) -> Array:

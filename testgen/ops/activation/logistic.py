@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from testgen.model.builtin import Builtin, has_another_algorithm
-from testgen.model.operator import Operator
 from testgen.model.output_scale import Fixed
 from testgen.model.tensor import Tensor
 from testgen.ops.activation import _sigmoid as sigmoid
@@ -20,24 +18,15 @@ _ROUNDINGS = 2071 + 2 * 88 + 8
 
 
 @dataclass(frozen=True)
-class Logistic(Operator):
+class Logistic(sigmoid.Sigmoid):
     name = "logistic"
-    builtins = (
-        Builtin(
-            "LOGISTIC",
-            micro_asserts=sigmoid.check_short_multiplier,
-            in_tensorflow=has_another_algorithm("int8"),
-        ),
-    )
+    builtins = (sigmoid.sigmoid_builtin("LOGISTIC"),)
     output_scale = Fixed({"int8": (1 / 256, -128), "int16": (1 / 32768, 0)})
-    Params = sigmoid.Params
+    exact_powers = (-12,)
 
     def real(self, x: Array) -> Inexact:
         small = exact.exp(-np.abs(x))
         return sigmoid.inexact(np.where(x < 0, small, 1) / (1 + small), 0.0, _ROUNDINGS)
-
-    def prepare(self, x: Tensor, y: Tensor) -> sigmoid.Params:
-        return sigmoid.prepared(self.name, x, exact_powers=(-12,))
 
     def evaluate(self, params: sigmoid.Params, x: Tensor, y: Tensor, rule: None) -> Array:
         if x.dtype == "int8":

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from testgen.model.builtin import Builtin, has_another_algorithm
-from testgen.model.operator import Operator
 from testgen.model.output_scale import Fixed
 from testgen.model.tensor import Tensor
 from testgen.ops.activation import _sigmoid as sigmoid
@@ -19,25 +17,16 @@ _ROUNDINGS = 2 * 4 + 2 + 1
 
 
 @dataclass(frozen=True)
-class Tanh(Operator):
+class Tanh(sigmoid.Sigmoid):
     name = "tanh"
-    builtins = (
-        Builtin(
-            "TANH",
-            micro_asserts=sigmoid.check_short_multiplier,
-            in_tensorflow=has_another_algorithm("int8"),
-        ),
-    )
+    builtins = (sigmoid.sigmoid_builtin("TANH"),)
     output_scale = Fixed({"int8": (1 / 128, 0), "int16": (1 / 32768, 0)})
-    Params = sigmoid.Params
+    exact_powers = (-12, -11)
 
     def real(self, x: Array) -> Inexact:
         small = exact.exp(-2 * np.abs(x.astype(np.float64)))
         values = np.where(np.abs(x) < 1e-5, x, np.sign(x) * (1 - small) / (1 + small))
         return sigmoid.inexact(values, -1.0, _ROUNDINGS)
-
-    def prepare(self, x: Tensor, y: Tensor) -> sigmoid.Params:
-        return sigmoid.prepared(self.name, x, exact_powers=(-12, -11))
 
     def evaluate(self, params: sigmoid.Params, x: Tensor, y: Tensor, rule: None) -> Array:
         if x.dtype == "int8":
