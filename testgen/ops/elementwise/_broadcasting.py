@@ -18,7 +18,7 @@ from testgen.faults import loops, outputs, rounding
 from testgen.faults.fault import Fault, has_zero_points
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import shape_text
-from testgen.model.activation import ACTIVATIONS
+from testgen.model.activation import ACTIVATIONS, explicit_clamp, fused_activation
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
 from testgen.model.output_scale import AS_INPUT
@@ -49,6 +49,17 @@ def broadcast_shape(first: Shape, second: Shape) -> Shape:
             f"{shape_text(first)} and {shape_text(second)} do not broadcast. "
             "From the last axis back, each pair of sizes must be equal or hold a 1."
         ) from None
+
+
+@dataclass(frozen=True)
+class Arithmetic(Operator):
+    """An operator whose result is scaled, and has a fused activation."""
+
+    ports = TWO_INPUTS
+    output_shape = staticmethod(broadcast_shape)
+
+    activation: str = fused_activation()
+    clamp: tuple[float, float] | None = explicit_clamp()
 
 
 @dataclass(frozen=True)

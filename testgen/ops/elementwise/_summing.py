@@ -1,41 +1,29 @@
 """What add and sub share: both inputs go to a common unit, are combined, and are scaled again."""
 
-from dataclasses import dataclass
 from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 
 from testgen.errors import UnsupportedError
 from testgen.faults.fault import Faults, scaled
-from testgen.model.activation import explicit_clamp, fused_activation
 from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
-from testgen.model.ports import Shape
 from testgen.model.tensor import Tensor, Tensors
-from testgen.ops.elementwise._broadcasting import TWO_INPUTS, broadcast_shape
+from testgen.ops.elementwise._broadcasting import Arithmetic
 from testgen.quant.arrays import Array
 from testgen.quant.multiplier import Multiplier
 from testgen.quant.rounding import Rounding
 
 
-@dataclass(frozen=True)
-class Summing(Operator):
-    ports = TWO_INPUTS
+class Summing(Arithmetic):
     combine: ClassVar["staticmethod[..., Array]"]
-
-    activation: str = fused_activation()
-    clamp: tuple[float, float] | None = explicit_clamp()
 
     class Params(NamedTuple):
         output: Multiplier
         left_shift: Annotated[int, "Of both inputs, less their zero points."]
         input: Multiplier
         input2: Multiplier
-
-    def output_shape(self, first: Shape, second: Shape) -> Shape:
-        return broadcast_shape(first, second)
 
     def real(self, first: Array, second: Array) -> Array:
         """One operation, which every float32 kernel rounds alike."""

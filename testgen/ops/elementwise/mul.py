@@ -9,20 +9,12 @@ import numpy as np
 from testgen.cases.draw import Draw
 from testgen.errors import UnsupportedError
 from testgen.faults import outputs, rounding
-from testgen.model.activation import explicit_clamp, fused_activation
 from testgen.model.builtin import Answer, Builtin, TensorFlow
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
-from testgen.model.operator import Operator
 from testgen.model.output_scale import Calibrated
-from testgen.model.ports import Shape
 from testgen.model.tensor import Tensor, Tensors
-from testgen.ops.elementwise._broadcasting import (
-    TWO_INPUTS,
-    BinaryRecipe,
-    arithmetic_spec,
-    broadcast_shape,
-)
+from testgen.ops.elementwise._broadcasting import Arithmetic, BinaryRecipe, arithmetic_spec
 from testgen.quant.arrays import Array
 from testgen.quant.multiplier import Multiplier, OneMultiplier
 from testgen.quant.rounding import Rounding
@@ -47,20 +39,12 @@ def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
 
 
 @dataclass(frozen=True)
-class Mul(Operator):
+class Mul(Arithmetic):
     name = "mul"
     in_float16 = "products"
-    ports = TWO_INPUTS
     builtins = (Builtin("MUL", in_tensorflow=_in_tensorflow),)
     output_scale = Calibrated(lambda _, inputs: (_products(inputs) * _unit(inputs), _unit(inputs)))
-
-    activation: str = fused_activation()
-    clamp: tuple[float, float] | None = explicit_clamp()
-
     Params = OneMultiplier
-
-    def output_shape(self, first: Shape, second: Shape) -> Shape:
-        return broadcast_shape(first, second)
 
     def real(self, first: Array, second: Array) -> Any:
         with np.errstate(over="ignore"):
