@@ -2,6 +2,17 @@
 
 from typing import Any
 
+from testgen.model.window import Pads
+
+EXPLICIT_PADS: tuple[Pads, ...] = (
+    (2, 0, 0, 0),
+    (0, 2, 0, 0),
+    (0, 0, 3, 0),
+    (0, 0, 0, 3),
+    (2, 1, 0, 3),
+    (1, 1, 2, 2),
+)
+
 
 def around_the_kernel(batch: int, height: int, width: int, channels: int, **row: Any) -> Any:
     """Options whose input has room for the kernel."""

@@ -52,7 +52,20 @@ def _in_tensorflow(case: Case, tensorflow: TensorFlow) -> Answer:
 
 
 @dataclass(frozen=True)
-class Conv2D(Weighted, Sliding):
+class Convolution(Weighted, Sliding):
+    """A filter that slides over an image."""
+
+    stride: Pair = window_stride()
+    dilation: Pair = window_dilation()
+    padding: str | Pads = padding_rule_or_pads()
+
+    def window(self, shapes: Shapes) -> Window:
+        sizes = shapes["input"][1:3], shapes["filter"][1:3]
+        return padded_window(*sizes, self.stride, self.dilation, self.padding)
+
+
+@dataclass(frozen=True)
+class Conv2D(Convolution):
     """NHWC images and OHWI filters."""
 
     name = "conv2d"
@@ -73,16 +86,9 @@ class Conv2D(Weighted, Sliding):
         ),
     )
 
-    stride: Pair = window_stride()
-    dilation: Pair = window_dilation()
-    padding: str | Pads = padding_rule_or_pads()
     groups: int = setting(COUNT, 1, "Groups that the channels are split into.", _GROUPS)
     activation: str = fused_activation()
     clamp: tuple[float, float] | None = explicit_clamp()
-
-    def window(self, shapes: Shapes) -> Window:
-        sizes = shapes["input"][1:3], shapes["filter"][1:3]
-        return padded_window(*sizes, self.stride, self.dilation, self.padding)
 
     def result_shape(self, image: Shape, weights: Shape) -> Shape:
         self.check_groups(image[3], weights[0])

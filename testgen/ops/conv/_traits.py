@@ -3,11 +3,10 @@
 The covering arrays cross them, faults are confined to them, and a diagnosis names them.
 """
 
-from collections.abc import Sequence
 from enum import StrEnum
 
 from testgen.model.case import Case
-from testgen.model.window import Window, window_of
+from testgen.model.window import window_of
 
 
 class Trait(StrEnum):
@@ -106,10 +105,9 @@ OF_PIXELS = {Trait.POINTWISE, Trait.ONE_ROW, Trait.ONE_COLUMN, Trait.ONE_PIXEL}
 """Every fully connected case has these, as a convolution."""
 
 
-def shape_traits(
-    window: Window, input_shape: Sequence[int], filter_shape: Sequence[int], bias: bool
-) -> set[Trait]:
-    T = Trait
+def traits_of(case: Case) -> dict[str, bool]:
+    T, window, weights = Trait, window_of(case), case.tensors["filter"]
+    input_shape, filter_shape, bias = case.input.shape, weights.shape, "bias" in case.tensors
     (height, width), (rows, columns), kernel = window.image, window.output, window.kernel
     stride, dilation, (top, bottom, left, right) = window.stride, window.dilation, window.pads
     channels, groups = filter_shape[3], input_shape[3] // filter_shape[3]
@@ -186,14 +184,6 @@ def shape_traits(
         T.LONG_ROWS: columns >= 5,
         T.DEEP: depth > 512,
         T.LONG_DIMENSION: max(*input_shape, *filter_shape) > 127,
-    }
-    return {trait for trait, held in holds.items() if held}
-
-
-def traits_of(case: Case) -> dict[str, bool]:
-    T, weights = Trait, case.tensors["filter"]
-    traits = shape_traits(window_of(case), case.input.shape, weights.shape, "bias" in case.tensors)
-    holds = {
         T.HUGE: max(tensor.data.size for tensor in case.tensors.values()) > 32767,
         T.CLAMP: case.params["activation"] != "none" or vars(case.operator)["clamp"] is not None,
     }
@@ -207,7 +197,7 @@ def traits_of(case: Case) -> dict[str, bool]:
             T.NO_INPUT_ZERO: zero_point == 0,
             T.LOWEST_WEIGHT: weights.data.min() == weights.code_range[0],
         }
-    return dict.fromkeys(traits | {trait for trait, held in holds.items() if held}, True)
+    return {trait: True for trait, held in holds.items() if held}
 
 
 def _has_tail(count: int, block: int) -> bool:

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
@@ -62,7 +62,6 @@ def _real_sums(operator: "Weighted", inputs: Tensors) -> tuple[Array, float]:
     return sums * _unit(inputs), float(_unit(inputs).max())
 
 
-@dataclass(frozen=True)
 class Weighted(Operator, ABC):
     bias_widths: ClassVar[tuple[int, ...]] = (64,)
     in_float16 = "products"

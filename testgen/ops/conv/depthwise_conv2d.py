@@ -21,20 +21,19 @@ from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.parameters import COUNT, IMAGE, PAIR
-from testgen.model.ports import Shape, Shapes
+from testgen.model.ports import Shape
 from testgen.model.settings import Setting, setting
-from testgen.model.window import IMAGE_AXES, Pads, Pair, Sliding, Window, padded_window
-from testgen.model.window_settings import padding_rule_or_pads, window_dilation, window_stride
+from testgen.model.window import IMAGE_AXES, Pair
 from testgen.ops.conv import _families as families
 from testgen.ops.conv import _faults as conv
 from testgen.ops.conv import _paths as paths
-from testgen.ops.conv._conv2d import KERNEL_HELP, ConvRecipe, as_conv2d
+from testgen.ops.conv._conv2d import KERNEL_HELP, Convolution, ConvRecipe, as_conv2d
 from testgen.ops.conv._frameworks import check_in_micro, with_a_bias
 from testgen.ops.conv._path_faults import ON_ANY_PATH
 from testgen.ops.conv._recipe import VALUE_SPACE, WeightedRecipe, value_options
 from testgen.ops.conv._sum_faults import ABSENT_BIAS_READ
 from testgen.ops.conv._traits import OF_CHANNELS, Trait, traits_of
-from testgen.ops.conv._weighted import Weighted, weighted_ports
+from testgen.ops.conv._weighted import weighted_ports
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 from testgen.words import counted
@@ -50,7 +49,7 @@ def _check_has_bias(case: Case) -> None:
 
 
 @dataclass(frozen=True)
-class DepthwiseConv2D(Weighted, Sliding):
+class DepthwiseConv2D(Convolution):
     name = "depthwise-conv2d"
     dtypes = ("int8", "int4", "int16", "float32")
     ports = weighted_ports(IMAGE_AXES, f"1, kernel height, kernel width, {_OUTPUTS}", _OUTPUTS)
@@ -63,18 +62,11 @@ class DepthwiseConv2D(Weighted, Sliding):
         ),
     )
 
-    stride: Pair = window_stride()
-    dilation: Pair = window_dilation()
-    padding: str | Pads = padding_rule_or_pads()
     depth_multiplier: int = setting(
         COUNT, 1, "Output channels for each input channel.", _MULTIPLIER
     )
     activation: str = fused_activation()
     clamp: tuple[float, float] | None = explicit_clamp()
-
-    def window(self, shapes: Shapes) -> Window:
-        sizes = shapes["input"][1:3], shapes["filter"][1:3]
-        return padded_window(*sizes, self.stride, self.dilation, self.padding)
 
     def result_shape(self, image: Shape, weights: Shape) -> Shape:
         if weights[0] != 1 or weights[3] != image[3] * self.depth_multiplier:

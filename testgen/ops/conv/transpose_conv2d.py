@@ -10,6 +10,7 @@ import numpy as np
 from testgen.cases.base_recipe import shape_option
 from testgen.cases.covering import Sizes
 from testgen.cases.fast_paths import FastPath
+from testgen.cases.windows import EXPLICIT_PADS
 from testgen.errors import InputError
 from testgen.faults import loops, outputs
 from testgen.faults.catalogue import Traits
@@ -225,14 +226,7 @@ def overlaps_and_gaps() -> Iterator[Transposed]:
 @SPEC.family(FaultClass.PADDING, FaultClass.AXES, extended=True)
 def explicit_pads() -> Iterator[Transposed]:
     """Each side alone, all unlike, and PyTorch's even pads with and without its output padding."""
-    for pads in (
-        (2, 0, 0, 0),
-        (0, 2, 0, 0),
-        (0, 0, 3, 0),
-        (0, 0, 0, 3),
-        (2, 1, 0, 3),
-        (1, 1, 2, 2),
-    ):
+    for pads in EXPLICIT_PADS:
         for stride, channels in (((1, 1), 3), ((2, 3), 2), ((2, 2), 19)):
             name = f"pads_{'_'.join(map(str, pads))}_stride_{shape_text(stride)}"
             yield Transposed(name, TransposeConv2D(stride, pads), (1, 3, 4, channels), 3, (3, 4))

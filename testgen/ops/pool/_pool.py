@@ -10,7 +10,7 @@ import numpy as np
 from testgen.cases.base_recipe import hint, shape_option
 from testgen.cases.covering import Sizes
 from testgen.cases.recipe import Data, Recipe
-from testgen.cases.windows import around_the_kernel
+from testgen.cases.windows import EXPLICIT_PADS, around_the_kernel
 from testgen.errors import InputError
 from testgen.faults import loops, outputs, windows
 from testgen.faults.catalogue import Traits
@@ -29,14 +29,6 @@ from testgen.model.window import IMAGE_AXES, Pads, Pair, Sliding, Window, padded
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.arrays import Array
 
-EXPLICIT_PADS: tuple[Pads, ...] = (
-    (2, 0, 0, 0),
-    (0, 2, 0, 0),
-    (0, 0, 3, 0),
-    (0, 0, 0, 3),
-    (2, 1, 0, 3),
-    (1, 1, 2, 2),
-)
 _KERNEL = Setting(
     tflite=("filter_height", "filter_width"), parts=window_settings.both_axes("kernel")
 )

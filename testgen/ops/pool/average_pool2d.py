@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from testgen.cases.base_recipe import Level
+from testgen.cases.windows import EXPLICIT_PADS
 from testgen.errors import UnsupportedError
 from testgen.faults.fault import Faults, Output, dtypes, quantized, wrapped
 from testgen.faults.kernel import FaultyKernel
@@ -20,7 +21,7 @@ from testgen.model.settings import LaterFlag, setting
 from testgen.model.tensor import Tensor
 from testgen.model.window import Pads, Window, window_of
 from testgen.model.window_settings import real_zero
-from testgen.ops.pool._pool import EXPLICIT_PADS, Image, Pool, pool_spec
+from testgen.ops.pool._pool import Image, Pool, pool_spec
 from testgen.quant import exact
 from testgen.quant.arrays import Array
 from testgen.quant.bounds import Inexact

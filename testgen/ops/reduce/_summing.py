@@ -24,7 +24,6 @@ from testgen.quant.multiplier import OneMultiplier
 from testgen.quant.rounding import Rounding
 
 
-@dataclass(frozen=True)
 class Summing(Reduction):
     Params = OneMultiplier
 
