@@ -65,6 +65,8 @@ class BaseRecipe(Declared, ABC):
     level: Level = hint(Level, "default")
     aims: tuple[FaultClass, ...] = ()
     """Beyond those of its family."""
+    only_dtype: str | None = None
+    """If the other number formats have no such case."""
     given: Mapping[str, Array] = field(default_factory=dict)
     """The user's data, for some ports."""
 

@@ -17,6 +17,8 @@ def as_it_is(recipe: BaseRecipe, case: Case) -> None:
 
 
 def made(recipe: BaseRecipe, request: CaseRequest) -> Case | None:
+    if recipe.only_dtype not in (None, request.format.dtype):
+        return None
     if request.format.dtype != "float16":
         return recipe.make(request)
     from testgen.cases.float16 import float16_case

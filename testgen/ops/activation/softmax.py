@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from testgen.cases.base_recipe import CaseRequest, Level
+from testgen.cases.base_recipe import Level
 from testgen.errors import InputError, UnsupportedError
 from testgen.faults.fault import Output, dtypes, in_tail, quantized, wrapped
 from testgen.faults.kernel import FaultyKernel
@@ -130,12 +130,6 @@ def _codes(
     return shift_ties_up(powers * reciprocal, bits - 1)
 
 
-@dataclass(frozen=True)
-class _OnlyInt8(Rows):
-    def make(self, request: CaseRequest) -> Case | None:
-        return super().make(request) if request.format.dtype == "int8" else None
-
-
 SPEC = rows_spec(Softmax, "--input 4x10 --dtype int8,int16 --run")
 
 
@@ -148,7 +142,7 @@ def betas() -> Iterator[Rows]:
 @SPEC.family(FaultClass.APPROXIMATION, FaultClass.CLAMP, FaultClass.TAILS, extended=True)
 def int16_outputs() -> Iterator[Rows]:
     """Eight more bits show more of the exponential and the reciprocal."""
-    like = _OnlyInt8("", Softmax(int16_output=True), (21, 3))
+    like = Rows("", Softmax(int16_output=True), (21, 3), only_dtype="int8")
     for span in (0.05, 1, 4.3, 11, 25.5, 64, 300):
         level: Level = "smoke" if span == 11 else "default"
         yield like.but(name=f"to_int16_span_{span}".replace(".", "_"), span=span, level=level)

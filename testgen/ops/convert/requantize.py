@@ -160,12 +160,6 @@ class Rescaled(Recipe):
         return Tensor(given.astype(np.int32), Quantization(np.array([2.0**-12])))
 
 
-@dataclass(frozen=True)
-class _ToInt32(Rescaled):
-    def make(self, request: CaseRequest) -> Case | None:
-        return super().make(request) if request.format.dtype == "int32" else None
-
-
 def _can_saturate(case: Case) -> bool:
     """A result beyond int32 is refused."""
     return case.dtype != "int32"
@@ -206,13 +200,14 @@ def lengths_and_zero_points() -> Iterator[Rescaled]:
 def past_16_bits() -> Iterator[Rescaled]:
     """Only an int32 output has room for these."""
     for dtype, factor in (("int8", 4_000_037), ("int16", 30011), ("int16", 7.3)):
-        yield _ToInt32(
+        yield Rescaled(
             f"times_{factor:.0f}_from_{dtype}",
             Requantize(),
             (1, 61),
             input_dtype=dtype,
             factor=factor,
             level="smoke",
+            only_dtype="int32",
         )
 
 
