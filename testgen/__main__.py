@@ -19,7 +19,8 @@ def run() -> None:
 
     try:
         with ending_in_good_order():
-            main(prog_name="testgen")
+            # On Windows, click would match the patterns of --only against file names.
+            main(prog_name="testgen", windows_expand_args=False)
     except SystemExit as ending:
         statuses += [ending.code] if isinstance(ending.code, int) else []
         raise

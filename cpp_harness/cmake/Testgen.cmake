@@ -125,7 +125,8 @@ endfunction()
 # What the user's runtime file said when the suite was written. Its paths start at the suite.
 macro(_testgen_use_own_runtime)
   foreach(kind sources includes libraries)
-    list(TRANSFORM testgen_suite_own_${kind} PREPEND "${folder}/" REGEX "^[^/]")
+    # Not those that start at the root, or at a drive such as D:.
+    list(TRANSFORM testgen_suite_own_${kind} PREPEND "${folder}/" REGEX "^[^/]([^:]|$)")
   endforeach()
   list(APPEND kernel_sources ${testgen_suite_own_sources})
   list(APPEND TESTGEN_INCLUDES ${testgen_suite_own_includes})

@@ -168,4 +168,4 @@ def _write_failures(result: DiffResult, cases: Sequence[Case], out: PathName, ru
     result.notes.append(
         f"Wrote {counted(len(suite.cases), 'case')}, on the device's own input, to {suite.folder}"
     )
-    return f"testgen run {shlex.quote(str(Path(out)))} --only "
+    return f"testgen run {shlex.quote(Path(out).as_posix())} --only "

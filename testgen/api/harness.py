@@ -19,7 +19,8 @@ _RECEIPT = "testgen-files.txt"
 def copy_harness(folder: str | PathLike[str]) -> None:
     """Copies it, or updates an earlier copy. Refuses to overwrite any other file."""
     folder = given_path("--copy", folder)
-    names = sorted(str(path.relative_to(HARNESS)) for path in HARNESS.rglob("*") if path.is_file())
+    files = filter(Path.is_file, HARNESS.rglob("*"))
+    names = sorted(path.relative_to(HARNESS).as_posix() for path in files)
     receipt = folder / _RECEIPT
     try:
         lines = receipt.read_text(errors="replace").splitlines() if receipt.is_file() else []
@@ -30,7 +31,7 @@ def copy_harness(folder: str | PathLike[str]) -> None:
                     f"{folder / name} exists and testgen did not write it. Choose another folder."
                 )
         folder.mkdir(parents=True, exist_ok=True)
-        receipt.write_text("\n".join([MARKER, *names, ""]))
+        receipt.write_bytes("\n".join([MARKER, *names, ""]).encode())
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes((HARNESS / name).read_bytes())

@@ -74,7 +74,7 @@ def remembered(folder: Path, request: str | None, written: Written) -> Written:
     with suppress(OSError, UnicodeError):  # Then the next run writes the suite again.
         record = folder / _RECORD
         record.parent.mkdir(exist_ok=True)
-        record.with_name(".gitignore").write_text("*\n")
+        record.with_name(".gitignore").write_bytes(b"*\n")
         record.write_bytes(msgspec.json.encode(_Record(request, _files_digest(folder), written)))
     return written
 

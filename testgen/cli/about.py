@@ -14,6 +14,7 @@ from testgen.extras import install_advice
 from testgen.model.parameters import given_path
 from testgen.ops import OPERATORS, index
 from testgen.resources import HARNESS
+from testgen.run.settings import NOT_ON_WINDOWS
 from testgen.run.tools import TOOLS
 
 _EXTRAS = (
@@ -72,8 +73,10 @@ def doctor_command() -> None:
     Example:
       testgen doctor
     """
-    broken = False
-    for tool in TOOLS:
+    broken = on_windows = sys.platform == "win32"
+    if on_windows:
+        say(NOT_ON_WINDOWS, "yellow")
+    for tool in () if on_windows else TOOLS:
         if path := tool.find():
             say(f"found    {tool.title}: {path}", "green")
         else:
@@ -103,7 +106,7 @@ def harness_command(copy: Path | None, target: str | None) -> None:
 
         copy_harness(copy)
     if target is None:
-        click.echo(os.fsencode(copy or HARNESS))
+        click.echo(os.fsencode((copy or HARNESS).as_posix()))  # CMake takes \ for an escape.
     else:
         from testgen.render.target import target_cmake
         from testgen.targets.load import load_target

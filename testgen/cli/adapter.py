@@ -42,14 +42,14 @@ def adapter_command(operators: tuple[str, ...], out: Path | None, runtime: Path 
         raise InputError("--out names one adapter. Drop it, or give one operator.")
     if description := runtime or (out if out and is_runtime_file(out) else None):
         paths = write_runtime_file(names, description)
-        command = ["testgen", "all", "--runtime", str(description), "--run"]
+        command = ["testgen", "all", "--runtime", description.as_posix(), "--run"]
     else:
         paths = [write_adapter(name, out) for name in names]
         command = [
             "testgen",
             "run",
             "DIR",
-            *(w for p in paths for w in ("--kernel-source", str(p))),
+            *(w for p in paths for w in ("--kernel-source", p.as_posix())),
         ]
     files, them = ", ".join(map(str, paths)), "it" if len(paths) == 1 else "the adapters"
     say(f"Wrote {files}. Call your kernel from {them}, then: {shlex.join(command)}")

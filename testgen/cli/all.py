@@ -46,7 +46,8 @@ def all_command(run: bool, **values: Any) -> None:
     outcomes = []
     with reports_of_failure(run_values):
         runtime, targets = values["runtime"] or "reference", run_values.get("target", ())
-        check_run_options(runtime, targets, run_values)
+        if run:
+            check_run_options(runtime, targets, run_values)
         for each in write_all(for_a_run=run, **given(values)):
             outcomes.append(each)
             if isinstance(each.written, Skipped):

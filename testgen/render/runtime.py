@@ -48,4 +48,7 @@ def suite_variables(runtime: Runtime, cases: Sequence[Case], folder: Path) -> di
 
 def relative_path(path: Path, folder: Path) -> str:
     """So that a suite can be committed beside the library."""
-    return Path(os.path.relpath(path, folder.resolve())).as_posix()
+    try:
+        return Path(os.path.relpath(path, folder.resolve())).as_posix()
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        return path.resolve().as_posix()

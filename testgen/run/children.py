@@ -93,4 +93,5 @@ def _leave_to_parent() -> None:
     _running.clear()
 
 
-os.register_at_fork(after_in_child=_leave_to_parent)
+if sys.platform != "win32":  # `report` imports this module there, and starts nothing.
+    os.register_at_fork(after_in_child=_leave_to_parent)

@@ -1,13 +1,14 @@
 """How to build and run a suite."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from testgen.errors import InputError
+from testgen.errors import InputError, ToolError
 from testgen.limits import ALIGNMENTS, MOST_READ_SLACK, SOURCE_SUFFIXES
 from testgen.model.parameters import given_path
 from testgen.targets import COMPILER_NAMES
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 PathName = str | PathLike[str]
 RUNNERS = ("auto", "gtest", "small")
 SANITIZERS = ("address", "undefined")
+NOT_ON_WINDOWS = (
+    "testgen cannot build or run cases on Windows. Use WSL, or build the suite into your firmware "
+    "with CMake and give its log to `testgen report`."
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class Settings:
     """Those of `kernel_sources` that a runtime's file gave, once it has been taken in."""
 
     def __post_init__(self) -> None:
+        if sys.platform == "win32":  # Here, since every command that builds starts from these.
+            raise ToolError(NOT_ON_WINDOWS)
         for name in ("includes", "libraries", "defines", "kernel_sources", "cflags", "link_flags"):
             if isinstance(getattr(self, name), str | PathLike):
                 object.__setattr__(self, name, [getattr(self, name)])

@@ -118,7 +118,8 @@ def _found(
         typed = Path(pattern.replace("\\", "/"))
         typed = typed.expanduser() if typed.parts[:1] == ("~",) else typed
         names = [str(typed)] if (folder / typed).exists() else []
-        names = names or sorted(glob.glob(str(typed), root_dir=folder, recursive=True))  # noqa: PTH207
+        names = names or glob.glob(str(typed), root_dir=folder, recursive=True)  # noqa: PTH207
+        names.sort(key=lambda name: Path(name).as_posix())  # The same order on Windows.
         matches = [path for name in names if (path := folder / name).is_dir() == are_folders]
         if not matches:
             kind = "folder" if are_folders else "file"
@@ -128,8 +129,8 @@ def _found(
 
 
 def _anchored(flags: Iterable[str], folder: Path) -> list[str]:
-    words = (word.replace("{dir}", str(folder)) for word in flags)
+    words = (word.replace("{dir}", folder.as_posix()) for word in flags)
     return [
-        f"{word[:2]}{folder / word[2:]}" if word[:2] in _PATH_FLAGS and word[2:] else word
+        word[:2] + (folder / word[2:]).as_posix() if word[:2] in _PATH_FLAGS and word[2:] else word
         for word in words
     ]
