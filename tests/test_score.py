@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -11,8 +12,13 @@ from support import SMALL, cli, manifest, sampled
 from testgen import generate, read_suite
 from testgen.analysis.score import score
 from testgen.cases.formats import Format
+from testgen.faults.catalogue import faulty_output
+from testgen.faults.fault import wrapped
+from testgen.faults.sameness import is_same
+from testgen.faults.window_walk import WindowWalk
 from testgen.model.fault_class import FaultClass
 from testgen.ops import spec_named
+from testgen.ops.conv import _faults, _kernel
 from testgen.ops.conv._traits import Trait as T
 
 CATALOGUE = spec_named("conv2d").catalogue
@@ -68,6 +74,87 @@ def test_the_faulty_kernel_is_right_until_it_gets_a_fault(dtype):
             CATALOGUE.kernel_for(case, "output").walked().astype(np.float64) - case.output.data
         )
         assert np.abs(difference).max() <= case.tolerance, case.name
+
+
+def plain_patches(walk):
+    """Every value by its own address, and all at once."""
+    (y, x), (batches, _, _, channels) = walk._coordinates, walk.image.shape
+    pixel = np.arange(batches).reshape(-1, 1, 1, 1, 1) * walk.pitches[0] + y * walk.pitches[1] + x
+    address = walk.address(pixel[..., None] * channels + np.arange(channels))
+    values = walk.image.ravel()[address % walk.image.size]
+    if walk.beyond is not None:
+        values = np.where((address >= 0) & (address < walk.image.size), values, walk.beyond)
+    return np.where(walk.inside, values, walk.padding).astype(walk.image.dtype)
+
+
+def take_no_shortcuts(patch):
+    patch.setattr(WindowWalk, "in_pieces", lambda walk, compute, _: compute(plain_patches(walk)))
+    patch.setattr(WindowWalk, "reads_as", lambda *_: False)
+    patch.setattr(_kernel, "_VALUES_AT_ONCE", 2**40)
+    patch.setattr(_faults, "largest_magnitude", lambda _: 2**40)
+    for module in ("analysis.score", "faults.output_stage", "ops.conv._faults"):
+        patch.setattr(f"testgen.{module}.is_same", lambda *_: False)
+
+
+@pytest.mark.parametrize("at_once", [1, 200, 1000])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "conv2d --input 3x5x4x6 --filters 9 --groups 3 --dilation 2x1 --padding same --dtype int8",
+        "conv2d --input 1x7x9x5 --filters 3 --stride 2x3 --padding 2,0,1,3 --dtype int16",
+        "conv2d --input 2x6x5x4 --filters 5 --stride 1x2 --padding same --dtype float32",
+        "conv2d --input 1x131x3x1 --filters 2 --dtype uint8",
+        "depthwise-conv2d --input 1x5x6x3 --depth-multiplier 2 --padding same --dtype int4",
+        "fully-connected --input 9x131 --filters 5 --dtype int8",
+    ],
+)
+def test_shortcuts_change_no_faulty_output_and_no_verdict(command, at_once, monkeypatch):
+    cli(f"{command} --out s")
+    (case,) = read_suite("s").cases
+    catalogue = spec_named(case.operator.name).catalogue
+
+    def results():
+        kernel = catalogue.kernel_for(case, "output")
+        outputs = [
+            (fault.title, faulty_output(fault, each, case.output.data).tolist())
+            for each in (kernel, replace(kernel, beyond=255))
+            for fault in catalogue.faults
+            if fault.applies(case)
+        ]
+        return outputs, score([case]).entries
+
+    monkeypatch.setattr(_kernel, "_VALUES_AT_ONCE", at_once)
+    quick = results()
+    take_no_shortcuts(monkeypatch)
+    assert quick == results()
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16", "uint8"])
+def test_narrow_sums_are_those_of_the_products_in_64_bits(dtype):
+    def pairs(products):
+        return np.add.reduceat(products, np.arange(0, products.shape[-1], 2), axis=-1)
+
+    totals = {
+        "pairs of products wrap at 16 bits": lambda p: wrapped(pairs(p), 16).sum(-1),
+        "pairs of products saturate at 16 bits": lambda p: pairs(p).clip(-32768, 32767).sum(-1),
+        "the sum is kept in float32": lambda p: p.cumsum(-1, "f4")[..., -1].astype("i8"),
+    }
+    faults = {fault.title: fault for fault in CATALOGUE.faults}
+    for case in default_suite(dtype):
+        kernel, weights = CATALOGUE.kernel_for(case, "output"), case.tensors["filter"].levels
+        groups = np.split(plain_patches(kernel.walk), case.params["groups"], axis=5)
+        each = zip(groups, np.split(weights, len(groups)), strict=True)
+        products = np.concatenate([x[:, :, :, None] * filters for x, filters in each], axis=3)
+        for title, total in totals.items():
+            plain = kernel.stage.but(sums=total(products.reshape(*case.output.shape, -1)))
+            assert np.array_equal(faults[title].output(kernel), plain), (case.name, title)
+
+
+def test_values_are_the_same_only_in_type_shape_and_bits():
+    values = np.array([[0, np.nan], [1, 2]], np.float32)
+    assert is_same(values.T, values.T.copy())
+    for other in (values.astype(np.float64), values.ravel(), np.where(values == 0, -0.0, values)):
+        assert not is_same(values, other)
 
 
 def test_every_fast_path_meets_every_pair_of_conditions():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from testgen.faults.catalogue import faulty_output
 from testgen.faults.fault import Fault
 from testgen.faults.kernel import FaultyKernel
+from testgen.faults.sameness import is_same
 from testgen.model.case import Case
 from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
@@ -61,7 +62,10 @@ def score(cases: Sequence[Case], every_catch: bool = False) -> Score:
 
 
 def _shows(fault: Fault, kernel: FaultyKernel, case: Case) -> bool:
-    values = faulty_output(fault, kernel, case.tensors[kernel.written].data)
+    expected = case.tensors[kernel.written].data
+    values = faulty_output(fault, kernel, expected)
+    if is_same(values, expected):  # Far quicker than measuring each error.
+        return False
     return bool(case.wrong_outputs(values, name=kernel.written).any())
 
 

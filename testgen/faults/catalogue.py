@@ -73,12 +73,13 @@ class Catalogue:
         """How the right value at a place in the output comes about."""
         self.lowered: Callable[[Case], Case] = lambda case: case
         """The case as that of a more general operator, if its faults are that one's."""
+        self.kernel_type = FaultyKernel
 
     def traits_of(self, case: Case) -> Collection[str]:
         return {trait for some in self.traits for trait, held in some(case).items() if held}
 
     def kernel_for(self, case: Case, written: str, fill: int = FIRST_FILL) -> FaultyKernel:
-        return FaultyKernel(self.lowered(case), written, fill)
+        return self.kernel_type(self.lowered(case), written, fill)
 
     def regions(self, case: Case) -> dict[str, Array]:
         """Parts of the output that kernels compute apart, as masks that broadcast over it."""

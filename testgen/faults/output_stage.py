@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from testgen.faults.sameness import is_same
 from testgen.model import assembly
 from testgen.model.case import Case
 from testgen.quant.arrays import Array
@@ -86,7 +87,13 @@ class OutputStage:
         return (values if dtype.kind == "f" else values.astype(np.int64)).astype(dtype)
 
     def but(self, **changes: Any) -> Array:
+        if all(is_same(value, getattr(self, name)) for name, value in changes.items()):
+            return self._unchanged.copy()
         return replace(self, **changes).output()
+
+    @cached_property
+    def _unchanged(self) -> Array:
+        return self.output()
 
     def with_accumulators(self, accumulators: Array) -> Array:
         return self.but(sums=accumulators - self.bias)

@@ -119,7 +119,7 @@ class Conv2D(Convolution):
 
 def patch_sums(patches: Array, weights: Array) -> Array:
     """Of integers or of floats, through float64."""
-    sums = _multiply_patches(patches.astype(np.float64), weights.astype(np.float64))
+    sums = _multiply_patches(patches.astype(np.float64), weights.astype(np.float64, copy=False))
     return sums.astype(patches.dtype)
 
 

@@ -19,11 +19,12 @@ from testgen.faults.fault import (
     wrapped,
 )
 from testgen.faults.kernel import FaultyKernel
+from testgen.faults.sameness import is_same
 from testgen.faults.windows import unchecked, with_origin
 from testgen.model.fault_class import FaultClass
 from testgen.ops.conv import _sum_faults
-from testgen.ops.conv._conv2d import patch_sums
-from testgen.quant.arrays import Array
+from testgen.ops.conv._kernel import float32_sums, narrowed_pair_sums, window_sums
+from testgen.quant.arrays import Array, largest_magnitude
 
 IMAGE, CHANNEL_SUM, GROUPS = Tag.IMAGE, Tag.CHANNEL_SUM, Tag.GROUPS
 
@@ -33,12 +34,10 @@ def weights(k: FaultyKernel) -> Array:
 
 
 def with_weights(k: FaultyKernel, faulty: Array) -> Array:
-    shape = k.case.tensors["filter"].shape
-    return k.stage.but(sums=patch_sums(k.walk.patches, faulty.reshape(shape)))
-
-
-def with_patches(k: FaultyKernel, patches: Array) -> Array:
-    return k.stage.but(sums=patch_sums(patches, weights(k)))
+    faulty = faulty.reshape(k.case.tensors["filter"].shape)
+    if is_same(faulty, weights(k)):
+        return k.walked()
+    return k.stage.but(sums=window_sums(k.walk, faulty))
 
 
 def filter_tail(k: FaultyKernel, block: int) -> Array:
@@ -64,9 +63,9 @@ def rows_on_new_bytes(rows: Array) -> Array:
 
 
 def groups_by_remainder(k: FaultyKernel) -> Array:
-    by_group = np.split(k.walk.patches, k.operator.groups, axis=5)
-    every = np.stack([patch_sums(patches, weights(k)) for patches in by_group], axis=-1)
-    return k.stage.but(sums=every[..., k.stage.channels, k.stage.channels % len(by_group)])
+    by_group = np.argsort(k.stage.channels % k.operator.groups, kind="stable")
+    sums = window_sums(k.walk, weights(k)[by_group])
+    return k.stage.but(sums=sums.take(np.argsort(by_group), axis=3))
 
 
 def _in_group(k: FaultyKernel) -> Array:
@@ -100,10 +99,10 @@ def _unbiased(tail: Callable[[FaultyKernel, int], Array], block: int, k: FaultyK
     return k.where(tail(k, block), k.stage.but(bias=k.stage.bias * 0))
 
 
-def _reading(index: Callable[[Array, int], Array]) -> Callable[[FaultyKernel], Array]:
+def reading(index: Callable[[Array, int], Array]) -> Callable[[FaultyKernel], Array]:
     """`index` takes every input channel's number, and how many are in a group."""
-    return lambda k: with_patches(
-        k, k.walk.patches[..., index(np.arange(k.input.shape[3]), weights(k).shape[3])]
+    return lambda k: k.walked(
+        image=k.walk.image.take(index(np.arange(k.input.shape[3]), weights(k).shape[3]), axis=3)
     )
 
 
@@ -112,18 +111,23 @@ def _tail_without_offset(k: FaultyKernel) -> Array:
     return k.stage.but(sums=k.stage.sums + k.zero_point * tail.sum(axis=(1, 2, 3)))
 
 
-def _totalled(total: Callable[[Array], Array], k: FaultyKernel) -> Array:
-    """`total` adds up products whose last axis runs over one filter's weights."""
-    filters, groups, patches = k.right.shape[3], k.operator.groups, k.walk.patches
-    rows = patches.reshape(*patches.shape[:5], groups, -1)
-    rows = np.moveaxis(rows, 5, 3).reshape(*rows.shape[:3], groups, 1, -1)
-    products = rows * weights(k).reshape(groups, filters // groups, -1)
-    return k.stage.but(sums=total(products).reshape(k.right.shape))
+def _largest_products(k: FaultyKernel) -> Array:
+    """A bound on the magnitude of each weight's products, with a row for each filter."""
+    return np.abs(weights(k)).reshape(k.right.shape[3], -1) * largest_magnitude(k.walk.image)
 
 
-def _in_pairs(products: Array) -> Array:
-    pairs: Array = np.add.reduceat(products, np.arange(0, products.shape[-1], 2), axis=-1)
-    return pairs
+def _narrowing_pairs(narrow: Callable[[Array], Array], k: FaultyKernel) -> Array:
+    """`narrow` brings the sum of two products into 16 bits."""
+    largest = _largest_products(k)
+    if np.add.reduceat(largest, np.arange(0, largest.shape[1], 2), axis=1).max() < 2**15:
+        return k.walked()
+    return k.stage.but(sums=narrowed_pair_sums(k.walk, weights(k), narrow))
+
+
+def _summed_in_float32(k: FaultyKernel) -> Array:
+    if _largest_products(k).sum(axis=1).max() <= 2**24:  # Every partial sum is exact.
+        return k.walked()
+    return k.stage.but(sums=float32_sums(k.walk, weights(k)))
 
 
 def _pitched(k: FaultyKernel, batch: int | None = None, row: int | None = None) -> Array:
@@ -243,11 +247,11 @@ add(
 )
 add(
     "the input does not advance to the next block of 16",
-    _reading(lambda channel, each: channel - channel % each // 16 * 16),
+    reading(lambda channel, each: channel - channel % each // 16 * 16),
 )
 add(
     "the input does not advance to the third block of 16",
-    _reading(lambda channel, each: channel - (channel % each >= 32) * 16),
+    reading(lambda channel, each: channel - (channel % each >= 32) * 16),
 )
 add("filters after blocks of 4 get no bias", partial(_unbiased, filter_tail, 4))
 add = FAULTS.adder(FaultClass.TAILS, always, IMAGE)
@@ -313,8 +317,8 @@ add(
 )
 add("pads are computed without dilation", with_origin(_undilated_pad))
 add = FAULTS.adder(FaultClass.DILATION_GROUPS, always, GROUPS)
-FIRST_GROUP_READ = add("every group reads the first input channels", _reading(np.remainder))
-add("a group's input starts at its number", _reading(lambda at, each: at % each + at // each))
+FIRST_GROUP_READ = add("every group reads the first input channels", reading(np.remainder))
+add("a group's input starts at its number", reading(lambda at, each: at % each + at // each))
 add("filters go to groups in turn", groups_by_remainder)
 add("every group uses the first filters", lambda k: with_weights(k, weights(k)[_in_group(k)]))
 FIRST_GROUPS_BIASES = add(
@@ -327,17 +331,13 @@ FAULTS.adder(FaultClass.DILATION_GROUPS, has_channel_scales, GROUPS)(
 
 add = FAULTS.adder(FaultClass.ACCUMULATOR, dtypes("int8", "uint8", "int16"))
 add(
-    "pairs of products wrap at 16 bits",
-    partial(_totalled, lambda products: wrapped(_in_pairs(products), 16).sum(axis=-1)),
+    "pairs of products wrap at 16 bits", partial(_narrowing_pairs, lambda pairs: pairs.astype("i2"))
 )
 add(
     "pairs of products saturate at 16 bits",
-    partial(_totalled, lambda products: np.clip(_in_pairs(products), -32768, 32767).sum(axis=-1)),
+    partial(_narrowing_pairs, lambda pairs: np.clip(pairs, -32768, 32767)),
 )
-add(
-    "the sum is kept in float32",
-    partial(_totalled, lambda products: products.cumsum(axis=-1, dtype="f4")[..., -1].astype("i8")),
-)
+add("the sum is kept in float32", _summed_in_float32)
 FAULTS.adder(FaultClass.ACCUMULATOR, dtypes("float32"))(
     "inputs are rounded to float16", lambda k: k.walked(image=k.input.astype("f2").astype("f8"))
 )
@@ -351,7 +351,7 @@ add("the row is held in int8", lambda k: k.walked(row_index=partial(wrapped, bit
 add("the row is held in uint8", lambda k: k.walked(row_index=lambda y: np.minimum(y, y & 255)))
 add("the input's offset is held in int16", lambda k: k.walked(address=partial(wrapped, bits=16)))
 add = FAULTS.adder(FaultClass.NARROW_INTEGERS)
-add("the input channel is held in uint8", _reading(lambda channel, _: channel & 255), CHANNEL_SUM)
+add("the input channel is held in uint8", reading(lambda channel, _: channel & 255), CHANNEL_SUM)
 add("the filter's number is held in uint8", lambda k: k.right[..., k.stage.channels & 255])
 add("the batch is held in uint8", lambda k: k.right[k.batch.ravel() & 255])
 add(

@@ -4,6 +4,7 @@ from testgen.cases.covering import Sizes
 from testgen.cases.windows import around_the_kernel
 from testgen.ops.conv import _families, _faults, _path_faults, _paths, _traits
 from testgen.ops.conv._conv2d import Conv2D, ConvRecipe
+from testgen.ops.conv._kernel import ConvKernel
 from testgen.ops.conv._recipe import VALUE_SPACE, value_options
 from testgen.ops.spec import OperatorSpec
 
@@ -23,3 +24,4 @@ SPEC.families.vary(
 )
 SPEC.include(_faults.FAULTS, _path_faults.FAULTS)
 SPEC.catalogue.traits = [_traits.traits_of]
+SPEC.catalogue.kernel_type = ConvKernel

@@ -29,6 +29,7 @@ from testgen.ops.conv import _faults as conv
 from testgen.ops.conv import _paths as paths
 from testgen.ops.conv._conv2d import KERNEL_HELP, Convolution, ConvRecipe, as_conv2d
 from testgen.ops.conv._frameworks import check_in_micro, with_a_bias
+from testgen.ops.conv._kernel import ConvKernel
 from testgen.ops.conv._path_faults import ON_ANY_PATH
 from testgen.ops.conv._recipe import VALUE_SPACE, WeightedRecipe, value_options
 from testgen.ops.conv._sum_faults import ABSENT_BIAS_READ
@@ -163,10 +164,11 @@ def _in_memory(change: Callable[[Array], Array], k: FaultyKernel) -> Array:
 
 
 SPEC.catalogue.lowered, SPEC.catalogue.traits = _lowered, [_traits]
+SPEC.catalogue.kernel_type = ConvKernel
 SPEC.include(ON_ANY_PATH.without(Tag.CHANNEL_SUM, Tag.GROUPS), loops.CHANNELS)
 add = SPEC.faults_of(FaultClass.DILATION_GROUPS)
 add("the depth multiplier is the outer index", conv.groups_by_remainder)
-add("every output reads channel 0", lambda k: conv.with_patches(k, k.walk.patches[..., :1]))
+add("every output reads channel 0", conv.reading(lambda channel, _: channel * 0))
 add(
     "the filter is read with its channels first",
     lambda k: conv.with_weights(k, conv.weights(k).swapaxes(0, 3)),

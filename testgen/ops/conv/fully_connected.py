@@ -27,6 +27,7 @@ from testgen.ops.conv import _families as families
 from testgen.ops.conv import _faults as conv
 from testgen.ops.conv._conv2d import FILTERS_HELP, ConvRecipe, as_conv2d
 from testgen.ops.conv._frameworks import bias_type, check_in_micro, with_a_bias
+from testgen.ops.conv._kernel import ConvKernel
 from testgen.ops.conv._path_faults import ON_ANY_PATH
 from testgen.ops.conv._paths import NUMBERS, number_options
 from testgen.ops.conv._recipe import VALUE_SPACE, WeightedRecipe, value_options
@@ -268,5 +269,6 @@ def _traits(case: Case) -> Traits:
 
 
 SPEC.catalogue.lowered, SPEC.catalogue.traits = _lowered, [_traits]
+SPEC.catalogue.kernel_type = ConvKernel
 SPEC.include(ON_ANY_PATH.without(Tag.IMAGE, Tag.GROUPS))
 SPEC.faults_of(FaultClass.AXES)("the filter is read as depth x outputs", conv.READ_AS_HWIO.output)
