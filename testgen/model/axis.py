@@ -10,12 +10,14 @@ from testgen.model.ports import Shape
 from testgen.model.settings import Setting, setting
 from testgen.model.tensor import Tensors
 
+AXIS_FIELD = Parameter("axis", INTEGER, "From 0.")
 
-def from_zero(axis: int, shape: Shape) -> int:
+
+def from_zero(axis: int, shape: Shape, flag: str = "--axis") -> int:
     if not -len(shape) <= axis < len(shape):
         raise InputError(
             f"An input of {shape_text(shape)} has axes 0 to {len(shape) - 1}, not {axis}. "
-            "Choose another with --axis."
+            f"Choose another with {flag}."
         )
     return axis % len(shape)
 
@@ -32,12 +34,12 @@ class _AxisSetting(AsTypedInModel):
         return tuple(range(len(case.input.shape)))
 
 
-def _resolved(operator: Any, tensors: Tensors) -> dict[str, int]:
+def resolved_axis(operator: Any, tensors: Tensors) -> dict[str, int]:
     return {"axis": from_zero(operator.axis, next(iter(tensors.values())).shape)}
 
 
 def axis_setting(help: str, default: int = -1) -> Any:
-    way = _AxisSetting((Parameter("axis", INTEGER, "From 0."),), _resolved)
+    way = _AxisSetting((AXIS_FIELD,), resolved_axis)
     return setting(INTEGER, default, f"{help} A negative one counts from the last.", way)
 
 

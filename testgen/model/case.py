@@ -238,8 +238,6 @@ class Case:
 
     def recomputed(self) -> "Case":
         """This case, with the results that its inputs give."""
-        if len(self.outputs) == 1:
-            return self.with_output(self.operator.compute(self))
         return self.with_outputs(self.operator.results(self))
 
     def with_output(self, expected: Array) -> "Case":

@@ -38,7 +38,7 @@ from testgen.quant.arrays import (
     round_away,
 )
 from testgen.quant.bounds import UNDERFLOW, Bounds, Inexact
-from testgen.quant.fixed_point import high_multiply, one_over_one_plus
+from testgen.quant.fixed_point import bit_lengths, high_multiply, one_over_one_plus
 from testgen.quant.multiplier import Multiplier
 from testgen.quant.rounding import MIN_SHIFT, RULES, Rounding
 
@@ -53,16 +53,12 @@ class _Quotients(NamedTuple):
     shifts: Array
 
 
-def _bit_lengths(values: Array) -> Array:
-    return np.asarray(np.frexp(values)[1], np.int64)
-
-
 def _quotients(first: Tensor, second: Tensor) -> _Quotients:
     """The dividend, shifted up to fill 32 bits, times the divisor's reciprocal in Q31."""
     check_divisors(second.centred)
     dividends, divisors = first.centred * np.sign(second.centred), np.abs(second.centred)
-    headroom = 31 - _bit_lengths(np.where(dividends < 0, ~dividends, dividends))
-    exponents = _bit_lengths(divisors) - 1
+    headroom = 31 - bit_lengths(np.where(dividends < 0, ~dividends, dividends))
+    exponents = bit_lengths(divisors) - 1
     reciprocals = one_over_one_plus((divisors << 31 - exponents) - 2**31)
     return _Quotients(high_multiply(dividends << headroom, reciprocals), -exponents - headroom)
 

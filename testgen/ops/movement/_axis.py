@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from testgen.errors import InputError
-from testgen.limits import MAX_RANK, shape_text
+from testgen.limits import MAX_RANK
+from testgen.model.axis import AXIS_FIELD, from_zero, resolved_axis
 from testgen.model.case import Case
 from testgen.model.parameters import INTEGER, INTEGERS, Kind, Parameter
 from testgen.model.ports import Shape
@@ -12,16 +13,6 @@ from testgen.model.settings import Setting, setting
 from testgen.model.tensor import Tensors
 
 _FROM_THE_LAST = "A negative one counts from the last."
-_AXIS = Parameter("axis", INTEGER, "From 0.")
-
-
-def from_zero(axis: int, shape: Shape, flag: str = "--axis") -> int:
-    if not -len(shape) <= axis < len(shape):
-        raise InputError(
-            f"An input of {shape_text(shape)} has axes 0 to {len(shape) - 1}, not {axis}. "
-            f"Choose another with {flag}."
-        )
-    return axis % len(shape)
 
 
 def rising(axes: tuple[int, ...], shape: Shape, flag: str) -> tuple[int, ...]:
@@ -53,13 +44,11 @@ class _AxisSetting(Setting):
         return tuple(range(max(len(case.input.shape), len(case.output.shape))))
 
 
-def _resolved(operator: Any, tensors: Tensors) -> dict[str, int]:
-    return {"axis": from_zero(operator.axis, _first_shape(tensors))}
-
-
 def axis_setting(help: str) -> Any:
     """Kernels and models both get it counted from 0."""
-    return setting(INTEGER, -1, f"{help} {_FROM_THE_LAST}", _AxisSetting((_AXIS,), _resolved))
+    return setting(
+        INTEGER, -1, f"{help} {_FROM_THE_LAST}", _AxisSetting((AXIS_FIELD,), resolved_axis)
+    )
 
 
 def in_model(case: Case, name: str) -> Any:
@@ -103,7 +92,7 @@ def model_axis_setting(
 ) -> Any:
     """`resolve` takes the operator and its first input's shape. `usual` describes no default."""
     way = _ModelAxis(
-        (_AXIS, _manifest_only("axis", INTEGER)),
+        (AXIS_FIELD, _manifest_only("axis", INTEGER)),
         lambda operator, tensors: {"axis": resolve(operator, _first_shape(tensors))},
     )
     help = f"{help} {_FROM_THE_LAST}" + f"  [default: {usual}]" * bool(usual)

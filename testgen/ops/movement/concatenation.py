@@ -11,11 +11,12 @@ from testgen.cases.covering import Sizes
 from testgen.errors import InputError
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import shape_text
+from testgen.model.axis import from_zero
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
 from testgen.model.parameters import COUNTS
 from testgen.model.ports import OUTPUT, Port, Shape
-from testgen.ops.movement._axis import axis_setting, from_zero, with_size
+from testgen.ops.movement._axis import axis_setting, with_size
 from testgen.ops.movement._joining import ManyInputs, add_joining_faults, runs, with_runs
 from testgen.ops.movement._move import Move
 from testgen.ops.spec import OperatorSpec

@@ -10,12 +10,13 @@ from testgen.cases.base_recipe import Level
 from testgen.cases.covering import Sizes
 from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
+from testgen.model.axis import from_zero
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
 from testgen.model.parameters import COUNT
 from testgen.model.ports import INPUT, Port, PortKind, Shape
 from testgen.model.settings import setting
-from testgen.ops.movement._axis import axis_setting, from_zero, with_size
+from testgen.ops.movement._axis import axis_setting, with_size
 from testgen.ops.movement._cutting import add_cutting_faults
 from testgen.ops.movement._move import Move
 from testgen.ops.spec import OperatorSpec

@@ -12,12 +12,13 @@ from testgen.cases.covering import Sizes
 from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
 from testgen.limits import check_size
+from testgen.model.axis import from_zero
 from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.ports import INPUT, Port, PortKind, Shape
 from testgen.model.tensor import Tensors
-from testgen.ops.movement._axis import from_zero, in_model, model_axis_setting, with_size
+from testgen.ops.movement._axis import in_model, model_axis_setting, with_size
 from testgen.ops.movement._cutting import add_cutting_faults, starting_at
 from testgen.ops.movement._move import Move
 from testgen.ops.movement._settled import as_constants, numbers_from, settled_setting

@@ -15,13 +15,13 @@ from testgen.errors import InputError
 from testgen.faults.fault import in_tail
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import shape_text
+from testgen.model.axis import from_zero
 from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.parameters import INTEGERS, Parameter
 from testgen.model.ports import Shape
 from testgen.model.settings import Setting
-from testgen.ops.movement._axis import from_zero
 from testgen.ops.movement._frameworks import up_to_rank
 from testgen.ops.movement._move import Move
 from testgen.ops.movement._settled import as_constants, settled_setting

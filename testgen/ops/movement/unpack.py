@@ -8,10 +8,11 @@ import numpy as np
 from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
 from testgen.faults.kernel import FaultyKernel
+from testgen.model.axis import from_zero
 from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
 from testgen.model.ports import INPUT, Port, PortKind, Shape
-from testgen.ops.movement._axis import from_zero, model_axis_setting, new_axis
+from testgen.ops.movement._axis import model_axis_setting, new_axis
 from testgen.ops.movement._cutting import add_cutting_faults
 from testgen.ops.movement._move import Move
 from testgen.ops.movement._stacks import MOST_TENSORS, add_stack_families
