@@ -203,7 +203,7 @@ def test_cases_reach_a_board(route, console, monkeypatch):
 
 def test_ctrl_c_keeps_what_was_found():
     code = (
-        "import sys, testgen.cli, testgen.cli.hunt as h; h._SECONDS_BETWEEN_LINES = 0.5; "
+        "import sys, testgen.cli, testgen.cli.progress as p; p._SECONDS_BETWEEN_LINES = 0.5; "
         "testgen.cli.main(sys.argv[1:])"
     )
     job = f"hunt conv2d --dtype int8 --out found --kernel-source {KERNELS}"

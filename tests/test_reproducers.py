@@ -78,7 +78,8 @@ def test_what_earlier_candidates_leave_does_not_steer_shrinking(
     restarts_quickly, builds, monkeypatch
 ):
     monkeypatch.setattr(
-        "testgen.api.hunt.Trials", lambda stream, _, t: judge.Trials(stream, restarts_quickly, t)
+        "testgen.api.hunt_job.Trials",
+        lambda stream, _, t: judge.Trials(stream, restarts_quickly, t),
     )
     generate("conv2d", "s", input="1x4x4x9", filters=2)
     (bug,) = shrink_case("s", "random_0", **kernel("POISONS_LATER_CALLS", builds)).bugs

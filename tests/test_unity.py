@@ -78,7 +78,8 @@ def test_a_c_project_links_it_as_a_subdirectory():
     cli("adapter conv2d")
     Path("CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.21)\nproject(mine C)\nadd_subdirectory(unity_suite)\n"
-        f"add_executable(tests my_conv.c)\ntarget_include_directories(tests PRIVATE {root}/include)\n"
+        "add_executable(tests my_conv.c)\n"
+        f"target_include_directories(tests PRIVATE {root}/include)\n"
         f"target_link_libraries(tests testgen_unity_suite {root}/lib/libunity.a)\n"
     )
     shell("cmake", "-B", "build", "-DCMAKE_CXX_COMPILER=false")

@@ -12,7 +12,9 @@ from typing import Any
 from testgen.analysis.diagnose import diagnose
 from testgen.api.all import Names, listed
 from testgen.api.generate import write_suite
-from testgen.api.hunt import USUAL_SECONDS, HuntJob, HuntResult, check_budget, reporting
+from testgen.api.hunt import USUAL_SECONDS, check_budget
+from testgen.api.hunt_job import HuntJob
+from testgen.api.hunt_result import HuntResult, reporting
 from testgen.api.run import Say
 from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from testgen.api.harness import write_adapter, write_runtime_file
+from testgen.api.adapter import write_adapter, write_runtime_file
 from testgen.cli.completion import completing
 from testgen.cli.options import PATH
 from testgen.cli.output import say

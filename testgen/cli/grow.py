@@ -9,9 +9,10 @@ from typing import Any
 import click
 
 from testgen.api.grow import GrowResult, Reason, grow_suite
-from testgen.cli.kernel_job import kernel_options, short_path, status_line
+from testgen.cli.kernel_job import kernel_options, short_path
 from testgen.cli.options import PATH, given, option
 from testgen.cli.output import say
+from testgen.cli.progress import status_line
 
 _WHY = {
     Reason.FAILS: "fails",

@@ -1,11 +1,8 @@
 """`testgen hunt` and `testgen shrink`."""
 
-import gc
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from textwrap import indent
@@ -13,7 +10,8 @@ from typing import Any
 
 import click
 
-from testgen.api.hunt import HuntResult, hunt_operator, shrink_case
+from testgen.api.hunt import hunt_operator, shrink_case
+from testgen.api.hunt_result import HuntResult
 from testgen.api.report_files import ReportFiles
 from testgen.cli.headings import HeadedCommand, OperatorGroup, Option, under
 from testgen.cli.options import (
@@ -26,6 +24,7 @@ from testgen.cli.options import (
     run_options,
 )
 from testgen.cli.output import say
+from testgen.cli.progress import status_line
 from testgen.errors import TestgenError
 from testgen.ops import spec_named
 from testgen.run.results import Status
@@ -38,7 +37,6 @@ _FROM_RUN = {
     *("sanitize", "console", "html", "build_dir", "tolerance", "read_slack", "link_flags"),
     *("json", "alignment", "compiler", "vector_length"),
 }
-_SECONDS_BETWEEN_LINES = 10
 
 
 def _shared_options(usual_out: str) -> list[Option]:
@@ -130,11 +128,9 @@ def hunt_command() -> None:
 
 
 def _hunt(what: str, search: Callable[..., HuntResult], **values: Any) -> None:
-    gc.set_threshold(10_000)  # Unlike other commands, it runs long enough to pile up cycles.
-
     def hunt(**options: Any) -> HuntResult:
-        with _progress() as progress:
-            return search(progress=progress, say=say, **options)
+        with status_line() as show:
+            return search(progress=lambda tally: show(_so_far(tally)), say=say, **options)
 
     _on_each_target(f"hunt {what}", hunt, given(values))
 
@@ -179,24 +175,9 @@ def _on_each_target(title: str, job: Callable[..., HuntResult], options: dict[st
     sys.exit(max(statuses))
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[[Tally], None]]:
-    """One line that changes on a terminal, and now and then a new one in a log."""
-    live, shown = sys.stderr.isatty(), time.monotonic()
-
-    def show(tally: Tally) -> None:
-        nonlocal shown
-        if time.monotonic() - shown < (0.1 if live else _SECONDS_BETWEEN_LINES):
-            return
-        shown, failed = time.monotonic(), tally.counts[Status.FAILED]
-        text = f"{tally.seconds:.0f} s: {tally.counts.total():,} cases, {failed:,} failed"
-        # The cursor goes back, so that the next line of any kind replaces this one.
-        click.echo(f"\x1b[K{text}\r" if live else text, err=True, nl=not live)
-
-    try:
-        yield show
-    finally:
-        click.echo("\x1b[K" * live, err=True, nl=False)
+def _so_far(tally: Tally) -> str:
+    failed = tally.counts[Status.FAILED]
+    return f"{tally.seconds:.0f} s: {tally.counts.total():,} cases, {failed:,} failed"
 
 
 def _report(result: HuntResult) -> None:

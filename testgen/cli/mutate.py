@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from testgen.api.mutate import mutate_kernel
-from testgen.cli.kernel_job import kernel_options, status_line
+from testgen.cli.kernel_job import kernel_options
 from testgen.cli.options import PATH, given, option
 from testgen.cli.output import say, some
+from testgen.cli.progress import status_line
 from testgen.search.mutation import Fate
 
 _OPTIONS = [

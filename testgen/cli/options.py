@@ -24,7 +24,8 @@ class _Percentage(click.types.FloatParamType):
     name = "percent"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return super().convert(str(value).removesuffix("%"), param, ctx)
+        number: Any = str(value).removesuffix("%")
+        return super().convert(number, param, ctx)
 
 
 # Whoever opens a path says what is wrong with it, and what to do.

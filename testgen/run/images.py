@@ -1,17 +1,17 @@
 """Builds images for a target, with its cross compiler. Subclasses launch them."""
 
 import math
-import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from testgen.errors import InputError, ToolError
+from testgen.errors import InputError
 from testgen.model.case import Case
 from testgen.render.target import target_cmake
 from testgen.render.view import test_name
 from testgen.resources import HARNESS
 from testgen.run import tools
+from testgen.run.binutils import output_of
 from testgen.run.build import Build
 from testgen.run.platform import Image, Platform
 from testgen.run.results import CaseResult, Status
@@ -111,8 +111,4 @@ class CrossPlatform(Platform):
             self.build.executable.unlink(missing_ok=True)
 
     def _binutil(self, variable: str, *arguments: str) -> str:
-        command = [self.build.cached(variable), *arguments]
-        try:
-            return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        except (OSError, subprocess.CalledProcessError) as error:
-            raise ToolError(f"The toolchain's {variable} failed: {error}") from None
+        return output_of([self.build.cached(variable), *arguments])

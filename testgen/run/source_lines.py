@@ -1,11 +1,12 @@
 """Names the source line at an address in an image."""
 
 import re
-import subprocess
 from functools import lru_cache
 from pathlib import Path
 
+from testgen.errors import ToolError
 from testgen.resources import HARNESS
+from testgen.run.binutils import output_of
 
 # A line in the C library, or in the compiler's header of intrinsics, is of no use to a user.
 _TOOLCHAIN_FILE = re.compile(r"/newlib/|/picolibc|/lib/(gcc|clang)/|/usr/include/|/libsanitizer/")
@@ -42,12 +43,10 @@ def _look_up(
     addr2line: str, image: Path, built: int, address: int
 ) -> tuple[str | None, str | None]:
     """The function, and the user's innermost line. `built` tells an image from its successor."""
-    command = [addr2line, "-Cfie", str(image), hex(address)]
     try:
-        output = subprocess.run(command, capture_output=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
+        lines = output_of([addr2line, "-Cfie", str(image), hex(address)]).splitlines()
+    except ToolError:
         return None, None
-    lines = output.decode(errors="replace").splitlines()
     function = None
     for signature, place in zip(lines[::2], lines[1::2], strict=False):
         function = function_name(signature)

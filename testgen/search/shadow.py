@@ -1,10 +1,8 @@
 """Compiles the user's kernel with other text in some of its files, which stay untouched."""
 
 import hashlib
-import json
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +13,7 @@ from testgen.errors import ToolError
 from testgen.run import children, flags
 from testgen.run.build import Build
 from testgen.run.environment import build_environment
+from testgen.run.units import units_in
 
 _LABEL = re.compile(rb"\.L[A-Za-z]*[0-9_]+")
 
@@ -29,13 +28,12 @@ class Command(NamedTuple):
 
 
 def commands_of(build: Build, sources: Iterable[Path]) -> list[Command]:
-    entries = json.loads((build.folder / "compile_commands.json").read_bytes())
-    by_file = {Path(entry["file"]).resolve(): entry for entry in entries}
+    by_file = {unit.source.resolve(): unit for unit in units_in(build.folder)}
     commands = []
     for source in sources:
-        if (entry := by_file.get(source.resolve())) is None:
+        if (unit := by_file.get(source.resolve())) is None:
             raise ToolError(f"CMake does not say how it compiles {source}.")
-        words = list(flags.expanded(shlex.split(entry["command"]), build.folder))
+        words = list(flags.expanded(unit.command, build.folder))
         for option in ("-o", "-c"):
             at = len(words) - 1 - words[::-1].index(option)
             del words[at : at + 2]

@@ -5,8 +5,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from testgen.errors import InputError, UnsupportedError
-from testgen.model.builtin import ABSENT, Builtin, ModelLayer, schema
+from testgen.model.builtin import ABSENT, Builtin, schema
 from testgen.model.case import Case
+from testgen.model.model_layer import ModelLayer
 from testgen.model.operator import Operator
 from testgen.model.parameters import Parameter
 from testgen.model.ports import Port, PortKind, each_named

@@ -14,10 +14,11 @@ from testgen.errors import InputError
 from testgen.faults import loops
 from testgen.faults.fault import Applies, Output
 from testgen.limits import check_size, shape_text
-from testgen.model.builtin import Builtin, ModelLayer
+from testgen.model.builtin import Builtin
 from testgen.model.calibration import plain_as_given
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.model_layer import ModelLayer
 from testgen.model.operator import Operator
 from testgen.model.parameters import choice
 from testgen.model.ports import INPUT, Port, PortKind, Shape

@@ -6,8 +6,9 @@ import numpy as np
 
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import LimitError, shape_text
-from testgen.model.builtin import Builtin, ModelLayer
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
+from testgen.model.model_layer import ModelLayer
 from testgen.model.operator import Operator
 from testgen.model.output_scale import Calibrated
 from testgen.model.parameters import FLAG

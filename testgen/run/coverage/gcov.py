@@ -13,8 +13,8 @@ import numpy as np
 
 from testgen.errors import ToolError
 from testgen.quant.arrays import Array
+from testgen.run.binutils import output_of
 from testgen.run.coverage.counts import Branch, Counts, Line
-from testgen.run.coverage.program import output_of
 from testgen.run.source_lines import function_name, is_kernel_source
 
 _HEADER_BYTES = 16

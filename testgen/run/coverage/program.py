@@ -7,8 +7,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +14,7 @@ from typing import NamedTuple
 from testgen.errors import ToolError
 from testgen.resources import HARNESS
 from testgen.run import children
+from testgen.run.binutils import output_of
 from testgen.run.build import Build
 from testgen.run.build_errors import build_error
 from testgen.run.units import Unit, units_in
@@ -182,14 +181,3 @@ class CountingBuild(Build):
         if status != 0:
             (log := self.folder / "build.log").write_bytes(output.encode())
             raise build_error("The build for coverage failed", output, log, self.settings)
-
-
-def output_of(command: Sequence[str], given: str = "") -> str:
-    try:
-        done = subprocess.run(command, input=given.encode(), capture_output=True, check=True)
-    except OSError as error:
-        raise ToolError(f"Could not start {command[0]}: {error.strerror}.") from None
-    except subprocess.CalledProcessError as error:
-        said = error.stderr.decode(errors="replace").strip()[-300:]
-        raise ToolError(f"{command[0]} failed: {said}") from None
-    return os.fsdecode(done.stdout)
