@@ -55,7 +55,7 @@ def test_a_mended_kernel_fails_once_for_each_entry():
 
 def test_an_update_keeps_comments_and_writes_conditions():
     update = "--update-known-failures"
-    run("# Agreed in review.\nconv2d: dilation  # Mended long ago\n", "wrong.c", update)
+    run("# Agreed in review.\nconv2d: not groups  # Mended long ago\n", "wrong.c", update)
     comments = ["# Agreed in review.", "# Mended long ago"]
     entry = "conv2d on host: 1x1-filter and groups"
     assert Path("known.txt").read_text().splitlines() == [*comments, entry]

@@ -103,7 +103,7 @@ def test_with_a_base_only_some_operators_are_replaced():
 
 def test_an_operator_without_an_adapter_is_no_pass():
     describe('adapters = "my_conv.c"\ndtypes = "int8"\noperators = ["conv2d", "relu"]\n')
-    assert "testgen_relu" in cli("all --runtime lib.toml --level smoke --run", status=2)
+    assert "testgen_relu" in cli("all --runtime lib.toml --level smoke --run", status=3)
 
 
 def test_float16_sums_are_exact_in_any_order():

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from testgen.cases.condition import Condition
 
 _SCOPED = re.compile(
-    r"(?P<scope>[\w*-]+(?: \(\d+\))?)(?:\s+on\s+(?P<targets>[^:]+))?\s*:\s*(?P<rest>.*)"
+    r"(?P<scope>[\w*-]+(?: \(\d+\))?)(?:\s+on\s+(?P<targets>[^:]+))?\s*:\s*(?P<rest>.*)", re.I
 )
 _BY_NAME = re.compile(r"cases?\s+(.+)", re.I)
 _EVERY_CASE = ("all", "*", "")

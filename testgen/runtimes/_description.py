@@ -72,7 +72,7 @@ class Description(Struct):
     optional_dtypes: Texts = Texts()
     lacks: Texts = Texts()
     largest_dimension: Number | None = None
-    operators: dict[str, OperatorTable] | list[str] = {}
+    operators: dict[str, OperatorTable] | list[str] | str = {}
     root: RootTable | None = None
 
 

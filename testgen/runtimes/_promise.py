@@ -22,7 +22,7 @@ class _Limits(NamedTuple):
 
 class Promise:
     def __init__(self, file: Description) -> None:
-        listed = file.operators
+        listed = [file.operators] if isinstance(file.operators, str) else file.operators
         tables = listed if isinstance(listed, dict) else dict.fromkeys(listed, OperatorTable())
         self.optional_dtypes = _dtypes(file.optional_dtypes)
         self.usual_dtypes = None if file.dtypes is None else _dtypes(file.dtypes)
