@@ -92,7 +92,12 @@ def doctor_command() -> None:
 
 
 @click.command("harness")
-@click.option("--copy", type=PATH, metavar="DIR", help="Copy it there, to build without Python.")
+@click.option(
+    "--copy",
+    type=PATH,
+    metavar="DIR",
+    help="Copy the harness to this folder, to build without Python.",
+)
 @click.option("--target", metavar="FILE", help="Print a target file as CMake instead.")
 def harness_command(copy: Path | None, target: str | None) -> None:
     """Print the folder of the C++ harness, for CMake.

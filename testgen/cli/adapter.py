@@ -22,12 +22,14 @@ from testgen.runtimes import is_runtime_file
     required=True,
     shell_complete=completing(OPERATORS),
 )
-@click.option("--out", type=PATH, metavar="FILE", help="[default: my_conv.c for conv2d]")
+@click.option(
+    "--out", type=PATH, metavar="FILE", help="The file to write.  [default: my_conv.c for conv2d]"
+)
 @click.option(
     "--runtime",
     type=PATH,
     metavar="FILE.toml",
-    help="Start this description of a whole library, with an adapter for each operator.",
+    help="Write this runtime file for a whole library, with an adapter for each operator.",
 )
 def adapter_command(operators: tuple[str, ...], out: Path | None, runtime: Path | None) -> None:
     """Write a working adapter, to put your own kernel in.

@@ -23,11 +23,15 @@ from testgen.runtimes import name_of
 from testgen.words import counted
 
 _OPTIONS = [
-    *suite_options("Each suite goes in DIR/<operator>-<runtime>.  [default: generated]"),
-    option("--dtype", metavar="TYPE,...", help="Only these, in the operators that have them."),
+    *suite_options("Write each suite to DIR/<operator>-<runtime>.  [default: generated]"),
+    option(
+        "--dtype",
+        metavar="TYPE,...",
+        help="Write only these dtypes, for the operators that have them.",
+    ),
     level_option(),
     extended_option(),
-    option("--operators", metavar="NAME,...", help="Only these operators."),
+    option("--operators", metavar="NAME,...", help="Take only these operators."),
 ]
 
 

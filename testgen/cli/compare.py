@@ -15,14 +15,21 @@ from testgen.quant.arrays import Array
 @click.command("compare")
 @click.argument("data", metavar="FILE.npy", type=PATH)
 @click.option(
-    "--quant", metavar="TYPE", help="[default: per-tensor, asymmetric where there is one]"
+    "--quant",
+    metavar="TYPE",
+    help="The type of quantization.  [default: per-tensor, and asymmetric where a "
+    "convention has that]",
 )
-@click.option("--axis", type=int, help="Of per-channel scales.  [default: 0]")
-@click.option("--bits", type=int, help="[default: 8]")
+@click.option("--axis", type=int, help="The axis of per-channel scales.  [default: 0]")
+@click.option("--bits", type=int, help="The width of the codes.  [default: 8]")
 @click.option("--narrow-range", is_flag=True, help="Leave the lowest code out.")
 @click.option("--reduce-range", is_flag=True, help="Use one bit less, as PyTorch can.")
 @click.option("--group-size", type=int, help="How many of a channel's values share a scale.")
-@click.option("--against", metavar="NAME", help="Count codes unlike its.  [default: tflite]")
+@click.option(
+    "--against",
+    metavar="NAME",
+    help="Count the codes that differ from this convention's.  [default: tflite]",
+)
 def compare_command(data: Path, **options: Any) -> None:
     """Show how each convention quantizes your tensor.
 

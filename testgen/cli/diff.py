@@ -15,10 +15,10 @@ from testgen.cli.options import (
     option,
     rounding_option,
     run_options,
+    runtime_option,
 )
 from testgen.cli.output import warnings_said
 from testgen.cli.report import report
-from testgen.runtimes import RUNTIMES
 from testgen.sources.provenance import ModelWarning
 
 _OPTIONS = [
@@ -30,12 +30,13 @@ _OPTIONS = [
         metavar="PATH",
         help="A .npz file, or a folder of .npy, raw or text dumps, named by tensor or layer.",
     ),
-    option("--out", type=PATH, metavar="DIR", help="Write each wrong layer as a case."),
     option(
-        "--runtime",
-        metavar="NAME",
-        help=f"{', '.join(RUNTIMES)}, or FILE.toml.  [default: reference]",
+        "--out",
+        type=PATH,
+        metavar="DIR",
+        help="Write a suite here, with a case for each wrong layer.",
     ),
+    runtime_option(),
     rounding_option(),
     *(
         each

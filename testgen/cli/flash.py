@@ -20,7 +20,9 @@ _BOARD = option(
 )
 _OPTIONS = [
     *connection_options(_BOARD),
-    option("--build-only", is_flag=True, help="Write .elf, .hex and .bin files; flash nothing."),
+    option(
+        "--build-only", is_flag=True, help="Write .elf, .hex and .bin files, and flash nothing."
+    ),
 ]
 
 

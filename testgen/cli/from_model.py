@@ -12,7 +12,7 @@ from testgen.cli.options import PATH, model_input_options, run_options
 from testgen.cli.output import warnings_said
 from testgen.sources.provenance import ModelWarning
 
-_OPTIONS = suite_options("[default: generated/<model>-<runtime>]")
+_OPTIONS = suite_options("The suite's folder.  [default: generated/<model>-<runtime>]")
 
 
 @click.command(
@@ -20,9 +20,17 @@ _OPTIONS = suite_options("[default: generated/<model>-<runtime>]")
 )
 @click.argument("model", type=PATH)
 @click.option("--whole", is_flag=True, help="Also run the model end to end, on several inputs.")
-@click.option("--layers", metavar="N,N-M,OPERATOR", help="Keep only these.")
+@click.option(
+    "--layers",
+    metavar="N,N-M,OPERATOR",
+    help="Keep only the layers with these indices or operators.",
+)
 @click.option("--fit", metavar="TARGET", help="Crop each layer until it fits this target's RAM.")
-@click.option("--dtype", metavar="int8|int16|float32", help="To convert to.  [default: int8]")
+@click.option(
+    "--dtype",
+    metavar="int8|int16|float32",
+    help="The dtype to which a Keras model is converted.  [default: int8]",
+)
 def from_model_command(model: Path, **values: Any) -> None:
     """Write one case for each layer of a model.
 

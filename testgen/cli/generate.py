@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from testgen.api.generate import generate
-from testgen.cases.base_recipe import LEVELS
+from testgen.cases.requests import SUITE_OPTIONS
 from testgen.cli.completion import completing
 from testgen.cli.headings import HeadedCommand, Option, under
 from testgen.cli.options import (
@@ -19,6 +19,7 @@ from testgen.cli.options import (
     option,
     rounding_option,
     run_options,
+    runtime_option,
     taken_for_run,
 )
 from testgen.cli.output import say, say_by_reason
@@ -28,7 +29,6 @@ from testgen.ops import spec_named
 from testgen.ops.rounding_rules import RoundingRules
 from testgen.ops.spec import OperatorSpec
 from testgen.quant.rounding import Rounding
-from testgen.runtimes import RUNTIMES
 from testgen.suite import Suite
 from testgen.words import counted
 
@@ -40,7 +40,7 @@ def operator_command(name: str) -> click.Command:
     data = [each for each in spec.options if each.kind is DATA]
     shapes = [each for each in spec.options if each.kind is not DATA]
     params = [
-        *suite_options(f"[default: generated/{name}-<runtime>]"),
+        *suite_options(f"The suite's folder.  [default: generated/{name}-<runtime>]"),
         *_case_options(spec),
         *under("Shapes and settings", map(declared_option, shapes)),
         *under("Your own data", map(declared_option, data)),
@@ -91,45 +91,57 @@ def reports_of_failure(run_values: dict[str, Any]) -> AbstractContextManager[Non
 
 def suite_options(about_out: str) -> list[Option]:
     return [
-        option(
-            "--runtime",
-            metavar="NAME",
-            help=f"{', '.join(RUNTIMES)}, or FILE.toml.  [default: reference]",
-            shell_complete=completing(RUNTIMES),
-        ),
+        runtime_option(),
         option("--out", type=PATH, metavar="DIR", help=about_out),
-        option("--seed", type=int, metavar="N", help="[default: 0]"),
-        option("--run", is_flag=True, help="Build and run it too."),
+        option("--seed", type=int, metavar="N", help="The seed of the random data.  [default: 0]"),
+        option("--run", is_flag=True, help="Build and run the cases after writing them."),
         rounding_option(),
         option("--emit-tflite", is_flag=True, help="Also write models/<case>.tflite."),
-        option("--standalone", is_flag=True, help="Need only the runtime and GoogleTest."),
+        option(
+            "--standalone",
+            is_flag=True,
+            help="Write tests that need only the runtime and GoogleTest, and not testgen's "
+            "harness.",
+        ),
         option(
             "--framework",
             metavar="gtest|unity",
-            help="unity writes C99 tests, for a project that has no C++.  [default: gtest]",
+            help="The test framework. Tests for Unity are C99, and need no C++ compiler.  "
+            "[default: gtest]",
         ),
         option("--allow-aborts", is_flag=True, help="Keep cases on which the runtime would abort."),
     ]
 
 
 def level_option() -> Option:
+    levels = SUITE_OPTIONS["level"].kind.choices
     return option(
         "--level",
-        metavar="|".join(LEVELS),
-        help="The size of the default suite.",
-        shell_complete=completing(LEVELS),
+        metavar="|".join(levels),
+        help="The size of the default suite. realistic has the layers of real models "
+        "instead, for measuring speed.",
+        shell_complete=completing(levels),
     )
 
 
 def extended_option() -> Option:
-    return option("--extended", is_flag=True, help="Add the rarer forms to a suite for reference.")
+    return option(
+        "--extended",
+        is_flag=True,
+        help="Add the rarer dtypes and forms, which a default suite leaves out.",
+    )
 
 
 def _case_options(spec: OperatorSpec) -> list[Option]:
     operator = spec.operator
     has_extended = bool(operator.extended_dtypes) or any(f.is_extended for f in spec.families.all)
-    dtypes = f"{', '.join(operator.dtypes)}.  [default: all that the runtime has; int8 for a shape]"
-    bias_bits = option("--bias-bits", type=int, metavar="64|32", help="The bias of int16 cases.")
+    dtypes = (
+        f"The dtypes to write, among {', '.join(operator.dtypes)}.  [default: all that the runtime "
+        f"has{', or int8 if you give a shape' * ('int8' in operator.dtypes)}]"
+    )
+    bias_bits = option(
+        "--bias-bits", type=int, metavar="64|32", help="The width of the bias in int16 cases."
+    )
     return [
         option(
             "--dtype", metavar="TYPE,...", help=dtypes, shell_complete=completing(operator.dtypes)
@@ -137,7 +149,9 @@ def _case_options(spec: OperatorSpec) -> list[Option]:
         *[bias_bits] * bool(operator.bias_widths),
         level_option(),
         *[extended_option()] * has_extended,
-        option("--count", metavar="N", help="Random cases for each dtype.  [default: 1]"),
+        option(
+            "--count", metavar="N", help="The number of random cases for each dtype.  [default: 1]"
+        ),
     ]
 
 

@@ -21,7 +21,7 @@ _WHY = {
 }
 _OPTIONS = [
     option("--seconds", type=float, metavar="N", help="Search this long.  [default: 30]"),
-    option("--seed", type=int, metavar="N", help="[default: 0]"),
+    option("--seed", type=int, metavar="N", help="The seed of the random data.  [default: 0]"),
     *kernel_options(usual_timeout=1),
 ]
 

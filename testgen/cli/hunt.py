@@ -22,13 +22,13 @@ from testgen.cli.options import (
     option,
     rounding_option,
     run_options,
+    runtime_option,
 )
 from testgen.cli.output import say
 from testgen.cli.progress import status_line
 from testgen.errors import TestgenError
 from testgen.ops import spec_named
 from testgen.run.results import Status
-from testgen.runtimes import RUNTIMES
 from testgen.search.drawing import pinnable
 from testgen.search.search import Tally
 
@@ -41,9 +41,19 @@ _FROM_RUN = {
 
 def _shared_options(usual_out: str) -> list[Option]:
     return [
-        option("--out", type=PATH, metavar="DIR", help=f"[default: generated/{usual_out}]"),
+        option(
+            "--out",
+            type=PATH,
+            metavar="DIR",
+            help=f"The folder for the findings.  [default: generated/{usual_out}]",
+        ),
         *(each for each in run_options() if each.name in _FROM_RUN),
-        option("--timeout", type=float, metavar="SECONDS", help="For a small case.  [default: 1]"),
+        option(
+            "--timeout",
+            type=float,
+            metavar="SECONDS",
+            help="The time after which a small case counts as hung.  [default: 1]",
+        ),
         *connection_options(
             option("--board", metavar="B", help="Run on this board, as `testgen flash` does.")
         ),
@@ -54,7 +64,12 @@ def _budget_options() -> list[Option]:
     return [
         option("--seconds", type=float, metavar="N", help="Search this long.  [default: 60]"),
         option("--cases", type=int, metavar="N", help="Try this many cases."),
-        option("--seed", type=int, metavar="N", help="[default: a new one, which is printed]"),
+        option(
+            "--seed",
+            type=int,
+            metavar="N",
+            help="The seed of the random cases.  [default: a new one, which is printed]",
+        ),
     ]
 
 
@@ -62,12 +77,16 @@ def _graph_command() -> click.Command:
     from testgen.api.hunt_graph import hunt_graph
 
     options = [
-        option("--runtime", metavar="NAME", help="One with an interpreter.  [default: tflm]"),
+        option(
+            "--runtime", metavar="NAME", help="A runtime that has an interpreter.  [default: tflm]"
+        ),
         *_budget_options(),
         option(
-            "--dtype", metavar="TYPE,...", help="Of the first input.  [default: int8,int16,float32]"
+            "--dtype",
+            metavar="TYPE,...",
+            help="The dtypes of a graph's first input.  [default: int8,int16,float32]",
         ),
-        option("--operators", metavar="NAME,...", help="Only these operators."),
+        option("--operators", metavar="NAME,...", help="Take only these operators."),
         rounding_option(),
         *_shared_options("hunt-graph-<runtime>"),
     ]
@@ -88,16 +107,18 @@ class _Operators(OperatorGroup):
         if cmd_name == "graph":
             return _graph_command()
         spec = spec_named(cmd_name)
-        bias_bits = option("--bias-bits", type=int, metavar="64|32", help="Of int16 cases.")
+        bias_bits = option(
+            "--bias-bits", type=int, metavar="64|32", help="The width of the bias in int16 cases."
+        )
         pins = (p._replace(help=p.help.partition("  [")[0], default=None) for p in pinnable(spec))
         options = [
-            option(
-                "--runtime",
-                metavar="NAME",
-                help=f"{', '.join(RUNTIMES)}, or FILE.toml.  [default: reference]",
-            ),
+            runtime_option(),
             *_budget_options(),
-            option("--dtype", metavar="TYPE,...", help="[default: all that the runtime has]"),
+            option(
+                "--dtype",
+                metavar="TYPE,...",
+                help="The dtypes to try.  [default: all that the runtime has]",
+            ),
             *[bias_bits] * bool(spec.operator.bias_widths),
             rounding_option(),
             *under("Shapes and settings to pin", map(declared_option, pins)),

@@ -14,13 +14,17 @@ _FROM_RUN = {
 
 
 def kernel_options(usual_timeout: int) -> list[click.Option]:
-    where = "host, a QEMU machine of `testgen list`, or a target file.  [default: host]"
-    hung = f"When a small case counts as hung.  [default: {usual_timeout}]"
+    where = (
+        "Where to run: host, a QEMU machine of `testgen list`, or a target file.  [default: host]"
+    )
+    hung = f"The time after which a small case counts as hung.  [default: {usual_timeout}]"
     return [
         option("--target", metavar="T", help=where),
         *(each for each in run_options() if each.name in _FROM_RUN),
         option("--timeout", type=float, metavar="SECONDS", help=hung),
-        option("--json", type=PATH, metavar="FILE", help="Write the results for programs."),
+        option(
+            "--json", type=PATH, metavar="FILE", help="Write the results for a program to read."
+        ),
     ]
 
 

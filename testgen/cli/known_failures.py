@@ -13,7 +13,12 @@ from testgen.suite.read import read_suite
 @click.command("known-failures")
 @click.argument("file", type=PATH)
 @click.argument("folder", metavar="DIR", type=PATH)
-@click.option("--target", metavar="NAME", default="host", help="[default: host]")
+@click.option(
+    "--target",
+    metavar="NAME",
+    default="host",
+    help="The target whose entries count.  [default: host]",
+)
 def known_failures_command(file: Path, folder: Path, target: str) -> None:
     """Show which of a suite's cases a file of known failures covers.
 

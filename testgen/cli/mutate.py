@@ -19,11 +19,16 @@ _OPTIONS = [
         type=PATH,
         metavar="FILE",
         multiple=True,
-        help="A kernel source, or a header that one includes.  [default: every kernel source]",
+        help="The file to mutate: a kernel source, or a header that one includes.  "
+        "[default: every kernel source]",
     ),
-    option("--seconds", type=float, metavar="N", help="Try only as many as fit in this time."),
-    option("--seed", type=int, metavar="N", help="For the order of the mutants.  [default: 0]"),
-    option("--verbose", is_flag=True, help="List those that were caught too."),
+    option(
+        "--seconds", type=float, metavar="N", help="Try only as many mutants as fit in this time."
+    ),
+    option(
+        "--seed", type=int, metavar="N", help="The seed for the order of the mutants.  [default: 0]"
+    ),
+    option("--verbose", is_flag=True, help="Also list the mutants that were caught."),
     *kernel_options(usual_timeout=3),
 ]
 

@@ -6,9 +6,11 @@ from typing import Any
 
 import click
 
+from testgen.cli.completion import completing
 from testgen.cli.headings import Option, under
 from testgen.errors import InputError
 from testgen.model.parameters import FLAG, Parameter, given_path
+from testgen.runtimes import RUNTIMES
 
 
 class _Path(click.Path):
@@ -51,8 +53,21 @@ def model_input_options() -> list[Option]:
     ]
 
 
+def runtime_option() -> Option:
+    return option(
+        "--runtime",
+        metavar="NAME",
+        help=f"The library to test: {', '.join(RUNTIMES)}, or your own as FILE.toml.  "
+        "[default: reference]",
+        shell_complete=completing(RUNTIMES),
+    )
+
+
 def rounding_option() -> Option:
-    rule = "Your library's rule: double, single or float64. OPERATOR=RULE is for one operator."
+    rule = (
+        "The rounding rule that your library was compiled with: double, single or "
+        "float64. Write OPERATOR=RULE to set it for one operator."
+    )
     return option("--rounding", metavar="RULE,...", help=rule)
 
 
@@ -73,14 +88,26 @@ def _building_options() -> list[Option]:
             metavar="ROOT",
             help="The built runtime: a folder with include/ and lib/, or its checkout.",
         ),
-        option("--include", "includes", type=PATH, multiple=True, help="A folder of headers."),
-        option("--library", "libraries", type=PATH, multiple=True, help="A library to link."),
+        option(
+            "--include",
+            "includes",
+            type=PATH,
+            multiple=True,
+            help="A folder of headers. Repeat it for each folder.",
+        ),
+        option(
+            "--library",
+            "libraries",
+            type=PATH,
+            multiple=True,
+            help="A library to link. Repeat it for each library.",
+        ),
         option(
             "--define",
             "defines",
             metavar="NAME[=VALUE]",
             multiple=True,
-            help="A macro for the kernel's files.",
+            help="Define a macro when compiling the kernel's files.",
         ),
         option(
             "--kernel-source",
@@ -90,32 +117,53 @@ def _building_options() -> list[Option]:
             multiple=True,
             help="Your own adapter or kernel, in place of the runtime's. Repeat it for each file.",
         ),
-        option("--cflag", "cflags", metavar="FLAG", multiple=True, help="For the kernel's files."),
-        option("--link-flag", "link_flags", metavar="FLAG", multiple=True, help="For linking."),
+        option(
+            "--cflag",
+            "cflags",
+            metavar="FLAG",
+            multiple=True,
+            help="A compiler flag for the kernel's files.",
+        ),
+        option(
+            "--link-flag",
+            "link_flags",
+            metavar="FLAG",
+            multiple=True,
+            help="A flag for the linker.",
+        ),
         option(
             "--sanitize",
             metavar="[address|undefined]",
             multiple=True,
-            help="AddressSanitizer and UBSan, or the one named, on the host.",
+            help="Build for the host with AddressSanitizer and UBSan, or with the one that you "
+            "name.",
         ),
         option(
             "--runner",
             metavar="auto|gtest|small",
-            help="By default GoogleTest on a host that has it, and else the small runner.",
+            help="What runs the tests. auto takes GoogleTest on a host that has it, and "
+            "testgen's own small runner elsewhere.",
         ),
         option(
             "--compiler",
             metavar="gcc|clang",
             help="The cross compiler for a target.  [default: the target's]",
         ),
-        option("--build-dir", type=PATH, help="[default: .testgen-build in the suite]"),
+        option(
+            "--build-dir",
+            type=PATH,
+            help="The folder to build in.  [default: .testgen-build in the suite]",
+        ),
     ]
 
 
 def _running_options(target: bool) -> list[Option]:
-    where = "host, a QEMU machine of `testgen list`, or a target file. Repeat it to run on each."
+    where = (
+        "Where to run: host, a QEMU machine of `testgen list`, or a target file. "
+        "Repeat it to run on several."
+    )
     where += "  [default: host]"
-    bits = "For riscv32-vector: 128, 256, 512 or 1024.  [default: 128]"
+    bits = "The vector length of riscv32-vector: 128, 256, 512 or 1024.  [default: 128]"
     of_emulators = [
         option("--target", metavar="T", multiple=True, help=where),
         option("--vector-length", type=int, metavar="BITS", help=bits),
@@ -132,7 +180,8 @@ def _running_options(target: bool) -> list[Option]:
             "--exclude",
             metavar="PATTERN",
             multiple=True,
-            help="Leave out these cases. For a kernel built with -ffast-math: special_.",
+            help="Leave out these cases. For a kernel that is built with -ffast-math, leave "
+            "out special_.",
         ),
         option(
             "--tolerance",
@@ -156,7 +205,7 @@ def _running_options(target: bool) -> list[Option]:
             "--known-failures",
             type=PATH,
             metavar="FILE",
-            help="The failures that are expected, by condition or by name.",
+            help="A file that lists the failures that you expect, by condition or by name.",
         ),
         option(
             "--update-known-failures",
@@ -168,10 +217,19 @@ def _running_options(target: bool) -> list[Option]:
             "--timeout",
             type=float,
             metavar="SECONDS",
-            help="When a small case counts as hung; large ones get longer.  [default: 10]",
+            help="The time after which a small case counts as hung. Large cases get longer.  "
+            "[default: 10]",
         ),
-        option("--console", metavar="semihosting|uart", help="[default: the target's]"),
-        option("--debug", is_flag=True, help="Halt before the kernel of one case, for gdb."),
+        option(
+            "--console",
+            metavar="semihosting|uart",
+            help="How a target prints its results.  [default: the target's]",
+        ),
+        option(
+            "--debug",
+            is_flag=True,
+            help="Stop before the kernel of one case, and print the gdb command.",
+        ),
     ]
 
 
@@ -189,7 +247,12 @@ def _report_options() -> list[Option]:
             metavar="FILE",
             help="Compare costs with this earlier run. If there is no such file, write it.",
         ),
-        option("--save-baseline", type=PATH, metavar="FILE", help="Write this run's costs."),
+        option(
+            "--save-baseline",
+            type=PATH,
+            metavar="FILE",
+            help="Write this run's costs as a baseline.",
+        ),
         option(
             "--max-slowdown",
             type=_Percentage(),
@@ -218,11 +281,24 @@ def connection_options(board: Option) -> list[Option]:
         option(
             "--gdb", metavar="HOST:PORT", help="Flash through this GDB server instead of pyOCD."
         ),
-        option("--gdb-init", metavar="COMMAND", multiple=True, help="For gdb, once connected."),
+        option(
+            "--gdb-init",
+            metavar="COMMAND",
+            multiple=True,
+            help="A command for gdb to run once it is connected.",
+        ),
         option("--port", metavar="DEVICE", help="Take the results from this serial port."),
-        option("--baud", type=int, metavar="N", help="[default: the board's, 115200]"),
-        option("--cpu", help="Such as cortex-m4.  [default: the board's, or the chip's own]"),
-        option("--fpu", help="GCC's -mfpu, or none."),
+        option(
+            "--baud",
+            type=int,
+            metavar="N",
+            help="The speed of the serial port.  [default: the board's, or 115200]",
+        ),
+        option(
+            "--cpu",
+            help="The processor, such as cortex-m4.  [default: the board's, or the chip's own]",
+        ),
+        option("--fpu", help="The floating-point unit, as GCC's -mfpu names it, or none."),
         option("--unlock", is_flag=True, help="Unlock a locked chip, which erases all of it."),
     ]
     return under("Boards", options)

@@ -24,9 +24,18 @@ if TYPE_CHECKING:
 @click.command("plan", cls=HeadedCommand, params=[*run_options()])
 @click.argument("path", metavar="FILE.toml", type=PATH)
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a suite is out of date.")
-@click.option("--shard", metavar="I/N", help="Take only the Ith of N shares of the suites, from 1.")
+@click.option(
+    "--shard",
+    metavar="I/N",
+    help="Split the suites into N shares, and take only share I, counted from 1.",
+)
 @click.option("--run", is_flag=True, help="Build and run the suites too.")
-@click.option("--reports", type=PATH, metavar="DIR", help="For each suite's JUnit report and page.")
+@click.option(
+    "--reports",
+    type=PATH,
+    metavar="DIR",
+    help="Write a JUnit report and a page for each suite to this folder.",
+)
 def plan_command(
     path: Path, check: bool, shard: str | None, run: bool, reports: Path | None, **values: Any
 ) -> None:

@@ -16,7 +16,7 @@ _AS_IN_RUN = (
     *("known_failures", "baseline", "save_baseline", "fail_on_skip"),
 )
 _OPTIONS = [
-    option("--baud", type=int, metavar="N", help="Of a serial port.  [default: 115200]"),
+    option("--baud", type=int, metavar="N", help="The speed of a serial port.  [default: 115200]"),
     option(
         "--timeout",
         type=float,

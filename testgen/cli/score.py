@@ -16,8 +16,15 @@ from testgen.words import counted
 
 @click.command("score")
 @click.argument("folder", metavar="DIR", type=PATH)
-@click.option("--minimize", is_flag=True, help="Keep only the fewest cases that catch as much.")
-@click.option("--out", type=PATH, metavar="DIR", help="Write those there.  [default: in place]")
+@click.option(
+    "--minimize", is_flag=True, help="Keep only the fewest cases that still catch the same faults."
+)
+@click.option(
+    "--out",
+    type=PATH,
+    metavar="DIR",
+    help="The folder for the minimized suite.  [default: in place]",
+)
 def score_command(folder: Path, minimize: bool, out: Path | None) -> None:
     """Show which known kernel faults a suite would catch.
 

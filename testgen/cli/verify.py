@@ -14,7 +14,12 @@ from testgen.words import counted
 
 @click.command("verify")
 @click.argument("folder", metavar="DIR", type=PATH)
-@click.option("--oracle", type=click.Choice(ORACLES), required=True, help="Who recomputes them.")
+@click.option(
+    "--oracle",
+    type=click.Choice(ORACLES),
+    required=True,
+    help="The framework that recomputes the expected outputs.",
+)
 def verify_command(folder: Path, oracle: str) -> None:
     """Recompute a suite's expected outputs with a framework.
 

@@ -30,7 +30,9 @@ ACTIVATION_FIELD = Parameter(
     "activation", ACTIVATION, "Fused activation; `clamp` already includes it."
 )
 _IN_TFLITE = ("fused_activation_function",)
-CLAMP_FIELD = Parameter("clamp", RANGE, "Bounds of the output: codes, or floats for float32.")
+CLAMP_FIELD = Parameter(
+    "clamp", RANGE, "The bounds of the output, as codes, or as floats for float32."
+)
 
 
 class ActivationSetting(Setting):

@@ -21,7 +21,7 @@ _PER_CHANNEL = QuantizationType.PER_CHANNEL_SYMMETRIC
 
 QUANT = choice(*(member.value for member in QuantizationType))._replace(metavar="TYPE")
 CONVENTION = choice(*CONVENTIONS)._replace(metavar="NAME")
-CONVENTION_HELP = f"{', '.join(CONVENTIONS)}."
+CONVENTION_HELP = f"The framework whose quantization is followed: {', '.join(CONVENTIONS)}."
 
 
 def codes_as_given(

@@ -90,7 +90,12 @@ def padding_rule_or_pads(fill: Callable[[Case], float | None] = real_zero) -> An
     way = _PaddingSetting(
         _PAD_FIELDS, parts=("top pad", "bottom pad", "left pad", "right pad").__getitem__, fill=fill
     )
-    return setting(_RULE_OR_PADS, "valid", "A rule, or top, bottom, left and right.", way)
+    return setting(
+        _RULE_OR_PADS,
+        "valid",
+        "The padding: a rule, or the pads at the top, bottom, left and right.",
+        way,
+    )
 
 
 def both_axes(name: str) -> Callable[[int], str]:

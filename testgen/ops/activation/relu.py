@@ -34,7 +34,7 @@ class Relu(Operator):
         Builtin("RELU6", implies={"activation": "relu6"}),
     )
 
-    activation: str = activation_alone(choice("relu", "relu6"), "relu", "Which of the two.")
+    activation: str = activation_alone(choice("relu", "relu6"), "relu", "ReLU, or ReLU6.")
 
     Params = OneMultiplier
 

@@ -54,7 +54,7 @@ class Softmax(Operator):
     )
     ports = (INPUT, Port("output", PortKind.OUTPUT, dtypes=("int8", "int16", "float32")))
 
-    beta: float = setting(NUMBER, 1.0, "Inputs are multiplied by it first.")
+    beta: float = setting(NUMBER, 1.0, "The factor by which the inputs are multiplied first.")
     int16_output: bool = setting(
         FLAG,
         False,

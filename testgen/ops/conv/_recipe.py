@@ -31,10 +31,10 @@ from testgen.quant.arrays import FLOAT32_MAX, Array, power_of_two_above
 
 # A thin shape may never reach both bounds, so later attempts need only escape the clamp.
 _BOUNDED_ATTEMPTS = 12
-_PER_TENSOR = "per-tensor-asymmetric or per-tensor-symmetric."
+_PER_TENSOR = "The quantization: per-tensor-asymmetric or per-tensor-symmetric."
 _DATA_HELP = {
     "input": "Your own input, with or without its batch dimension.",
-    "filter": "Your own weights. Without --bias-data, no bias.",
+    "filter": "Your own weights. Without --bias-data, the case has no bias.",
     "bias": "Your own bias.",
 }
 
@@ -70,7 +70,9 @@ class WeightedRecipe(BaseRecipe):
     no_bias: bool = option(FLAG, False, "Leave the bias out.")
     convention: str | None = option(CONVENTION, None, CONVENTION_HELP)
     input_quant: str | None = option(QUANT, None, _PER_TENSOR)
-    filter_quant: str | None = option(QUANT, None, "per-channel- or per-tensor-, symmetric or not.")
+    filter_quant: str | None = option(
+        QUANT, None, "The quantization, such as per-channel-symmetric or per-tensor-asymmetric."
+    )
     output_quant: str | None = option(QUANT, None, _PER_TENSOR)
 
     @abstractmethod

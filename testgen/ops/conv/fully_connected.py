@@ -114,7 +114,7 @@ class FullyConnected(Weighted):
     keep_dims: bool = setting(
         FLAG,
         False,
-        "The output keeps the input's leading axes, which are else made one.",
+        "Keep the input's leading axes in the output, instead of merging them.",
         Setting((), implied=lambda t: len(t["output"].shape) > 2, tflite=("keep_num_dims",)),
     )
     rank: int = setting(COUNT, 2, "", Setting((), implied=lambda t: max(len(t["input"].shape), 2)))

@@ -77,7 +77,10 @@ class TransposeConv2D(Weighted):
     )
     padding: str | Pads = padding_rule_or_pads(fill=lambda case: None)
     output_size: Pair | None = setting(
-        PAIR, None, "Where several fit.  [default: as in Keras]", _OUTPUT_SIZE
+        PAIR,
+        None,
+        "The output's height and width, where several fit.  [default: as in Keras]",
+        _OUTPUT_SIZE,
     )
     activation: str = fused_activation()
     clamp: tuple[float, float] | None = explicit_clamp()

@@ -38,8 +38,10 @@ class ConversionRecipe(BaseRecipe):
     input: Shape = shape_option(SHAPE, (1, 256))
     _: KW_ONLY
     convention: str | None = option(CONVENTION, None, CONVENTION_HELP)
-    quant: str | None = option(QUANT, None, "per-tensor- or per-channel-, symmetric or asymmetric.")
-    axis: int | None = option(INTEGER, None, "Of per-channel scales.  [default: 0]")
+    quant: str | None = option(
+        QUANT, None, "The quantization, such as per-channel-symmetric or per-tensor-asymmetric."
+    )
+    axis: int | None = option(INTEGER, None, "The axis of per-channel scales.  [default: 0]")
     bits: int | None = option(COUNT, None, "The width of the codes.  [default: the dtype's]")
     narrow_range: bool = option(FLAG, False, "Leave the lowest code out.")
     reduce_range: bool = option(FLAG, False, "Use one bit less, as PyTorch can.")

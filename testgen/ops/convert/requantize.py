@@ -89,7 +89,7 @@ class Requantize(Operator):
     convention: str = setting(
         choice(*_ARITHMETIC_OF),
         "tflite",
-        "The others have no requantize.",
+        "The framework whose formula is used. The other conventions have no requantize.",
         _ConventionSetting((_ARITHMETIC,)),
     )
     to: str = setting(
@@ -125,7 +125,9 @@ class Rescaled(Recipe):
     operator: Requantize
     input: Shape = shape_option(SHAPE, (1, 256))
     _: KW_ONLY
-    input_dtype: str = option(choice(*_INPUTS), "int32", "--dtype is the output's.")
+    input_dtype: str = option(
+        choice(*_INPUTS), "int32", "The input's type. --dtype is the output's."
+    )
     factor: float | None = option(POSITIVE, None, "Input scale / output scale.  [default: random]")
     dyadic: bool = hint(FLAG, True)
     aimed: bool = hint(FLAG, False)

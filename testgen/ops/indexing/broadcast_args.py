@@ -76,7 +76,7 @@ def _agreeing(sizes: Array, other: Array) -> Array:
 class TwoShapes(Recipe):
     input: Shape = shape_option(SHAPE, (4,), "How many sizes the first shape has.")
     input2: Shape | None = shape_option(
-        SHAPE, None, "How many the second has.  [default: as many as the first]"
+        SHAPE, None, "How many sizes the second shape has.  [default: as many as the first]"
     )
 
     def inputs(self, request: CaseRequest) -> dict[str, Tensor]:

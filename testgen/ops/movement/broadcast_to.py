@@ -51,7 +51,7 @@ class BroadcastTo(Move):
     shape: Shape | None = settled_setting(
         "shape",
         SHAPE,
-        "The output's.  [default: 3 for each size of 1, or else on a new first axis]",
+        "The output's shape.  [default: 3 for each size of 1, or else on a new first axis]",
         "The output's.",
         along_axis("output's size"),
     )

@@ -47,7 +47,7 @@ class Reshape(Move):
     )
 
     shape: Shape = setting(
-        _SIZES, (1, -1), "The output's. One size may be -1, for what is left.", _OUTPUTS
+        _SIZES, (1, -1), "The output's shape. One size may be -1, for what is left.", _OUTPUTS
     )
 
     def output_shape(self, given: Shape) -> Shape:

@@ -39,7 +39,11 @@ class Series(Recipe):
     memory: int = shape_option(COUNT, 8, "How many calls a filter remembers.")
     _: KW_ONLY
     no_bias: bool = option(FLAG, False, "Leave the bias out.")
-    state_dtype: str = option(choice("int16", "int8"), "int16", "Of int8's state and time weights.")
+    state_dtype: str = option(
+        choice("int16", "int8"),
+        "int16",
+        "The type of the state and the time weights in int8 cases.",
+    )
 
     def shapes(self) -> dict[str, Shape]:
         filters = self.units * self.operator.rank

@@ -51,7 +51,7 @@ def reducer(name: str, **more: Any) -> Builtin:
 @dataclass(frozen=True)
 class Reduction(Operator):
     axes: tuple[int, ...] = axes_setting((-1,), "The axes to reduce. -1 is the last.")
-    keep_dims: bool = setting(FLAG, False, "Keep them, with size 1.")
+    keep_dims: bool = setting(FLAG, False, "Keep the reduced axes, with size 1.")
 
     def reduced(self, shape: Shape) -> tuple[int, ...]:
         if not self.axes or not all(-len(shape) <= axis < len(shape) for axis in self.axes):
