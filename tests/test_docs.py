@@ -2,7 +2,8 @@
 
 A block whose first line is a comment with a file's name is written to that file. Other `python`
 blocks are run, and so is each command of an `sh` block. A command must succeed, unless it ends in a
-comment such as `# exit status 1`. A `text` block straight after it is part of its output.
+comment such as `# exit status 1`. A `text` block straight after it is part of its output. In a
+`console` block, the lines after a `$` command are part of its output, up to any `...`.
 
 A command is left out if it needs a checkout, an install, a built runtime, a board, or a file that
 is named without a folder and that the page has not made.
@@ -52,6 +53,14 @@ def run(command):
     return shell("bash", "-ec", brief, status=int(status[1]) if status else 0)
 
 
+def run_console(session):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", session, re.M):
+        output = shell("bash", "-ec", command, status=int("Finding" in shown))
+        starts = [line.partition("...")[0].rstrip() for line in shown.splitlines()]
+        assert [line for line in starts if f"\n{line}" not in f"\n{output}"] == []
+        yield output
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_work(page, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
@@ -61,6 +70,8 @@ def test_the_examples_work(page, monkeypatch):
             Path(named[1]).write_text(body)
         elif language == "python":
             ran.append(shell(sys.executable, "-c", body))
+        elif language == "console":
+            ran += run_console(body)
         elif language == "sh":
             output = ""
             for command in (each for each in commands(body) if not IN_A_CHECKOUT.search(each)):
@@ -96,3 +107,14 @@ def test_the_worked_example_is_the_whole_module_and_its_kernel():
     ):
         joined = "".join(text for each, text, _ in quoted if each == language)
         assert joined.split() == (ROOT / source).read_text().split()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in anchors, f"{file}#{anchor}"
