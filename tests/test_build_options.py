@@ -189,7 +189,7 @@ def test_each_sanitizer_alone(words, address, undefined):
 
 def test_the_command_that_reruns_a_case_has_every_option():
     settings = Settings(link_flags=["-L a"], sanitize="address", defines=['S="a;b"'])
-    assert shlex.split(rerun_command(Path("s"), Place(), settings))[3:] == [
+    assert shlex.split(rerun_command([Path("s")], Place(), settings))[3:] == [
         *("--define", 'S="a;b"', "--sanitize", "address", "--link-flag", "-L a", "--only")
     ]
 

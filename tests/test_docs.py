@@ -31,7 +31,8 @@ def blocks(page):
     text = page.read_text()
     if page.name == "your-kernel.md":  # test_diagnosis.py runs the walk-through.
         text = text.partition("## Reference")[2]
-    if page.name == "ci.md":  # test_library.py runs the example.
+    # test_library.py runs the example of the first, and the second's needs a built runtime.
+    if page.name in ("ci.md", "defects.md"):
         return []
     return re.findall(r"^```(\w+)\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", text, re.S | re.M)
 

@@ -93,9 +93,13 @@ def test_a_plan_reports_on_suites_that_it_could_not_build_or_reach():
     put("p.toml", suite("a") + 'runtime = "tflm"\n' + suite("b") + suite("c") + suite("d"))
     put("generated/c-reference/manifest.json", "mine")
     cli("plan p.toml --run --runner small --reports r", status=2)
+    for report in ("r/b-reference.xml", "r/d-reference.xml"):
+        assert "testgen did not write it" in errors_in(report)[0]
+
+    Path("generated/c-reference/manifest.json").unlink()
+    cli("plan p.toml --run --runner small --reports r", status=2)
     assert "tflm was not found" in errors_in("r/a-tflm.xml")[0]
-    assert errors_in("r/b-reference.xml") == []
-    assert "testgen did not write it" in errors_in("r/d-reference.xml")[0]
+    assert errors_in("r/b-reference.xml") == errors_in("r/d-reference.xml") == []
 
 
 @pytest.mark.parametrize("target", ["host", "microbit"])

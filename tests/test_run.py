@@ -139,7 +139,7 @@ def test_only_known_failures_and_skips():
     assert "2 passed, 0 failed, 1 failed as known" in output
     assert "'gone' matches no case" in output
     cli(f"conv2d {SMALL} --count 3 --out s")
-    assert "It passes now" in cli(f"{run} --known-failures known", status=1)
+    assert "'random_1_*' passes now" in cli(f"{run} --known-failures known", status=1)
 
 
 def test_a_run_in_which_no_case_ran_fails():

@@ -73,7 +73,7 @@ def test_a_module_that_the_index_lacks_is_a_command_and_is_listed():
     command = [sys.executable, "-m", "testgen"]
     assert "Wrote 1 case" in shell(*command, "brand-new", "--input", "1x8")
     listed = [line.split() for line in shell(*command, "list").splitlines()]
-    assert listed.count(["brand-new", "int8,", "int16,", "float32"]) == 2
+    assert listed.count(["brand-new", "int8,", "int16,", "float32"]) == 3  # For three runtimes.
 
 
 def test_help_has_the_commands_and_then_every_operator_within_two_screens():

@@ -147,7 +147,7 @@ def test_a_baseline_shows_the_change_in_cost():
     saved = Path("costs.json").read_bytes()
     assert "Still right, and 12% fewer instructions" in cli(f"{run} --define TURNS=8800")
     write_suite([tiny_case("a", 10), tiny_case("b", 12)], "s")
-    assert "1 case are not in the baseline, or had other" in cli(f"{run} --define TURNS=8800")
+    assert "The baseline lacks 1 case, or has other data" in cli(f"{run} --define TURNS=8800")
     assert Path("costs.json").read_bytes() == saved
     assert "not a baseline" in cli("run s --target microbit --baseline s/manifest.json", status=2)
     assert "is not a baseline" in cli(
@@ -215,8 +215,9 @@ def test_paths_with_spaces_and_accents():
     assert "1 passed" in cli(f"conv2d {SMALL} --run --target mps2-an385 --out", "mon modèle/s")
 
 
-def test_standalone_suites_run_on_a_target():
-    assert "1 passed" in cli(f"conv2d {SMALL} --standalone --run --target mps2-an385")
+@pytest.mark.parametrize("target", ["mps2-an385", "riscv32"])
+def test_standalone_suites_run_on_a_target(target):
+    assert "1 passed" in cli(f"conv2d {SMALL} --standalone --run --target {target}")
 
 
 def test_a_second_run_builds_nothing():

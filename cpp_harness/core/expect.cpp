@@ -2,6 +2,10 @@
 #include "gtest/gtest.h"
 #include "testgen/check.h"
 
+#ifndef TESTGEN_SKIP_AT
+#define TESTGEN_SKIP_AT(file, line) GTEST_SKIP()
+#endif
+
 namespace testgen {
 
 void Expect(const Kernel& kernel, const Case& test, const char* file, int line) {
@@ -10,7 +14,7 @@ void Expect(const Kernel& kernel, const Case& test, const char* file, int line) 
   const char* name = ::testing::UnitTest::GetInstance()->current_test_info()->name();
   const Verdict verdict = Check(name, kernel, test, report);
   if (verdict == Verdict::kUnsupported || verdict == Verdict::kNoMemory) {
-    GTEST_SKIP() << report.c_str();
+    TESTGEN_SKIP_AT(file, line) << report.c_str();
   }
   if (verdict != Verdict::kPassed) ADD_FAILURE_AT(file, line) << report.c_str();
 }

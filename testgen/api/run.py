@@ -271,7 +271,7 @@ def _run(
             unrun = [
                 CaseResult(case.name, Status.NOT_RUN, operator=case.operator.name) for case in cases
             ]
-            parts.append(RunResult(unrun, str(error)))
+            parts.append(RunResult(unrun, str(error), error_status=error.exit_status))
     run, whole, target = merged(parts), chosen.whole, platforms[0].name
     trial.reports.finish(run, whole, target)
     runtimes = ", ".join(dict.fromkeys(suite.runtime_name for suite in chosen.builds))

@@ -22,6 +22,7 @@ def merged(runs: Sequence[RunResult]) -> RunResult:
         notes=list(dict.fromkeys(note for run in runs for note in run.notes)),
         tolerance=next((run.tolerance for run in runs if run.tolerance is not None), None),
         coverage=Counts.merged(coverages) if coverages else None,
+        error_status=max((run.error_status for run in runs if run.exit_status > 1), default=3),
     )
 
 

@@ -95,6 +95,8 @@ class RunResult:
     """By the user, while failed cases were being run again."""
     broken_gates: list[str] = field(default_factory=list)
     """Reasons why the run fails that belong to no one case."""
+    error_status: int = 3
+    """The exit status of the `error`, which is 2 if it was bad input."""
 
     def __post_init__(self) -> None:
         if slack := max((result.read_slack for result in self.results), default=0):
@@ -138,6 +140,6 @@ class RunResult:
     def exit_status(self) -> int:
         counts = self.counts
         if self.error or counts[Status.NOT_RUN]:
-            return 3
+            return self.error_status
         skips_fail = self.fail_on_skip and counts[Status.SKIPPED]
         return int(bool(counts[Status.FAILED] or skips_fail or self.broken_gates or self.none_ran))

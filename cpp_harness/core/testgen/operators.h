@@ -66,7 +66,7 @@ enum {
 typedef struct {
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31. Zero for float32. */
@@ -131,7 +131,7 @@ typedef struct {
   int32_t pads[4];
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* A last window may overhang the pads, as in PyTorch. */
@@ -238,7 +238,7 @@ typedef struct {
   int32_t groups;
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31, for each output channel. None for float32. */
@@ -303,7 +303,7 @@ typedef struct {
   int32_t depth_multiplier;
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31, for each output channel. None for float32. */
@@ -346,7 +346,7 @@ enum {
 typedef struct {
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31. Zero for float32. */
@@ -509,7 +509,7 @@ enum {
 typedef struct {
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31, for each output channel. None for float32. */
@@ -626,7 +626,7 @@ typedef struct {
   int32_t pads[4];
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
 } testgen_l2_pool_2d_params;
@@ -850,7 +850,7 @@ typedef struct {
   int32_t pads[4];
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
 } testgen_max_pool2d_params;
@@ -876,7 +876,7 @@ typedef struct {
   const int32_t* axes;
   /* How many there are. */
   int32_t axis_count;
-  /* Keep them, with size 1. */
+  /* Keep the reduced axes, with size 1. */
   int32_t keep_dims;
   /* Q31. Zero for float32. */
   int32_t multiplier;
@@ -919,7 +919,7 @@ enum {
 typedef struct {
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31. Zero for float32. */
@@ -1037,7 +1037,7 @@ typedef struct {
   const int32_t* axes;
   /* How many there are. */
   int32_t axis_count;
-  /* Keep them, with size 1. */
+  /* Keep the reduced axes, with size 1. */
   int32_t keep_dims;
 } testgen_reduce_all_params;
 
@@ -1049,7 +1049,7 @@ typedef struct {
   const int32_t* axes;
   /* How many there are. */
   int32_t axis_count;
-  /* Keep them, with size 1. */
+  /* Keep the reduced axes, with size 1. */
   int32_t keep_dims;
 } testgen_reduce_max_params;
 
@@ -1061,7 +1061,7 @@ typedef struct {
   const int32_t* axes;
   /* How many there are. */
   int32_t axis_count;
-  /* Keep them, with size 1. */
+  /* Keep the reduced axes, with size 1. */
   int32_t keep_dims;
 } testgen_reduce_min_params;
 
@@ -1071,7 +1071,7 @@ TESTGEN_API testgen_status testgen_reduce_min(
 typedef struct {
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31. Zero for float32. */
@@ -1193,7 +1193,7 @@ TESTGEN_API testgen_status testgen_slice(
     const testgen_call* call, const testgen_slice_params* params);
 
 typedef struct {
-  /* Inputs are multiplied by it first. */
+  /* The factor by which the inputs are multiplied first. */
   float beta;
   /* Q31. Zero for float32. */
   int32_t multiplier;
@@ -1321,7 +1321,7 @@ enum {
 typedef struct {
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31. Zero for float32. */
@@ -1348,7 +1348,7 @@ typedef struct {
   const int32_t* axes;
   /* How many there are. */
   int32_t axis_count;
-  /* Keep them, with size 1. */
+  /* Keep the reduced axes, with size 1. */
   int32_t keep_dims;
   /* Q31. Zero for float32. */
   int32_t multiplier;
@@ -1372,7 +1372,7 @@ typedef struct {
   int32_t rank;
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31. Zero for float32. */
@@ -1424,7 +1424,7 @@ typedef struct {
   int32_t pads[4];
   /* Fused activation; `clamp` already includes it. */
   testgen_activation activation;
-  /* Bounds of the output: codes, or floats for float32. */
+  /* The bounds of the output, as codes, or as floats for float32. */
   int32_t clamp[2];
   float clamp_float[2];
   /* Q31, for each output channel. None for float32. */

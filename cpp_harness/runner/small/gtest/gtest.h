@@ -84,6 +84,8 @@ inline int RUN_ALL_TESTS() { return ::testing::internal::RunAllTests(); }
 #define ADD_FAILURE() ADD_FAILURE_AT(__FILE__, __LINE__)
 #define FAIL() TESTGEN_LEAVE_ ADD_FAILURE()
 #define GTEST_SKIP() TESTGEN_LEAVE_ TESTGEN_REPORT_(kSkipped, __FILE__, __LINE__)
+// It keeps the harness's own path, of any length, out of flash.
+#define TESTGEN_SKIP_AT(file, line) TESTGEN_LEAVE_ TESTGEN_REPORT_(kSkipped, file, line)
 
 #define EXPECT_TRUE(condition) \
   TESTGEN_UNLESS_(condition) ADD_FAILURE() << "Expected true: " #condition "\n"
