@@ -215,9 +215,10 @@ def test_paths_with_spaces_and_accents():
     assert "1 passed" in cli(f"conv2d {SMALL} --run --target mps2-an385 --out", "mon modèle/s")
 
 
-@pytest.mark.parametrize("target", ["mps2-an385", "riscv32"])
-def test_standalone_suites_run_on_a_target(target):
-    assert "1 passed" in cli(f"conv2d {SMALL} --standalone --run --target {target}")
+def test_standalone_suites_run_on_a_target_that_has_a_cpp_library():
+    run = f"conv2d {SMALL} --standalone --run --target"
+    assert "1 passed" in cli(run, "mps2-an385")
+    assert "need a C++ library" in cli(run, "riscv32", status=2)
 
 
 def test_a_second_run_builds_nothing():
