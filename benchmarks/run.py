@@ -56,11 +56,11 @@ def against_the_baseline():
         row("  faster by", theirs / ours, "times", least=least)
 
     theirs = [
-        median(measure([*BASELINE, n, "float32,int8"]) for _ in range(3)) for n in ("2", "22")
+        median(measure([*BASELINE, n, "float32,int8"]) for _ in range(3)) for n in ("2", "52")
     ]
     ours = [from_nothing(f"{PAIRS} --count {n}", times=7) for n in (2, 202)]
     compare("Two pairs", theirs[0].seconds, ours[0].seconds, 15)
-    further = [(more.seconds - two.seconds) / n for (two, more), n in ((theirs, 20), (ours, 200))]
+    further = [(more.seconds - two.seconds) / n for (two, more), n in ((theirs, 50), (ours, 200))]
     compare("Each further pair", *further, 40)
     whole = (
         measure([*BASELINE, "100", "int8", "--run"]),

@@ -84,6 +84,13 @@ def test_an_unchanged_suite_is_left_alone_and_a_changed_one_is_written_again():
     assert header.read_bytes() != before
 
 
+def test_an_edited_manifest_is_checked_though_it_ran_before():
+    cli("all --operators conv2d --level smoke --dtype int8 --run --runner small")
+    manifest = Path("generated/conv2d-reference/manifest.json")
+    manifest.write_text(manifest.read_text().replace('"stride": [1, 1]', '"stride": [3, 3]'))
+    assert "do not fit" in cli("run generated/conv2d-reference", status=2)
+
+
 def test_the_bytes_do_not_depend_on_the_number_of_workers(monkeypatch):
     for workers in "13":
         monkeypatch.setenv("CMAKE_BUILD_PARALLEL_LEVEL", workers)

@@ -11,6 +11,7 @@ from threading import Thread
 from typing import NamedTuple
 
 from testgen.api.report_files import ReportFiles
+from testgen.api.written import is_untouched
 from testgen.errors import InputError
 from testgen.model.case import Case, Skipped
 from testgen.model.parameters import given_path
@@ -21,7 +22,7 @@ from testgen.run.settings import PathName, Settings
 from testgen.suite import Suite
 from testgen.suite.folder import opened
 from testgen.suite.joined import joined_builds
-from testgen.suite.read import read_suite
+from testgen.suite.read import read_folder
 
 _BUILDS = ".testgen-build"
 
@@ -98,7 +99,7 @@ def chosen_from(
             stack.enter_context(opened(member.folder))
         first = suites.members[0]
         if first.label:
-            members = [(member, _runnable(read_suite(member.folder))) for member in suites.members]
+            members = [(member, _runnable(_read(member.folder))) for member in suites.members]
             labelled = [(member.label, suite) for member, suite in members]
             builds = list(joined_builds(labelled, _joining_place(suites, build_dir)))
             builds[0].skipped.extend(suites.skipped)
@@ -111,6 +112,10 @@ def chosen_from(
             labels=tuple(label for suite in builds for label in suite.labels),
         )
         yield Chosen(members, builds, whole, chosen_names(whole.names, only, exclude))
+
+
+def _read(folder: Path) -> Suite:
+    return read_folder(folder, may_be_edited=not is_untouched(folder))
 
 
 def _runnable(suite: Suite) -> Suite:
@@ -138,7 +143,7 @@ def _read_while_building(folder: Path, on_host: Settings | None) -> Suite:
     helper = Thread(target=Build(folder, on_host, "host").make_ahead if on_host else None)
     helper.start()
     try:
-        suite = read_suite(folder)
+        suite = _read(folder)
         helper.join()
     except BaseException:
         while helper.is_alive():

@@ -36,7 +36,7 @@ class Part(NamedTuple):
     junit: bytes
     page: bytes
     results: dict[str, Any]
-    """For the JSON."""
+    """For the JSON, and the page's table of operators."""
     coverage: Counts | None = None
 
 

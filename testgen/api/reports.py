@@ -111,9 +111,8 @@ def part_of(
     junit = junit_xml(run, files.suite_name(label)) if files.junit else b""
     table = operator_table({label: counts_by_operator(run)}) if len(suite.labels) > 1 else []
     page = page_html(run, suite.cases, title, rerun, table=table) if files.html else b""
-    return Part(
-        label, run.summary, run.exit_status, junit, page, results_of(run, label), run.coverage
-    )
+    results = results_of(run, label) if files.json or files.html else {}
+    return Part(label, run.summary, run.exit_status, junit, page, results, run.coverage)
 
 
 def baseline_options(options: dict[str, Any], target: str, measured: list[str]) -> dict[str, Path]:

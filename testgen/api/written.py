@@ -61,10 +61,20 @@ def request_digest(runtime: str, *options: Any) -> str:
 
 def still_written(folder: Path, request: str | None) -> Written | None:
     """What was written here for this very request, if no file has been touched since."""
+    record = _untouched_record(folder)
+    return record.written if record and record.request == request else None
+
+
+def is_untouched(folder: Path) -> bool:
+    """Whether the suite is known to be just as testgen wrote it."""
+    return _untouched_record(folder) is not None
+
+
+def _untouched_record(folder: Path) -> _Record | None:
     with suppress(OSError, msgspec.MsgspecError):
         record = msgspec.json.decode((folder / _RECORD).read_bytes(), type=_Record)
-        if (record.request, record.files) == (request, _files_digest(folder)):
-            return record.written
+        if record.files == _files_digest(folder):
+            return record
     return None
 
 

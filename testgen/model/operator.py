@@ -180,9 +180,14 @@ class Operator(Declared):
     @classmethod
     def from_params(cls, params: Mapping[str, Any], tensors: Tensors) -> Self:
         """The operator of a stored case. Refuses params and tensors that do not fit together."""
-        operator = cls(**{n: way.restored(n, params, tensors) for n, way in cls.ways.items()})
+        operator = cls.restored(params, tensors)
         assembly.check_stored(operator, params, tensors)
         return operator
+
+    @classmethod
+    def restored(cls, params: Mapping[str, Any], tensors: Tensors) -> Self:
+        """The same, for a case that is known to be sound."""
+        return cls(**{n: way.restored(n, params, tensors) for n, way in cls.ways.items()})
 
     def use_ports(self, *changed: Port) -> None:
         """For `__post_init__`, if a setting changes some axes, or makes an input a constant."""

@@ -15,8 +15,9 @@ from testgen.run.results import CaseResult
 from testgen.run.settings import Settings
 from testgen.suite import Suite
 
-# Their names must fit in one command-line argument.
-_CASES_IN_PROCESS = 400
+# A process's test names are one argument, and Linux allows that 128 KiB. Each process registers
+# every test of the program, so there should be few.
+_MOST_FILTER_BYTES = 100_000
 # Each adds the timeout once more. At 10 s, that is far slower than any kernel, even an unoptimized
 # one under a sanitizer.
 _OPERATIONS_IN_A_TIMEOUT = 1e6
@@ -48,8 +49,8 @@ class Host(Platform):
         if not self._built:
             self.build.make()
             self._built = True
-        starts = range(0, len(cases), _CASES_IN_PROCESS)
-        batches = [list(cases[start : start + _CASES_IN_PROCESS]) for start in starts]
+        size = _MOST_FILTER_BYTES // max((len(test_name(case)) + 1 for case in cases), default=1)
+        batches = [list(cases[start : start + size]) for start in range(0, len(cases), size)]
         return [Image(self.build.executable, batch) for batch in batches], []
 
     def launch(self, image: Image) -> Link:

@@ -61,7 +61,12 @@ _BAD_ARCHIVE = (
 
 
 def read_suite(folder: str | PathLike[str]) -> Suite:
-    folder = given_path("The suite's folder", folder)
+    return read_folder(given_path("The suite's folder", folder), may_be_edited=True)
+
+
+def read_folder(folder: Path, may_be_edited: bool) -> Suite:
+    """Checking that each case's params fit its tensors is a third of the work, and needless for a
+    suite that nobody has edited."""
     path = folder / MANIFEST
     with opened(folder):
         manifest = _manifest(path)
@@ -75,7 +80,7 @@ def read_suite(folder: str | PathLike[str]) -> Suite:
                 raise InputError("Two cases have one name.")
         try:
             with (folder / VECTORS).open("rb") as file:
-                cases = list(_cases(manifest, Vectors(file), path))
+                cases = list(_cases(manifest, Vectors(file), path, may_be_edited))
         except _BAD_ARCHIVE as error:
             reason = getattr(error, "strerror", None) or error
             raise InputError(f"{folder / VECTORS} cannot be read: {reason}. {_REMEDY}") from None
@@ -137,7 +142,7 @@ def _check_limits(content: Any) -> None:
     check_suite_size(len(cases), sum(map(math.prod, shapes)), "Split it.")
 
 
-def _cases(manifest: Manifest, vectors: Vectors, path: Path) -> Iterator[Case]:
+def _cases(manifest: Manifest, vectors: Vectors, path: Path, may_be_edited: bool) -> Iterator[Case]:
     if manifest.vectors_stamp is not None and vectors.has_another_stamp(manifest.vectors_stamp):
         raise InputError(
             f"{path} does not match its {VECTORS}: they were not written together. {_REMEDY}"
@@ -146,7 +151,8 @@ def _cases(manifest: Manifest, vectors: Vectors, path: Path) -> Iterator[Case]:
     for entry in manifest.cases:
         with _damage_reported(f"{path}, case {entry.name!r},"):
             operator = WholeModel if entry.model else spec_named(entry.operator).operator
-            case = _case(entry, operator, _params(entry.params, operator, parsed), vectors)
+            params = _params(entry.params, operator, parsed)
+            case = _case(entry, operator, params, vectors, may_be_edited)
         yield case
 
 
@@ -167,7 +173,11 @@ def _params(
 
 
 def _case(
-    entry: CaseEntry, operator: type[Operator], params: dict[str, Any], vectors: Vectors
+    entry: CaseEntry,
+    operator: type[Operator],
+    params: dict[str, Any],
+    vectors: Vectors,
+    may_be_edited: bool,
 ) -> Case:
     check_filled(operator.ports, entry.tensors)
     tensors = {
@@ -180,7 +190,7 @@ def _case(
         raise InputError("Its tolerance is not a finite number from 0.")
     if entry.model is not None:
         return _whole_model(entry, params, tensors, vectors)
-    configured = operator.from_params(params, tensors)
+    configured = (operator.from_params if may_be_edited else operator.restored)(params, tensors)
     rounding = configured.usual_rounding(tensors) and rounding_named(entry.rounding)
     case = Case(
         entry.name, configured, params, tensors, rounding, entry.tolerance, entry.aims, entry.origin
