@@ -6,9 +6,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from support import ROOT, cli, contents
-from testgen import generate
+from testgen import generate, generate_all
 from testgen.cli.options import run_options
 from testgen.sources.plan import read_plan
+from testgen.suite.read import read_folder
 
 PAGE = (ROOT / "docs/ci.md").read_text()
 TARGETS = ("host", "mps2-an386", "riscv32")
@@ -89,6 +90,22 @@ def test_an_edited_manifest_is_checked_though_it_ran_before():
     manifest = Path("generated/conv2d-reference/manifest.json")
     manifest.write_text(manifest.read_text().replace('"stride": [1, 1]', '"stride": [3, 3]'))
     assert "do not fit" in cli("run generated/conv2d-reference", status=2)
+
+
+def test_an_unedited_suite_reads_the_same_on_demand():
+    def facts(case):
+        for name, each in case.tensors.items():
+            scales = each.quantization and (each.scale.tolist(), each.zero_point.tolist())
+            yield name, each.shape, each.dtype, each.bits, each.special, scales
+            yield each.data.dtype, each.data.tobytes()
+        yield case.operator, case.params, case.rounding, case.is_float16
+
+    suites = generate_all(level="smoke", extended=True)
+    suites.append(generate("add", "halves", runtime="cmsis-nn", dtype="float16"))
+    suites.append(generate("minimum", "special", dtype="float32"))
+    for suite in suites:
+        checked, unread = (read_folder(suite.folder, edited).cases for edited in (True, False))
+        assert [list(facts(case)) for case in unread] == [list(facts(case)) for case in checked]
 
 
 def test_the_bytes_do_not_depend_on_the_number_of_workers(monkeypatch):

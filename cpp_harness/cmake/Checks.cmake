@@ -1,9 +1,12 @@
 # The code that watches a kernel and judges its output. It reads testgen_add_suite()'s variables.
 
 function(_testgen_add_checks)
-  _testgen_add_code(core/buffers.cpp core/call.cpp core/check.cpp core/compare.cpp
-    core/experiments.cpp core/layout.cpp core/operands.cpp core/outcome.cpp core/text.cpp
-    core/trial.cpp)
+  _testgen_add_code(core/call.cpp core/compare.cpp)
+  if(arg_OWN_MAIN OR (TESTGEN_TARGET AND NOT TESTGEN_TARGET STREQUAL "host"))
+    # The host has these in arch/host/one_unit.cpp.
+    _testgen_add_code(core/buffers.cpp core/check.cpp core/experiments.cpp core/layout.cpp
+      core/operands.cpp core/outcome.cpp core/text.cpp core/trial.cpp)
+  endif()
   if(NOT "${TESTGEN_READ_SLACK}" STREQUAL "")
     target_compile_definitions(${target} PRIVATE TESTGEN_READ_SLACK=${TESTGEN_READ_SLACK})
   elseif(runtime_helium_read_slack)
@@ -23,8 +26,7 @@ function(_testgen_add_checks)
 endfunction()
 
 function(_testgen_add_host_platform)
-  _testgen_add_code(arch/host/main.cpp arch/host/memory.cpp arch/host/platform.cpp
-    arch/host/signals.cpp arch/host/clock.cpp)
+  _testgen_add_code(arch/host/one_unit.cpp)
   if(TESTGEN_SANITIZE)
     _testgen_add_code(arch/host/sanitizers.cpp)
     target_compile_definitions(${target} PRIVATE TESTGEN_HAS_SANITIZER)

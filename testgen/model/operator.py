@@ -3,6 +3,7 @@
 docs/adding-an-operator.md goes through it with an example.
 """
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple, Self
@@ -250,7 +251,7 @@ class Operator(Declared):
 
     def operations(self, case: Case) -> int:
         """Roughly how many multiplications a kernel needs. Timeouts grow with it."""
-        values = sum(tensor.data.size for tensor in case.outputs.values())
+        values = sum(math.prod(tensor.shape) for tensor in case.outputs.values())
         return values * self.depth(case.shapes)
 
     def for_oracle(self, case: Case) -> tuple[Case, list[str]]:

@@ -75,8 +75,8 @@ class Tensor:
     @property
     def code_range(self) -> tuple[int, int]:
         """The smallest and largest code of this tensor's type."""
-        kind = self.data.dtype.kind
-        return (0, 1) if kind == "b" else code_range(self.bits, kind == "i")
+        dtype = self.dtype
+        return (0, 1) if dtype == "bool" else code_range(self.bits, dtype.startswith("int"))
 
     @property
     def scale(self) -> Array:

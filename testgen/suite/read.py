@@ -1,5 +1,6 @@
 """Reads a suite folder back into cases."""
 
+import io
 import json
 import math
 import os
@@ -14,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from testgen.errors import InputError
 from testgen.limits import (
@@ -33,7 +33,6 @@ from testgen.model.whole_model import WholeModel
 from testgen.ops import spec_named
 from testgen.quant.arrays import FLOAT32_MAX
 from testgen.quant.rounding import rounding_named
-from testgen.quant.scheme import Quantization
 from testgen.runtimes import RUNTIMES
 from testgen.suite import MANIFEST, VECTORS, Suite
 from testgen.suite.folder import opened
@@ -43,9 +42,9 @@ from testgen.suite.manifest import (
     CaseEntry,
     Manifest,
     SuiteShapes,
-    TensorEntry,
     Version,
 )
+from testgen.suite.stored_tensors import UnreadTensor, checked_tensor
 from testgen.suite.vectors import Vectors
 
 _REMEDY = "Generate the suite again."
@@ -65,11 +64,10 @@ def read_suite(folder: str | PathLike[str]) -> Suite:
 
 
 def read_folder(folder: Path, may_be_edited: bool) -> Suite:
-    """Checking that each case's params fit its tensors is a third of the work, and needless for a
-    suite that nobody has edited."""
+    """If it cannot have been edited, its cases are not checked, and arrays are read on demand."""
     path = folder / MANIFEST
     with opened(folder):
-        manifest = _manifest(path)
+        manifest = _manifest(path) if may_be_edited else _unedited_manifest(path)
         with _damage_reported(path):
             runtime = manifest.runtime
             if manifest.runtime_file is not None:  # Only a run needs it to be there.
@@ -80,7 +78,9 @@ def read_folder(folder: Path, may_be_edited: bool) -> Suite:
                 raise InputError("Two cases have one name.")
         try:
             with (folder / VECTORS).open("rb") as file:
-                cases = list(_cases(manifest, Vectors(file), path, may_be_edited))
+                # A case may outlive the folder's lock, and must not read a later suite's arrays.
+                vectors = Vectors(file if may_be_edited else io.BytesIO(file.read()))
+                cases = list(_cases(manifest, vectors, path, may_be_edited))
         except _BAD_ARCHIVE as error:
             reason = getattr(error, "strerror", None) or error
             raise InputError(f"{folder / VECTORS} cannot be read: {reason}. {_REMEDY}") from None
@@ -132,6 +132,10 @@ def _manifest(path: Path) -> Manifest:
         return msgspec.convert(content, Manifest)
 
 
+def _unedited_manifest(path: Path) -> Manifest:
+    return msgspec.json.decode(path.read_bytes(), type=Manifest)
+
+
 def _check_limits(content: Any) -> None:
     """By the shapes that the manifest claims, before any array is read."""
     check_suite_size(len(msgspec.convert(content, CaseCount).cases), 0, "Split it.")
@@ -143,7 +147,8 @@ def _check_limits(content: Any) -> None:
 
 
 def _cases(manifest: Manifest, vectors: Vectors, path: Path, may_be_edited: bool) -> Iterator[Case]:
-    if manifest.vectors_stamp is not None and vectors.has_another_stamp(manifest.vectors_stamp):
+    stamp = manifest.vectors_stamp
+    if may_be_edited and stamp is not None and vectors.has_another_stamp(stamp):
         raise InputError(
             f"{path} does not match its {VECTORS}: they were not written together. {_REMEDY}"
         )
@@ -180,8 +185,9 @@ def _case(
     may_be_edited: bool,
 ) -> Case:
     check_filled(operator.ports, entry.tensors)
+    tensor_of = checked_tensor if may_be_edited else UnreadTensor
     tensors = {
-        name: _tensor(entry.tensors[name], vectors, f"{entry.name}/{name}", entry.special)
+        name: tensor_of(entry.tensors[name], vectors, f"{entry.name}/{name}", entry.special)
         for name, _ in each_named(operator.ports, entry.tensors)
     }
     if "clamp" in params and all(tensor.dtype == "float32" for tensor in tensors.values()):
@@ -216,28 +222,3 @@ def _whole_model(
         raise InputError("Its params do not fit its layers.")
     model = WholeModel(data, layers, operators, multiplications)
     return Case(entry.name, model, params, tensors, None, entry.tolerance, entry.aims, entry.origin)
-
-
-def _tensor(entry: TensorEntry, vectors: Vectors, key: str, special: bool) -> Tensor:
-    bits = 4 if entry.dtype == "int4" else None
-    values = vectors.array(entry.same_as or key, "int8" if bits else entry.dtype, entry.shape)
-    quantization = None
-    if entry.scale is not None:
-        if entry.zero_point is None:
-            raise InputError(f"{key!r} has a scale and no zero point.")
-        try:
-            scale, zero_point = np.array(entry.scale), np.array(entry.zero_point)
-        except ValueError:
-            raise InputError(f"The channels of {key!r} have unequal numbers of groups.") from None
-        quantization = Quantization(
-            scale,
-            zero_point,
-            axis=entry.axis,
-            bits=bits,
-            group_size=entry.group_size,
-            convention=entry.convention,
-        )
-    tensor = Tensor(values, quantization, special=special)
-    if tensor.dtype != entry.dtype.replace("float16", "float32"):
-        raise InputError(f"{VECTORS} holds another type or shape under {key!r}.")
-    return tensor

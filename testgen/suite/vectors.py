@@ -7,7 +7,7 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import IO
 
 import numpy as np
@@ -72,7 +72,11 @@ class Vectors:
     """Raises InputError for an array that is missing or unlike its entry in the manifest."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._archive = file, zipfile.ZipFile(file)
+        self._file = file
+
+    @cached_property
+    def _archive(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(self._file)
 
     def has_another_stamp(self, stamp: str) -> bool:
         """An archive that the user edited and saved again has no stamp at all."""
