@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from testgen.errors import InputError
@@ -15,9 +16,11 @@ from testgen.run.results import CaseResult
 from testgen.run.settings import Settings
 from testgen.suite import Suite
 
-# A process's test names are one argument, and Linux allows that 128 KiB. Each process registers
-# every test of the program, so there should be few.
+# A process's test names are one argument, and Linux allows that 128 KiB.
 _MOST_FILTER_BYTES = 100_000
+# Batches double from this. A process starts slowly with a long list, and each crash needs a new
+# process. But every process registers all of the program's tests, so there should be few.
+_FIRST_BATCH = 200
 # Each adds the timeout once more. At 10 s, that is far slower than any kernel, even an unoptimized
 # one under a sanitizer.
 _OPERATIONS_IN_A_TIMEOUT = 1e6
@@ -49,9 +52,16 @@ class Host(Platform):
         if not self._built:
             self.build.make()
             self._built = True
-        size = _MOST_FILTER_BYTES // max((len(test_name(case)) + 1 for case in cases), default=1)
-        batches = [list(cases[start : start + size]) for start in range(0, len(cases), size)]
-        return [Image(self.build.executable, batch) for batch in batches], []
+        images, start, size = [], 0, _FIRST_BATCH
+        while start < len(cases):
+            images.append(Image(self.build.executable, list(cases[start : start + size])))
+            start, size = start + size, min(2 * size, self._largest_batch)
+        return images, []
+
+    @cached_property
+    def _largest_batch(self) -> int:
+        longest = max((len(test_name(case)) for case in self._suite.cases), default=0)
+        return _MOST_FILTER_BYTES // (longest + 1)
 
     def launch(self, image: Image) -> Link:
         # Binding on first use would count toward a kernel's stack.
