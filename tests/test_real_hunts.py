@@ -6,6 +6,7 @@ from test_hunt import assert_no_false_alarm
 from support import ROOT, runtime_root, shell
 from testgen import hunt_operator, read_suite, run_suite, verify_suite
 from testgen.runtimes import runtime_named
+from testgen.runtimes._defects import defects_of
 from testgen.search.write_up import reproducer
 from testgen.targets.load import load_target
 
@@ -77,6 +78,19 @@ def test_a_reproducer_for_tflite_micro_passes_and_fails_alone(tmp_path):
         shell("./alone", status=status)
 
 
-@pytest.mark.parametrize("operator", runtime_named("tflm").dtypes)
+# A hunt meets the listed defects of these.
+DEFECTIVE = ("add-n", "cumsum", "div", "greater", "space-to-batch-nd", "svdf")
+
+
+@pytest.mark.parametrize("operator", DEFECTIVE)
+def test_a_hunt_of_tflite_micro_finds_only_the_listed_defects(operator):
+    options = {"runtime": "tflm", "runtime_root": runtime_root("tflm"), "cases": 300, "seed": 1}
+    smallest = [bug.smallest.case for bug in hunt_operator(operator, "found", **options).bugs]
+    assert smallest
+    for case in smallest:
+        assert any(each.condition(case) for each in defects_of("tflm", case.operator)), case
+
+
+@pytest.mark.parametrize("operator", sorted(set(runtime_named("tflm").dtypes) - set(DEFECTIVE)))
 def test_neither_a_hunt_nor_a_step_of_shrinking_raises_a_false_alarm_on_tflite_micro(operator):
     assert_no_false_alarm(operator, "tflm", 300, runtime_root=runtime_root("tflm"))

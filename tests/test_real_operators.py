@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from test_shipped_runtimes import FLOAT_DEFECTS
 
 import testgen
 from support import codes, runtime_root
 from testgen import Quantization, Tensor, generate, run_suite, write_suite
+from testgen.ops import spec_named
 from testgen.runtimes import runtime_named
 from testgen.runtimes._defects import DSP, HELIUM, PLAIN, defects_of
 
@@ -28,7 +30,12 @@ def summaries_fitting(runtime, target, case):
 
 
 def whole_suite(runtime, level="default", **options):
-    names = [name for name in runtime_named(runtime).dtypes if name != "conv2d"]
+    chosen = runtime_named(runtime)
+    names = [
+        n
+        for n in chosen.dtypes
+        if n != "conv2d" and chosen.usual_dtypes(spec_named(n).operator, False)
+    ]
     cases = [
         case.renamed(f"{name.replace('-', '_')}_{case.name}")
         for name in names
@@ -54,7 +61,7 @@ def test_the_default_suites_expose_each_defect_and_fail_nowhere_else(runtime, ta
         for case in cases.values()
         for defect in defects_in(runtime, target, case)
     }
-    assert {summary for _, summary in listed - alone} <= {ONLY_IN_THOROUGH}
+    assert {summary for _, summary in listed - alone} <= {ONLY_IN_THOROUGH, *FLOAT_DEFECTS}
 
 
 @pytest.mark.parametrize("runtime", ["utensor", "utensor-symquant", "tflm", "cmsis-nn"])

@@ -92,9 +92,14 @@ def test_a_static_memory_mismatch_is_named(build, options):
     root = runtime_root("tflm", build)
     cli(f"conv2d {SMALL} --runtime tflm --out s {options}")
     assert "1 passed" in cli("run s --runner small --runtime-root", root)
-    wrong = [] if build == "host" else ["--define", "TF_LITE_STATIC_MEMORY"]
-    paths = ["--include", root / "include", "--library", root / "lib/libtensorflow-microlite.a"]
-    assert "TF_LITE_STATIC_MEMORY" in cli("run s --runner small", *paths, *wrong, status=3)
+    run = f"run s --runner small --include {root}/include"
+    library = root / "lib/libtensorflow-microlite.a"
+    assert "1 passed" in cli(f"{run} --library {library}")
+    wrong = f"--library {library} --define TF_LITE_STATIC_MEMORY"
+    if build == "host":  # testgen reads the symbols of a library, but not of a link flag.
+        shell("cc", "-xc", "-c", "/dev/null", "-o", "empty.o")
+        wrong = f"--library empty.o --link-flag {library}"
+    assert "TF_LITE_STATIC_MEMORY" in cli(f"{run} {wrong}", status=3)
 
 
 @pytest.mark.parametrize("target", ["host", "mps2-an386"])

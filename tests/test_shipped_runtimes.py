@@ -11,6 +11,11 @@ from support import cli, codes, runtime_root
 from testgen import Quantization, Tensor, generate, run_all, run_suite, write_suite
 
 WITH_CMSIS = "tflm-cmsis-nn"
+FLOAT_DEFECTS = {
+    "CMSIS-NN's float32 exp stops at e^-80",
+    "CMSIS-NN's float32 tanh is a table, good to 7e-4",
+    "CMSIS-NN's float 3x3 kernels take a window to overhang an end by at most 1",
+}
 UNWRITTEN = -91  # What the harness fills an output with.
 
 
@@ -134,6 +139,7 @@ def test_cmsis_nns_float_kernels_fail_only_at_listed_defects():
     root, dtypes = runtime_root("cmsis-nn", "host-float"), "float32"
     run = run_all("s", runtime="cmsis-nn", dtype=dtypes, runtime_root=root, runner="small")
     assert [finding.cases[0] for finding in run.findings if not finding.known_defects] == []
+    assert {name for finding in run.findings for name in finding.known_defects} >= FLOAT_DEFECTS
     assert run.counts["passed"] > 2000
 
 
