@@ -179,3 +179,18 @@ def test_another_users_build_folder_suggests_another(monkeypatch):
         monkeypatch.setattr(os, "access", lambda path, mode: "testgen-configured" not in str(path))
     Path("s/.testgen-build/host/testgen-configured.json").chmod(0o444)
     assert "Choose another --build-dir" in cli("run s", status=2)
+
+
+@pytest.mark.parametrize("lines", [1, 50_000])
+def test_a_bad_exit_after_the_last_case_is_seen_however_much_is_printed_first(lines):
+    farewell = f"""#include <stdio.h>
+#include <unistd.h>
+__attribute__((destructor)) static void farewell(void) {{
+  for (int i = 0; i < {lines}; ++i) puts("a line that nobody is waiting for");
+  fflush(stdout);
+  _exit(23);
+}}"""
+    write_kernel("0", farewell)
+    write_suite([tiny_case("fine")], "s")
+    output = cli("run s --kernel-source k.c", status=3)
+    assert "After its last case, the program exited with status 23." in output

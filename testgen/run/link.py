@@ -14,6 +14,7 @@ from testgen.errors import ToolError
 from testgen.run import children
 
 _LONGEST_LINE = 4096
+_SECONDS_TO_EXIT = 2
 
 
 class Link(ABC):
@@ -83,9 +84,13 @@ class ProcessLink(Link):
             self.process.stdin.write(text.encode())
 
     def exit_status(self) -> int | None:
+        deadline = time.monotonic() + _SECONDS_TO_EXIT
         with suppress(subprocess.TimeoutExpired):
-            return self.process.wait(2)
-        return None
+            # Unread output, such as GoogleTest's list of skipped cases, would block the program.
+            while self.process.poll() is None and time.monotonic() < deadline:
+                if self.receive(0.05) is None:
+                    self.process.wait(deadline - time.monotonic())
+        return self.process.returncode
 
     def close(self) -> None:
         children.end(self.process)
