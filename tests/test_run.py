@@ -21,6 +21,7 @@ from support import (
     tiny_case,
 )
 from testgen import generate, run_suite, write_suite
+from testgen.api.written import is_untouched
 from testgen.resources import HARNESS
 
 # Linked in place of the adapter's first call to the harness, it misbehaves on chosen cases.
@@ -213,3 +214,11 @@ def test_the_harness_prints_floats_that_read_back_exactly():
     shell("g++", f"-I{HARNESS}/core", "print.cpp", *sources)
     expected = np.arange(0, 2**32, 65537 * 3).astype(np.uint32).view(np.float32)
     assert np.array_equal(np.array(shell("./a.out").split(), "f4"), expected, equal_nan=True)
+
+
+def test_a_manifest_that_is_edited_after_a_run_is_checked_again():
+    cli(f"conv2d {SMALL} --count 2 --dtype int8 --out s --run")
+    assert is_untouched(Path("s"))
+    path = Path("s/manifest.json")
+    path.write_text(path.read_text().replace("random_1_int8", "random_0_int8"))
+    assert "Two cases have one name." in cli("run s", status=2)

@@ -52,11 +52,11 @@ class _Record(msgspec.Struct):
 
 
 def request_digest(runtime: str, *options: Any) -> str:
-    """Changes with anything that a suite follows from: options, their files, and testgen itself."""
+    """Changes with the options that a suite follows from, and with the files that they name."""
     chosen = runtime_named(runtime)
     named = [Path(chosen.source)] if chosen.own_library() else []
     named += _paths_in(options)
-    return _digest(options, chosen.own_library(), _states(named), _own_state())
+    return _digest(options, chosen.own_library(), _states(named))
 
 
 def still_written(folder: Path, request: str | None) -> Written | None:
@@ -66,7 +66,7 @@ def still_written(folder: Path, request: str | None) -> Written | None:
 
 
 def is_untouched(folder: Path) -> bool:
-    """Whether the suite is known to be just as testgen wrote it."""
+    """Whether the suite is known to be just as this very testgen wrote it."""
     return _untouched_record(folder) is not None
 
 
@@ -76,6 +76,11 @@ def _untouched_record(folder: Path) -> _Record | None:
         if record.files == _files_digest(folder):
             return record
     return None
+
+
+def mark_untouched(suite: Suite) -> None:
+    """Spares later runs the checks of an edited suite. It answers no request."""
+    remembered(suite.folder, "", Written.of(suite))
 
 
 def remembered(folder: Path, request: str | None, written: Written) -> Written:
@@ -97,7 +102,7 @@ def _paths_in(value: Any) -> list[Path]:
 
 
 def _files_digest(folder: Path) -> str:
-    return _digest(_states(_files_in(folder.resolve())))
+    return _digest(_states(_files_in(folder.resolve())), _own_state())
 
 
 @cache

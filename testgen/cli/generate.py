@@ -68,8 +68,11 @@ def write_and_run(write: Callable[..., Suite], run: bool, **values: Any) -> None
         say_by_reason("No model for", Written.of(suite, emits_models=True).without_model)
     if run:
         from testgen.api.chosen import Suites
+        from testgen.api.written import mark_untouched
         from testgen.cli.run import reported_run
 
+        if not run_values.get("build_dir"):  # That option keeps the suite's folder clean.
+            mark_untouched(suite)
         sys.exit(reported_run(Suites.given(suite.folder), run_values))
     say_by_reason("Skipped", suite.skipped)
     sys.exit(1 if suite.skipped and run_values else 0)
