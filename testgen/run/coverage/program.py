@@ -127,7 +127,8 @@ class CountingBuild(Build):
 
     @property
     def _harness_unit(self) -> Unit:
-        return next(unit for unit in self._units if unit.source == HARNESS / "core/text.cpp")
+        """A file of the harness that every target compiles by itself."""
+        return next(unit for unit in self._units if unit.source == HARNESS / "core/compare.cpp")
 
     def _compile_counter(self) -> None:
         unit, source = self._harness_unit, HARNESS / "coverage/counts.cpp"
