@@ -26,7 +26,7 @@ function(_testgen_add_checks)
 endfunction()
 
 function(_testgen_add_host_platform)
-  _testgen_add_code(arch/host/one_unit.cpp)
+  _testgen_add_code(arch/host/one_unit.cpp arch/host/signals.cpp)
   if(TESTGEN_SANITIZE)
     _testgen_add_code(arch/host/sanitizers.cpp)
     target_compile_definitions(${target} PRIVATE TESTGEN_HAS_SANITIZER)

@@ -1,4 +1,5 @@
 // Most of the host's harness as one file, which compiles in half the time of its parts.
+// signals.cpp stays apart: coverage wraps two of its functions, which works only between files.
 #include "../../core/buffers.cpp"
 #include "../../core/check.cpp"
 #include "../../core/experiments.cpp"
@@ -11,4 +12,3 @@
 #include "main.cpp"
 #include "memory.cpp"
 #include "platform.cpp"
-#include "signals.cpp"
