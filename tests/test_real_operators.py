@@ -100,6 +100,7 @@ def unscaled(operator, *operands):
 
 SAME = {"kernel": (1, 2), "stride": 1, "padding": "same"}
 ONE_TO_SIX = codes(np.arange(1, 7).reshape(1, 2, 3))
+TWO_ROWS = codes(np.ones((1, 2, 1, 1)))
 SMALLEST = [
     ("tflm", unscaled(testgen.AddN(), [codes([10], 1, 10)] * 2), [0], [-10]),
     ("tflm", unscaled(testgen.Cumsum(), codes([10, 10], 1, 10)), [0, 0], [-10, -10]),
@@ -149,6 +150,18 @@ SMALLEST = [
         unscaled(testgen.TransposeConv2D((2, 1), output_size=1), row(1), row(1)),
         [1],
         "stray-write",
+    ),
+    (
+        "cmsis-nn",
+        unscaled(testgen.TransposeConv2D((2, 1), output_size=(3, 1)), row(1), TWO_ROWS),
+        [1, 1, 0],
+        [1, 1, -91],  # What the harness fills an output with.
+    ),
+    (
+        "cmsis-nn",
+        unscaled(testgen.TransposeConv2D((1, 2), output_size=(1, 3)), row(1), row(1, 1)),
+        [1, 1, 0],
+        [1, 1, 127],
     ),
     (
         "cmsis-nn",

@@ -101,6 +101,16 @@ def test_the_smallest_case_of_each_defect(runtime, case, right, wrong):
     assert run.findings[0].known_defects
 
 
+def test_the_smallest_cases_of_what_was_mended_after_release_7():
+    root = runtime_root("cmsis-nn", "host-v7.0.0")
+    top_pad = scaled(testgen.TransposeConv2D((2, 1), (1, 0, 0, 0)), ONE, counting(1, 2, 1, 1))
+    write_suite([grouped().renamed("grouped"), top_pad], "s", "cmsis-nn")
+    run = run_suite("s", runtime_root=root, runner="small")
+    assert run.results[0].kind == "stray-write"
+    assert (top_pad.output.data.item(), run.results[1].observed.item()) == (2, UNWRITTEN)
+    assert all(finding.known_defects for finding in run.findings)
+
+
 @pytest.mark.parametrize(
     ("runtime", "library", "target"),
     [

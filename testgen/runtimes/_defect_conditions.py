@@ -246,6 +246,20 @@ def stride_across_past_filter(case: Case) -> object:
     return across > max(width, down)
 
 
+def rows_past_the_last_window(case: Case) -> object:
+    return _past_the_last_window(case, axis=1)
+
+
+def columns_past_the_last_window(case: Case) -> object:
+    return _past_the_last_window(case, axis=2)
+
+
+def _past_the_last_window(case: Case, axis: int) -> object:
+    stride, taps = case.params["stride"][axis - 1], case.tensors["filter"].shape[axis]
+    summed = (case.input.shape[axis] - 1) * stride + max(taps, stride)
+    return case.params["pads"][2 * axis - 2] + case.output.shape[axis] > summed
+
+
 def last_stride_is_short(case: Case) -> object:
     rows = case.input.shape[1] * case.params["stride"][0] - case.params["pads"][0]
     return rows > case.output.shape[1]

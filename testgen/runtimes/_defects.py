@@ -150,6 +150,16 @@ DEFECTS = {
             when.last_stride_is_short,
             "CMSIS-NN writes past an output that ends within the last stride",
         ),
+        Defect(
+            _TRANSPOSED,
+            when.rows_past_the_last_window,
+            "CMSIS-NN never writes rows past the last window",
+        ),
+        Defect(
+            _TRANSPOSED,
+            when.columns_past_the_last_window,
+            "CMSIS-NN keeps no sums for columns past the last window",
+        ),
         *(
             Defect(
                 each,

@@ -237,6 +237,19 @@ def explicit_pads() -> Iterator[Transposed]:
     yield Transposed("output_padding", longer, (1, 3, 4, 2), 3, (3, 3), level="smoke")
 
 
+@SPEC.family(FaultClass.PADDING)
+def past_the_last_window() -> Iterator[Transposed]:
+    """Last rows and columns that no input reaches, and so hold the bias alone."""
+    for name, size in (("rows", (8, 10)), ("columns", (7, 12)), ("rows_and_columns", (8, 11))):
+        for channels in (2, 19):
+            operator = TransposeConv2D((2, 3), output_size=size)
+            yield Transposed(
+                f"unreached_{name}_{channels}", operator, (1, 3, 3, channels), 3, (3, 4)
+            )
+    operator = TransposeConv2D((2, 2), output_size=(5, 7))
+    yield Transposed("unreached_at_stride_2", operator, (1, 2, 3, 19), 3, (2, 2))
+
+
 def _scattered(k: FaultyKernel, **changes: Any) -> Array:
     right = {"stride": k.case.params["stride"], "origin": k.case.params["pads"][::2]}
     right |= {"image": k.case.input.levels, "weights": k.case.tensors["filter"].levels}
