@@ -96,7 +96,7 @@ class Guide:
         edges, cost = trial.trace.edges, cost_of(case)
         if not edges <= self._hits.keys():
             self._finds.append((trial, edges.difference(self._hits)))
-        self._hits.update(edges)
+        self._hits.update(sorted(edges))
         for edge in edges:
             if edge not in self._cheapest or cost < self._cheapest[edge][0]:
                 self._cheapest[edge] = cost, trial

@@ -128,9 +128,11 @@ def _read_trace(link: Link) -> Trace:
         if (record := read_record(line)) and record[0] in numbers:
             numbers[record[0]] += map(int, record[1].split())
     edges, compared, (switches, overflowed) = numbers.values()
+    # They come in the order of a hash of their addresses, on which a search must not depend.
+    rows = sorted(zip(*(compared[n::4] for n in range(4)), strict=True))
     comparisons = {
         place: Comparison(flags & ~_LEFT_IS_CONSTANT, left, right, flags >= _LEFT_IS_CONSTANT)
-        for place, flags, left, right in zip(*(compared[n::4] for n in range(4)), strict=True)
+        for place, flags, left, right in rows
     }
     pairs = frozenset(zip(edges[::2], edges[1::2], strict=True))
     pairs |= {(place, place) for place, seen in comparisons.items() if seen.was_equal}

@@ -27,6 +27,7 @@ from testgen.search.knobs import (
 from testgen.search.properties import properties_of
 
 _MOST_RUN = 64
+_LONGEST_SPAN = 40
 
 
 class Variations:
@@ -64,9 +65,12 @@ class Variations:
         return case
 
     def larger_sizes(self, case: Case) -> list[tuple[str, int]]:
-        """Some by a little, and some beyond the others, so that a window fits its image."""
+        """Some by a little, and some past every size, stride and pad, so that windows fit."""
         knobs, sizes = knobs_of(case), self._sizes(case, "")
-        largest = min(max((knobs[name].value for name in sizes), default=0), 40)
+        spans = [knobs[name].value for name in sizes]
+        settings = (knob.value for knob in knobs.values() if knob.kind is Kind.SETTING)
+        spans += [value for value in settings if value <= _LONGEST_SPAN]
+        largest = min(max(spans, default=0), _LONGEST_SPAN)
         return [
             (name, knobs[name].value + self._random.choice((1, 2, largest, 2 * largest)))
             for name in sizes
