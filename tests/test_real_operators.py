@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from test_shipped_runtimes import FLOAT_DEFECTS
+from test_shipped_runtimes import FLOAT_DEFECTS, UNWRITTEN
 
 import testgen
 from support import codes, runtime_root
@@ -155,7 +155,7 @@ SMALLEST = [
         "cmsis-nn",
         unscaled(testgen.TransposeConv2D((2, 1), output_size=(3, 1)), row(1), TWO_ROWS),
         [1, 1, 0],
-        [1, 1, -91],  # What the harness fills an output with.
+        [1, 1, UNWRITTEN],
     ),
     (
         "cmsis-nn",

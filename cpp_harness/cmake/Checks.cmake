@@ -2,11 +2,6 @@
 
 function(_testgen_add_checks)
   _testgen_add_code(core/call.cpp core/compare.cpp)
-  if(arg_OWN_MAIN OR (TESTGEN_TARGET AND NOT TESTGEN_TARGET STREQUAL "host"))
-    # The host has these in arch/host/one_unit.cpp.
-    _testgen_add_code(core/buffers.cpp core/check.cpp core/experiments.cpp core/layout.cpp
-      core/operands.cpp core/outcome.cpp core/text.cpp core/trial.cpp)
-  endif()
   if(NOT "${TESTGEN_READ_SLACK}" STREQUAL "")
     target_compile_definitions(${target} PRIVATE TESTGEN_READ_SLACK=${TESTGEN_READ_SLACK})
   elseif(runtime_helium_read_slack)
@@ -23,6 +18,12 @@ function(_testgen_add_checks)
     set_property(SOURCE "${harness}/core/compare.cpp" "${harness}/bare/own_main.cpp"
       PROPERTY COMPILE_DEFINITIONS TESTGEN_TOLERANCE=${TESTGEN_TOLERANCE})
   endif()
+endfunction()
+
+# For firmware. The host has the same files in arch/host/one_unit.cpp.
+function(_testgen_add_core_files)
+  _testgen_add_code(core/buffers.cpp core/check.cpp core/experiments.cpp core/layout.cpp
+    core/operands.cpp core/outcome.cpp core/text.cpp core/trial.cpp)
 endfunction()
 
 function(_testgen_add_host_platform)
