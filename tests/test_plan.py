@@ -193,3 +193,9 @@ def test_any_plan_gives_jobs_or_a_clear_error(edits):
         assert read_plan(Path("plan.toml"))
     except InputError as error:
         assert str(error).startswith("plan.toml")
+
+
+def test_a_suite_whose_shapes_make_no_case_stops_the_plan_before_any_is_written():
+    last = '[[suite]]\noperator = "conv2d"\ninput = "1x4x4x3"\nkernel = "9x9"\npadding = "valid"\n'
+    assert "The 9x9 kernel is larger" in planned(PLAN + last, status=2)
+    assert not Path("generated").exists()

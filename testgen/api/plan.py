@@ -54,7 +54,7 @@ def planned_suites(jobs: list[Job], check: bool, for_a_run: bool = False) -> Ite
     for job, request, kept in zip(jobs, requests, current, strict=True):
         with _errors_placed(job):
             if not kept:
-                _check_limits(job)
+                _check_shapes(job)
         tasks.append(partial(_carry_out, job, check, request))
     # A model may need TensorFlow, which does not survive a fork.
     is_apart = ["model" in job.options for job in jobs]
@@ -101,21 +101,26 @@ def _errors_placed(job: Job) -> Iterator[None]:
         raise type(error)(f"{job.where}: {error}") from None
 
 
-def _check_limits(job: Job) -> None:
-    """By shapes alone. Any other fault is left to the making of the cases."""
+def _check_shapes(job: Job) -> None:
+    """Finds what shapes alone can show, before a worker writes another suite of the plan."""
     if "model" in job.options:
         return
     options = {key: value for key, value in job.options.items() if key not in _OF_THE_FOLDER}
     dtypes, elements = _dtypes(job)[0], 0
+    refusals, fits = [], False
     for combination in job.combinations() if dtypes != [] else ():
         try:
             cases = cases_for(**{**options, **combination, "dtype": dtypes, "seed": 0})[0]
         except LimitError:
             raise
-        except InputError:
+        except InputError as reason:
+            refusals.append(reason)
             continue
+        fits = True
         elements += cases.elements if isinstance(cases, Requested) else 0
         check_suite_size(0, elements, "Sweep over less, or split the suite.")
+    if refusals and not fits:
+        raise refusals[0]
 
 
 def _parse_shard(shard: Any) -> tuple[int, int]:
