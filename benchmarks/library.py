@@ -1,35 +1,14 @@
 """The parts of run.py that time a whole library's tests."""
 
-import io
-import os
 import shutil
-import subprocess
-import sys
-import tarfile
 from pathlib import Path
 
 from measuring import TESTGEN, measure, median, row
-
-ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "f246b70"
-FIRST_TWENTY = (
-    *("conv2d", "depthwise-conv2d", "transpose-conv2d", "fully-connected", "max-pool2d"),
-    *("average-pool2d", "add", "sub", "mul", "softmax", "relu", "logistic", "tanh", "mean", "pad"),
-    *("reshape", "quantize", "dequantize", "requantize", "fake-quant"),
-)
-
-
-def released_testgen():
-    """The command that runs the earlier release, from this checkout's history."""
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall("released")
-    subprocess.run([sys.executable, "-m", "compileall", "-q", "released/testgen"], check=True)
-    return ["env", f"PYTHONPATH={os.path.realpath('released')}", *TESTGEN]
+from release import RELEASE, released_testgen, write_plan
 
 
 def whole_plan():
-    Path("plan.toml").write_text("".join(f'[[suite]]\noperator = "{n}"\n' for n in FIRST_TWENTY))
+    write_plan()
     seconds = []
     for program in (released_testgen(), TESTGEN):
         shutil.rmtree("generated", ignore_errors=True)

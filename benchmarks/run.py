@@ -14,6 +14,7 @@ from pathlib import Path
 
 from library import LIBRARY_PARTS
 from measuring import TESTGEN, from_nothing, measure, median, misses, resident_mebibytes, row
+from release import PERSON_DETECT, against_the_release
 
 import testgen
 
@@ -139,11 +140,11 @@ def long_hunt():
 
 
 def models():
-    person = HERE.parent.parent / "shared/data/models/person_detect.tflite"
-    if person.exists():
-        row("from-model on person_detect", from_nothing(f"from-model {person}", 7).seconds, "s", 1)
+    if PERSON_DETECT.exists():
+        seconds = from_nothing(f"from-model {PERSON_DETECT}", 7).seconds
+        row("from-model on person_detect", seconds, "s", 1)
     else:
-        print(f"from-model on person_detect is not measured: there is no {person}")
+        print(f"from-model on person_detect is not measured: there is no {PERSON_DETECT}")
     measure([sys.executable, "-c", MOBILENET])
     cost = from_nothing("from-model net.tflite", 3)
     row("from-model on an int8 MobileNetV2 at 224x224", cost.seconds, "s", 5)
@@ -191,6 +192,7 @@ def quantizing():
 PARTS = [
     main_job,
     against_the_baseline,
+    against_the_release,
     default_suites,
     runs,
     edit_and_rerun,
