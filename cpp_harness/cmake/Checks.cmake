@@ -20,14 +20,14 @@ function(_testgen_add_checks)
   endif()
 endfunction()
 
-# For firmware. The host has the same files in arch/host/one_unit.cpp.
 function(_testgen_add_core_files)
-  _testgen_add_code(core/buffers.cpp core/check.cpp core/experiments.cpp core/layout.cpp
-    core/operands.cpp core/outcome.cpp core/text.cpp core/trial.cpp)
+  _testgen_add_code(core/buffers.cpp units/core.cpp)
+  _testgen_compile_first(units/core.cpp)
 endfunction()
 
 function(_testgen_add_host_platform)
-  _testgen_add_code(arch/host/one_unit.cpp arch/host/signals.cpp)
+  _testgen_add_code(units/host.cpp arch/host/signals.cpp)
+  _testgen_compile_first(units/host.cpp)
   if(TESTGEN_SANITIZE)
     _testgen_add_code(arch/host/sanitizers.cpp)
     target_compile_definitions(${target} PRIVATE TESTGEN_HAS_SANITIZER)

@@ -23,17 +23,31 @@ def kill_family(child: int) -> None:
 
 
 def _family(child: int) -> set[int]:
-    """Empty on a system without /proc."""
-    family, parents = set(), {}
-    for name in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else ()):  # noqa: PTH112, PTH208
-        with suppress(OSError, ValueError), open(f"/proc/{name}/stat", "rb") as file:  # noqa: PTH123
-            _, parent, _, session = file.read().rpartition(b")")[2].split()[:4]
-            parents[int(name)] = int(parent)
-            if child in (int(name), int(session)):
+    """Only the child itself, on a system without /proc."""
+    family = {child}
+    for name in filter(str.isdigit, _entries("/proc")):
+        with suppress(OSError):
+            if os.getsid(int(name)) == child:
                 family.add(int(name))
-    while more := {pid for pid, parent in parents.items() if parent in family} - family:
-        family |= more
+    newest = family
+    while newest := {each for pid in newest for each in _children(pid)} - family:
+        family |= newest
     return family
+
+
+def _children(pid: int) -> list[int]:
+    found: list[int] = []
+    for thread in _entries(f"/proc/{pid}/task"):
+        with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children", "rb") as file:  # noqa: PTH123
+            found += map(int, file.read().split())
+    return found
+
+
+def _entries(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)  # noqa: PTH208
+    except OSError:
+        return []
 
 
 def _send(pid: int, number: int) -> None:
