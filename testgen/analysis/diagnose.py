@@ -17,6 +17,7 @@ from testgen.ops import spec_named
 from testgen.run.finding import Finding
 from testgen.run.results import RunResult, Status
 from testgen.run.suspect import Suspect
+from testgen.workers import shared_out
 
 NO_KNOWN_CAUSE = "no known cause"
 _SAMPLE = 16
@@ -39,8 +40,9 @@ def diagnose(run: RunResult, cases: Sequence[Case]) -> None:
     failed = [each for each in failed if not is_whole(by_name[each.name])]
     failures = {each.name: FailedCase(by_name[each.name], each, run.tolerance) for each in failed}
     passing = [by_name[result.name] for result in run.results if result.status is Status.PASSED]
-    for failure in failures.values():
-        failure.result.diagnosis = [f"The case: {failure.case.describe()}.", *failure.details()]
+    all_details = list(shared_out(FailedCase.details, list(failures.values())))
+    for failure, details in zip(failures.values(), all_details, strict=True):
+        failure.result.diagnosis = [f"The case: {failure.case.describe()}.", *details]
         if failure.result.trigger == EARLIER_CALLS:
             failure.result.diagnosis.append(
                 "Run alone, as with --only, it may pass. `testgen shrink` keeps the calls it needs."
@@ -65,7 +67,8 @@ def cause_with(cause: str, suspects: Sequence[Suspect]) -> str:
 
 def _explained(failures: dict[str, FailedCase], passing: list[Case]) -> Iterator[Finding]:
     cases = [*(failure.case for failure in failures.values()), *passing]
-    conditions = Conditions({case.name: _traits(case) for case in cases}, (c.name for c in passing))
+    traits = dict(zip((case.name for case in cases), shared_out(_traits, cases), strict=True))
+    conditions = Conditions(traits, (case.name for case in passing))
     tolerances = _tolerances(failures.values())
     for finding in _findings(dict(failures), conditions):
         own = [failures[name] for name in finding.cases]

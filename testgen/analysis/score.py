@@ -1,6 +1,7 @@
 """Which of the known kernel faults a suite would catch."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from testgen.faults.sameness import is_same
 from testgen.model.case import Case
 from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
+from testgen.workers import shared_out
 
 # The search for the smallest subset is exact unless it takes more steps than this.
 _MOST_STEPS = 200_000
@@ -42,23 +44,34 @@ class Score(NamedTuple):
 
 
 def score(cases: Sequence[Case], every_catch: bool = False) -> Score:
-    entries: dict[tuple[str, str, Fault], Entry] = {}
+    groups: dict[tuple[str, str], list[Case]] = {}
     # Small cases first: they are quick, and leave few faults for the large ones.
-    for case in sorted(
-        filterfalse(is_whole, cases), key=lambda case: case.operator.operations(case)
-    ):
-        catalogue = spec_named(case.operator.name).catalogue
+    for case in sorted(filterfalse(is_whole, cases), key=lambda c: c.operator.operations(c)):
+        groups.setdefault((case.operator.name, case.dtype), []).append(case)
+    found = shared_out(partial(_catches, every_catch), list(groups.values()), are_slow=True)
+    return Score(
+        [
+            Entry(operator, dtype, spec_named(operator).catalogue.faults[position], caught_by)
+            for (operator, dtype), catches in zip(groups, found, strict=True)
+            for position, caught_by in catches.items()
+        ]
+    )
+
+
+def _catches(every_catch: bool, cases: Sequence[Case]) -> dict[int, list[str]]:
+    """For each fault that applies, by its position in the catalogue, the cases that catch it."""
+    catalogue = spec_named(cases[0].operator.name).catalogue
+    positions = {fault: position for position, fault in enumerate(catalogue.faults)}
+    catches: dict[int, list[str]] = {}
+    for case in cases:
         kernels = [catalogue.kernel_for(case, written) for written in case.outputs]
-        traits, dtype = catalogue.traits_of(case), case.dtype
-        for fault in catalogue.faults:
-            if not fault.applies(case):
-                continue
-            key = case.operator.name, dtype, fault
-            entry = entries.setdefault(key, Entry(*key, []))
-            is_tried = (every_catch or not entry.caught_by) and fault.is_reached_by(traits)
-            if is_tried and any(_shows(fault, kernel, case) for kernel in kernels):
-                entry.caught_by.append(case.name)
-    return Score(list(entries.values()))
+        traits = catalogue.traits_of(case)
+        for fault, position in positions.items():
+            if (every_catch or not catches.get(position)) and fault.applies(case):
+                caught_by = catches.setdefault(position, [])
+                if fault.is_reached_by(traits) and any(_shows(fault, k, case) for k in kernels):
+                    caught_by.append(case.name)
+    return catches
 
 
 def _shows(fault: Fault, kernel: FaultyKernel, case: Case) -> bool:

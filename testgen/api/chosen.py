@@ -146,8 +146,6 @@ def _read_while_building(folder: Path, on_host: Settings | None) -> Suite:
         suite = _read(folder)
         helper.join()
     except BaseException:
-        while helper.is_alive():
-            children.kill_started_by(helper)
-            helper.join(0.05)
+        children.end_thread(helper)
         raise
     return suite

@@ -14,6 +14,7 @@ from testgen.cases.formats import Format
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
 from testgen.model.operator import Operator
+from testgen.workers import shared_out
 
 Recipes = Callable[[], Iterable[BaseRecipe]]
 Rows = Iterator[tuple[str, Row]]
@@ -128,14 +129,21 @@ class Families:
             for recipe, family in self.recipes(level, extended)
             if all(recipe.value_of(name) == value for name, value in selected.items())
         ]
-        for number_format in formats:
-            for recipe, family in recipes:
-                if number_format.is_quantized or not family.quantized_only:
-                    name = f"{recipe.name}_{number_format.suffix}"
-                    aims = tuple(map(str, dict.fromkeys((*family.aims, *recipe.aims))))
-                    request = CaseRequest(name, number_format, Draw(seed, name), aims)
-                    if case := made_to_fit(recipe, request, fit):
-                        yield case
+        wanted = [
+            (recipe, family, number_format)
+            for number_format in formats
+            for recipe, family in recipes
+            if number_format.is_quantized or not family.quantized_only
+        ]
+
+        def make(recipe: BaseRecipe, family: Family, number_format: Format) -> Case | None:
+            name = f"{recipe.name}_{number_format.suffix}"
+            aims = tuple(map(str, dict.fromkeys((*family.aims, *recipe.aims))))
+            return made_to_fit(
+                recipe, CaseRequest(name, number_format, Draw(seed, name), aims), fit
+            )
+
+        yield from filter(None, shared_out(lambda each: make(*each), wanted))
 
     def random_recipe(self, draw: Draw, pinned: Mapping[str, Any] = {}) -> BaseRecipe:
         """Mostly the values that matter, and now and then any size, to suit what is pinned."""

@@ -16,6 +16,7 @@ from testgen.model.case import Case
 from testgen.model.checks import output_shapes
 from testgen.model.parameters import COUNT, Parameter, choice
 from testgen.quant.conventions import convention_named
+from testgen.workers import shared_out
 
 SUITE_OPTIONS = {
     each.name: each
@@ -30,7 +31,7 @@ SUITE_OPTIONS = {
 
 
 class Requested(Iterator[Case]):
-    """Cases that are made one at a time, and whose size is known and checked before the first."""
+    """Cases that are made a few at a time, and whose size is known and checked before the first."""
 
     def __init__(
         self, recipe: BaseRecipe, formats: Sequence[Format], seed: int, count: int
@@ -44,10 +45,13 @@ class Requested(Iterator[Case]):
         self.elements = count * len(formats) * each
         check_suite_size(count * len(formats), self.elements, "Lower --count.")
         self._recipe, self._seed = recipe, seed
-        self._coming = ((index, each) for index in range(count) for each in formats)
+        wanted = [(index, each) for index in range(count) for each in formats]
+        self._coming = shared_out(lambda each: self._case(*each), wanted)
 
     def __next__(self) -> Case:
-        index, number_format = next(self._coming)
+        return next(self._coming)
+
+    def _case(self, index: int, number_format: Format) -> Case:
         name = f"{'data' if self._recipe.given else 'random'}_{index}_{number_format.suffix}"
         case = made(self._recipe, CaseRequest(name, number_format, Draw(self._seed, name)))
         if case is None:

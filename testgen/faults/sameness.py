@@ -12,5 +12,4 @@ def is_same(first: Any, second: Any) -> bool:
     first, second = np.asarray(first), np.asarray(second)
     if (first.dtype, first.shape) != (second.dtype, second.shape) or first.dtype.hasobject:
         return False
-    bits = f"u{first.itemsize}"
-    return bool((first.view(bits) == second.view(bits)).all())
+    return bool(first.tobytes() == second.tobytes())

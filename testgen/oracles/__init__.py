@@ -1,8 +1,10 @@
 """Frameworks that recompute expected outputs. Each is imported only when it is asked for."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from contextlib import closing
+from functools import cached_property, partial
 from importlib import import_module
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from testgen.model.case import Case, Skipped
 from testgen.model.whole_model import is_whole
 from testgen.quant.arrays import Array
 from testgen.quant.rounding import Rounding
+from testgen.workers import shared_out
 
 _EXTRAS = {"tensorflow": "tensorflow", "tflite-micro": "tflm"}
 ORACLES = tuple(_EXTRAS)
@@ -39,32 +42,47 @@ class Verification(_Verdicts):
         return 1 if self.disagreed or not self.agreed else 0
 
 
+class _Judged(NamedTuple):
+    difference: str | None = None
+    lacking: str | None = None
+    """What the oracle has, if it gives no verdict."""
+    stand_ins: tuple[str, ...] = ()
+
+
 def verify(cases: Iterable[Case], oracle: str) -> Verification:
-    compute = _load(oracle)
+    judge, cases = partial(_judged, _load(oracle), oracle), list(cases)
     verification = Verification([], {}, [])
-    for case in cases:
-        try:
-            _check_rounding(case)
-            if is_whole(case):
-                _check_layers_were_judged(case, oracle, verification)
-            results, stand_ins, known_defect = _answer(case, compute)
-        except UnsupportedError as reason:
-            verification.unjudged.append(Skipped(case.name, f"{oracle} has {reason}"))
-            continue
-        except (RuntimeError, ValueError) as error:
-            verification.disagreed[case.name] = f"{oracle} refused it: {error}"
-            continue
-        for how in stand_ins:
-            verification.stand_ins.setdefault(how, []).append(case.name)
-        differences = (_difference(case, name, results[name]) for name in case.outputs)
-        difference = next(filter(None, differences), None)
-        if not difference:
-            verification.agreed.append(case.name)
-        elif known_defect:
-            verification.unjudged.append(Skipped(case.name, f"{oracle} has {known_defect}"))
-        else:
-            verification.disagreed[case.name] = difference
+    layers = shared_out(judge, list(filterfalse(is_whole, cases)))
+    with closing(layers):
+        for case in cases:
+            if not is_whole(case):
+                judged = next(layers)
+            elif obstacle := _obstacle_to_whole(case, oracle, verification):
+                judged = _Judged(lacking=obstacle)
+            else:
+                judged = judge(case)
+            for how in judged.stand_ins:
+                verification.stand_ins.setdefault(how, []).append(case.name)
+            if judged.lacking:
+                verification.unjudged.append(Skipped(case.name, f"{oracle} has {judged.lacking}"))
+            elif judged.difference:
+                verification.disagreed[case.name] = judged.difference
+            else:
+                verification.agreed.append(case.name)
     return verification
+
+
+def _judged(compute: Callable[[Case], Answer], oracle: str, case: Case) -> _Judged:
+    try:
+        _check_rounding(case)
+        results, stand_ins, known_defect = _answer(case, compute)
+    except UnsupportedError as reason:
+        return _Judged(lacking=str(reason))
+    except (RuntimeError, ValueError) as error:
+        return _Judged(f"{oracle} refused it: {error}")
+    differences = (_difference(case, name, results[name]) for name in case.outputs)
+    difference = next(filter(None, differences), None)
+    return _Judged(difference, difference and known_defect, stand_ins)
 
 
 def _answer(case: Case, compute: Callable[[Case], Answer]) -> Answer:
@@ -91,13 +109,13 @@ def _load(oracle: str) -> Callable[[Case], Answer]:
     return compute
 
 
-def _check_layers_were_judged(case: Case, oracle: str, so_far: Verification) -> None:
-    """They come first in a suite. One that the oracle cannot take might end the process."""
+def _obstacle_to_whole(case: Case, oracle: str, so_far: Verification) -> str | None:
+    """Its layers come first in a suite. One that the oracle cannot take might end the process."""
     model: Any = case.operator
     if oracle != "tflite-micro":
-        raise UnsupportedError("no whole models: it rounds some layers otherwise")
-    if lacking := [name for name in model.layer_names if name not in so_far.agreed]:
-        raise UnsupportedError(f"no verdict on {lacking[0]}, which is part of it")
+        return "no whole models: it rounds some layers otherwise"
+    lacking = [name for name in model.layer_names if name not in so_far.agreed]
+    return f"no verdict on {lacking[0]}, which is part of it" if lacking else None
 
 
 def _check_rounding(case: Case) -> None:

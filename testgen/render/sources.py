@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from testgen.model.case import Case
 from testgen.model.operator import Operator
@@ -10,16 +11,24 @@ from testgen.model.whole_model import WholeModel, is_whole, operators_used
 from testgen.ops import OPERATORS, spec_named
 from testgen.render import literals
 from testgen.render.call import call_lists
-from testgen.render.environment import render
+from testgen.render.environment import environment, render
 from testgen.render.runtime import suite_variables
 from testgen.render.shared_arrays import HEADER, SharedArrays
 from testgen.render.view import CaseView
 from testgen.render.whole_view import WholeView
 from testgen.runtimes import Runtime
+from testgen.workers import shared_out
 
 # Parts bound a compiler's memory, and let a build use every core.
 _CASES_IN_PART = 250
 _BYTES_IN_PART = 1 << 20
+
+
+class _Part(NamedTuple):
+    header: tuple[str, bytes]
+    source: tuple[str, bytes]
+    tests: list[str]
+    """As CMakeLists.txt lists them."""
 
 
 def suite_sources(
@@ -33,7 +42,8 @@ def suite_sources(
     for name, content in shared.files():
         sources += [name] * name.endswith(".cpp")
         yield name, content
-    for operator, stem, part in parts_by_operator(cases, in_one=standalone):
+
+    def part_files(operator: str, stem: str, part: list[Case]) -> _Part:
         views = [
             (WholeView if is_whole(case) else CaseView)(
                 case, runtime, standalone, case not in unread, shared
@@ -49,10 +59,18 @@ def suite_sources(
 
             values["harness"] = inline_harness(runtime.name, operator)
         template = runtime.standalone_template if standalone else "test.cpp.j2"
-        yield header, render("constants.hpp.j2", **values)
-        yield source, render(template, **values)
-        sources.append(source)
-        listed += [f"{v.suite}.{v.identifier}:{v.flash_bytes}:{v.operations}" for v in views]
+        return _Part(
+            (header, render("constants.hpp.j2", **values)),
+            (source, render(template, **values)),
+            [f"{v.suite}.{v.identifier}:{v.flash_bytes}:{v.operations}" for v in views],
+        )
+
+    environment()  # Once, and not in each worker.
+    parts = list(parts_by_operator(cases, in_one=standalone))
+    for part in shared_out(lambda each: part_files(*each), parts, are_slow=True):
+        yield from (part.header, part.source)
+        sources.append(part.source[0])
+        listed += part.tests
     yield (
         "CMakeLists.txt",
         render(

@@ -33,10 +33,13 @@ def end(process: subprocess.Popen[bytes]) -> None:
     _forget(process)
 
 
-def kill_started_by(thread: Thread) -> None:
-    for pid, starter in list(_running.items()):
-        if starter is thread:
-            guardian.kill_family(pid)
+def end_thread(thread: Thread) -> None:
+    """Kills whatever it starts, until it has finished."""
+    while thread.is_alive():
+        for pid, starter in list(_running.items()):
+            if starter is thread:
+                guardian.kill_family(pid)
+        thread.join(0.05)
 
 
 def run(

@@ -11,7 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 # It also finds those in comments and dead branches, which at worst costs a compilation.
-_INCLUDE = re.compile(rb"""(?:include(?:_next)?|incbin|embed)[ \t(\\]*(["<])([^">\\\n\0]{1,250})""")
+# Two patterns, since one that starts with a literal is eight times as fast.
+_INCLUDES = [
+    re.compile(directive + rb"""[ \t(\\]*(["<])([^">\\\n\0]{1,250})""")
+    for directive in (rb"inc(?:lude(?:_next)?|bin)", rb"embed")
+]
 # File systems count time in steps of up to two seconds.
 _SETTLED_NS = 3 * 10**9
 
@@ -69,7 +73,7 @@ class Contents:
             data = Path(path).read_bytes()
             earlier_digest, digest = digest, hashlib.sha256(data).hexdigest()[:24]
             if digest != earlier_digest:
-                found = _INCLUDE.findall(data) if is_source else []
+                found = [each for p in _INCLUDES if is_source for each in p.findall(data)]
                 includes = [os.fsdecode(opening + name) for opening, name in dict.fromkeys(found)]
         # No program can set a file's ctime. One that equals its mtime may be a mere copy of that.
         vouches = state.st_mtime_ns < state.st_ctime_ns < time.time_ns() - _SETTLED_NS

@@ -16,6 +16,7 @@ from testgen.run.settings import Settings
 from testgen.suite import Suite
 from testgen.targets import Target
 from testgen.targets.load import with_vector_length
+from testgen.workers import parallel_jobs
 
 
 class Emulator(CrossPlatform):
@@ -31,6 +32,8 @@ class Emulator(CrossPlatform):
         if settings.vector_length is not None:
             target = with_vector_length(target, settings.vector_length)
         super().__init__(suite, settings, target, target.name)
+        # Another simulator may have one licence or one port.
+        self.images_at_once = 1 if target.launch else parallel_jobs()
 
     def configure(self) -> None:
         if not self.target.launch:

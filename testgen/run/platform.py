@@ -28,6 +28,8 @@ class Platform(ABC):
     name: str
     settings: Settings
     build: Build
+    images_at_once = 1
+    """How many may run side by side. On the host, a kernel may share a file or a device."""
 
     @abstractmethod
     def configure(self) -> None: ...

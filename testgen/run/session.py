@@ -1,12 +1,13 @@
 """Runs cases to the end, starting again after each one that takes its image down."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 
 from testgen.errors import ToolError
 from testgen.model.case import Case
+from testgen.run.ahead import in_turn
 from testgen.run.link import Link, describe_exit
 from testgen.run.platform import Image, Platform
 from testgen.run.results import CaseResult, RunResult, Status
@@ -32,6 +33,13 @@ class AbandonedRun(RunResult):
         return 1
 
 
+class _TakenDownError(Exception):
+    """A case ended its image, by a crash or by silence."""
+
+    def __init__(self, result: CaseResult, was_silent: bool) -> None:
+        self.result, self.was_silent = result, was_silent
+
+
 class Session:
     def __init__(
         self,
@@ -55,10 +63,11 @@ class Session:
         images = self._images(cases)
         error, outcome = None, RunResult
         try:
-            while images and not self._gives_up:
-                if not self._run_image(images.pop(0)):
-                    pending = [case for case in cases if case.name not in self._results]
-                    images = self._images(pending) if pending and not self._gives_up else []
+            at_once = self._platform.images_at_once
+            while images and not self._run_images(images, at_once):
+                at_once = 1  # Each further crash would throw away what ran ahead of it.
+                pending = [case for case in cases if case.name not in self._results]
+                images = self._images(pending) if pending and not self._gives_up else []
         except ToolError as failure:
             error = str(failure)
             if self._silent is not None:
@@ -99,46 +108,55 @@ class Session:
         if self._progress is not None:
             self._progress(len(self._results), self._total)
 
-    def _run_image(self, image: Image) -> bool:
-        """False if a case took the image down."""
+    def _run_images(self, images: Sequence[Image], at_once: int) -> bool:
+        """False if a case took its image down."""
+        runs = [self._results_of(image) for image in images]
+        try:
+            with closing(in_turn(runs, at_once)) as results:
+                for result in results:
+                    self._add(result)
+                    if self._gives_up:
+                        break
+        except _TakenDownError as ending:
+            self._add(ending.result)
+            self._silent = ending.result if ending.was_silent else None
+            return False
+        return True
+
+    def _results_of(self, image: Image) -> Generator[CaseResult, None, None]:
         cases = {case.identifier: case for case in image.cases}
         transcript = Transcript(
             cases, self._standalone, image.id, partial(self._platform.locate, image)
         )
         with closing(self._platform.launch(image)) as link:
             try:
-                self._listen(link, transcript)
+                yield from self._listen(link, transcript)
             except TimeoutError:
                 seconds = self._platform.patience(transcript.current)
                 if transcript.current is None:
                     raise _ended_early(f"nothing came for {seconds:.0f} s", transcript) from None
-                self._add(
-                    silent := transcript.cut_short("hang", f"No result after {seconds:.0f} s.")
-                )
-                self._silent = silent
-                return False
-            if self._gives_up:
-                return False
+                hang = transcript.cut_short("hang", f"No result after {seconds:.0f} s.")
+                raise _TakenDownError(hang, was_silent=True) from None
             if transcript.finished:
                 # GoogleTest exits with 1 if a test failed.
                 if (status := link.exit_status()) not in (None, 0, 1):
                     raise ToolError(f"After its last case, the program {describe_exit(status)}.")
-                return True
+                return
             ending = "restarted" if transcript.restarted else describe_exit(link.exit_status())
             if transcript.current is None:
                 raise _ended_early(f"the program {ending}", transcript)
-            self._add(transcript.cut_short("crash", self._platform.describe_crash(ending)))
-            return False
+            crash = transcript.cut_short("crash", self._platform.describe_crash(ending))
+            raise _TakenDownError(crash, was_silent=False)
 
-    def _listen(self, link: Link, transcript: Transcript) -> None:
+    def _listen(self, link: Link, transcript: Transcript) -> Iterator[CaseResult]:
         """Until the last line, the end of the output or a restart. Chatter buys no time."""
         deadline = time.monotonic() + self._platform.patience(None)
-        while not (transcript.finished or transcript.restarted or self._gives_up):
+        while not (transcript.finished or transcript.restarted):
             if (line := link.read_line(deadline)) is None:
                 return
             before = transcript.current
             if result := transcript.feed(line):
-                self._add(result)
+                yield result
             if result or transcript.current is not before:
                 deadline = time.monotonic() + self._platform.patience(transcript.current)
 

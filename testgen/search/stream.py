@@ -23,7 +23,7 @@ _MOST_NOISE_LINES = 12
 _WRECKING = ("crash", "hang", "stack-overflow", "stray-write", "undefined-behavior")
 # A board takes a while to be sent a case.
 _SLOWEST_BYTES_A_SECOND = 2000
-_PROGRESS = ("@tg step ", "@tg layer ", "@tg arena ")
+_PROGRESS = ("@tg step ", "@tg layer ", "@tg arena ", "@tg error ")
 _PASSED = CaseResult("", Status.PASSED)
 
 
@@ -65,7 +65,7 @@ class Stream:
     def results(
         self, parcels: Iterable[Parcel]
     ) -> Generator[tuple[Parcel, CaseResult], None, None]:
-        """In order. Results that pass are all one object, which has no name."""
+        """In order. Results that pass have no name."""
         coming, sent = iter(parcels), deque[_Sent]()
         try:
             while True:
@@ -116,7 +116,7 @@ class Stream:
         raise ToolError(f"The runner was lost outside any case: {why}.{last_words}")
 
     def _after_progress(self, link: Link, deadline: float) -> tuple[str | None, list[str]]:
-        """The next line that tells of no step or layer, and those before it."""
+        """The next line that tells of no step, layer or error's size, and those before it."""
         progress = []
         try:
             while (line := link.read_line(deadline)) and line.startswith(_PROGRESS):
@@ -132,7 +132,9 @@ class Stream:
         line, progress = self._after_progress(link, began + self._platform.settings.timeout)
         record = read_record(line or "")
         if record and record[0] == "end" and record[1].split()[:2] == [sent.name, "passed"]:
-            return _PASSED
+            records = filter(None, map(read_record, progress))
+            errors = [float(words) for kind, words in records if kind == "error"]
+            return CaseResult("", Status.PASSED, largest_error=max(errors)) if errors else _PASSED
         case = sent.parcel.case()
         transcript = Transcript({sent.name: case.renamed(sent.name)}, False, None, self._locate)
         for earlier in (opening, *progress):

@@ -7,7 +7,7 @@ import os
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -46,8 +46,10 @@ from testgen.suite.manifest import (
 )
 from testgen.suite.stored_tensors import UnreadTensor, checked_tensor
 from testgen.suite.vectors import Vectors
+from testgen.workers import shared_out
 
 _REMEDY = "Generate the suite again."
+_MOST_BYTES_TO_SHARE = 16 << 20
 _BAD_ARCHIVE = (
     OSError,
     EOFError,
@@ -78,9 +80,15 @@ def read_folder(folder: Path, may_be_edited: bool) -> Suite:
                 raise InputError("Two cases have one name.")
         try:
             with (folder / VECTORS).open("rb") as file:
-                # A case may outlive the folder's lock, and must not read a later suite's arrays.
-                vectors = Vectors(file if may_be_edited else io.BytesIO(file.read()))
-                cases = list(_cases(manifest, vectors, path, may_be_edited))
+                is_small = os.fstat(file.fileno()).st_size < _MOST_BYTES_TO_SHARE
+                # An unread case may outlive the folder's lock, and must not read a later suite's
+                # arrays. And workers cannot share a position in a file.
+                in_memory = is_small or not may_be_edited
+                vectors = Vectors(io.BytesIO(file.read()) if in_memory else file)
+                read = _case_reader(manifest, vectors, path, may_be_edited)
+                cases = list(
+                    (shared_out if is_small and may_be_edited else map)(read, manifest.cases)
+                )
         except _BAD_ARCHIVE as error:
             reason = getattr(error, "strerror", None) or error
             raise InputError(f"{folder / VECTORS} cannot be read: {reason}. {_REMEDY}") from None
@@ -146,19 +154,23 @@ def _check_limits(content: Any) -> None:
     check_suite_size(len(cases), sum(map(math.prod, shapes)), "Split it.")
 
 
-def _cases(manifest: Manifest, vectors: Vectors, path: Path, may_be_edited: bool) -> Iterator[Case]:
+def _case_reader(
+    manifest: Manifest, vectors: Vectors, path: Path, may_be_edited: bool
+) -> Callable[[CaseEntry], Case]:
     stamp = manifest.vectors_stamp
     if may_be_edited and stamp is not None and vectors.has_another_stamp(stamp):
         raise InputError(
             f"{path} does not match its {VECTORS}: they were not written together. {_REMEDY}"
         )
     parsed: dict[tuple[str, str, str], Any] = {}
-    for entry in manifest.cases:
+
+    def read(entry: CaseEntry) -> Case:
         with _damage_reported(f"{path}, case {entry.name!r},"):
             operator = WholeModel if entry.model else spec_named(entry.operator).operator
             params = _params(entry.params, operator, parsed)
-            case = _case(entry, operator, params, vectors, may_be_edited)
-        yield case
+            return _case(entry, operator, params, vectors, may_be_edited)
+
+    return read
 
 
 def _params(
