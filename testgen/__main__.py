@@ -12,6 +12,9 @@ def run() -> None:
     gc.set_threshold(500_000)
     # BLAS's threads spin while they wait, and few products here are large enough to share.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Once glibc has freed so large a block, it keeps memory for the next array instead of mapping
+    # new pages for each.
+    bytes(16 << 20)
     statuses: list[int] = []
     atexit.register(_leave, statuses)  # Before any library's handler, so that it runs after them.
     from testgen.cli import main

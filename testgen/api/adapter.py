@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 
 from testgen.errors import InputError
-from testgen.model.parameters import given_path
 from testgen.ops import spec_named
 from testgen.render.adapter import starting_adapter
 from testgen.render.environment import render
 from testgen.resources import HARNESS
 from testgen.runtimes import is_runtime_file, name_of
+from testgen.user_path import given_path
 
 
 def write_adapter(operator: str, out: str | PathLike[str] | None = None) -> Path:

@@ -14,12 +14,12 @@ from testgen.cases.realistic import REALISTIC, realistic_layers
 from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError, UnsupportedError
 from testgen.model.case import Case, Skipped
-from testgen.model.parameters import given_path
 from testgen.ops import OPERATORS, spec_named
 from testgen.ops.rounding_rules import RoundingRules
 from testgen.run.settings import PathName, Settings
 from testgen.runtimes import Runtime, runtime_named
 from testgen.suite import Suite
+from testgen.user_path import given_path
 from testgen.workers import in_parallel
 
 if TYPE_CHECKING:

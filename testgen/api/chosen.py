@@ -14,7 +14,6 @@ from testgen.api.report_files import ReportFiles
 from testgen.api.written import is_untouched
 from testgen.errors import InputError
 from testgen.model.case import Case, Skipped
-from testgen.model.parameters import given_path
 from testgen.run import children
 from testgen.run.build import Build
 from testgen.run.selection import chosen_names
@@ -23,6 +22,7 @@ from testgen.suite import Suite
 from testgen.suite.folder import opened
 from testgen.suite.joined import joined_builds
 from testgen.suite.read import read_folder
+from testgen.user_path import given_path
 
 _BUILDS = ".testgen-build"
 

@@ -18,7 +18,7 @@ from testgen.api.report_files import Part, ReportFiles
 from testgen.errors import InputError
 from testgen.model.case import Case, Skipped
 from testgen.model.network import NetworkLayer
-from testgen.model.parameters import NUMBER, Parameter, given_path
+from testgen.model.parameters import NUMBER, Parameter
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.settings import PathName
 from testgen.runtimes import runtime_named
@@ -26,6 +26,7 @@ from testgen.sources.dumps import Dumps, read_dumps
 from testgen.sources.model import Walk
 from testgen.sources.opened_model import OpenedModel, open_model
 from testgen.sources.provenance import ModelWarning
+from testgen.user_path import given_path
 from testgen.words import counted
 
 _TARGET = "device"

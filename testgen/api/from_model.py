@@ -12,7 +12,6 @@ from typing import Any
 from testgen.api.generate import write_suite
 from testgen.errors import InputError
 from testgen.model.case import Case, Skipped
-from testgen.model.parameters import given_path
 from testgen.model.whole_model import is_whole
 from testgen.runtimes import runtime_named
 from testgen.sources.crop import fitted
@@ -23,6 +22,7 @@ from testgen.sources.provenance import ModelWarning
 from testgen.sources.whole import with_whole_case
 from testgen.suite import Suite
 from testgen.targets.load import load_target
+from testgen.user_path import given_path
 
 
 def from_model(

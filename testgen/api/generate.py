@@ -13,13 +13,14 @@ from testgen.errors import InputError, UnsupportedError
 from testgen.limits import check_size, check_suite_size
 from testgen.model.case import Case, Skipped
 from testgen.model.operator import Operator
-from testgen.model.parameters import DATA, given_path, parse_all
+from testgen.model.parameters import DATA, parse_all
 from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.quant.arrays import Array
 from testgen.runtimes import Runtime, name_of, runtime_named
 from testgen.suite import Suite
 from testgen.suite.write import write
+from testgen.user_path import given_path
 
 
 def generate(

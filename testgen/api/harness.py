@@ -4,9 +4,9 @@ from os import PathLike
 from pathlib import Path
 
 from testgen.errors import InputError
-from testgen.model.parameters import given_path
 from testgen.render import MARKER
 from testgen.resources import HARNESS
+from testgen.user_path import given_path
 
 _RECEIPT = "testgen-files.txt"
 

@@ -12,7 +12,6 @@ from testgen.api.hunted_suspects import add_bugs_suspects
 from testgen.api.run import Say
 from testgen.errors import InputError
 from testgen.model.case import Case
-from testgen.model.parameters import given_path
 from testgen.model.whole_model import is_whole
 from testgen.ops import spec_named
 from testgen.run.images import CrossPlatform
@@ -25,6 +24,7 @@ from testgen.search.guided_hunt import BLIND_CASES, search_with_guide
 from testgen.search.search import Failure, Tally, search
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
+from testgen.user_path import given_path
 
 USUAL_SECONDS = 60
 _LONGEST_HISTORY = 4096

@@ -19,7 +19,6 @@ from testgen.api.run import Say
 from testgen.cases.requests import SUITE_OPTIONS
 from testgen.errors import InputError
 from testgen.model.case import Case
-from testgen.model.parameters import given_path
 from testgen.model.whole_model import WholeModel
 from testgen.ops import spec_named
 from testgen.render.environment import render
@@ -33,6 +32,7 @@ from testgen.search.graph_shrinking import shrunk
 from testgen.search.graphs import Graph, GraphDrawing, drawable_operators
 from testgen.search.search import Failure, Tally, search
 from testgen.search.stream import Stream
+from testgen.user_path import given_path
 from testgen.words import counted
 
 _DTYPES = ("int8", "int8", "int8", "int16", "float32")

@@ -17,7 +17,6 @@ from testgen.api.report_files import PAGE, write_report
 from testgen.api.run import Say, platform_for, take
 from testgen.errors import InputError, ToolError
 from testgen.model.case import Case
-from testgen.model.parameters import given_path
 from testgen.run.boards import Connection
 from testgen.run.boards.board import Board
 from testgen.run.host import Host
@@ -37,6 +36,7 @@ from testgen.search.write_up import write_up
 from testgen.suite import MANIFEST, Suite
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite
+from testgen.user_path import given_path
 from testgen.words import counted
 
 # Shrinking a hang waits this long at every step.

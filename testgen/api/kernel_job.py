@@ -12,7 +12,6 @@ from testgen.api.report_files import JSON, write_report
 from testgen.api.run import Say, platform_for
 from testgen.errors import InputError
 from testgen.model.case import Case
-from testgen.model.parameters import given_path
 from testgen.model.whole_model import is_whole
 from testgen.run.platform import Platform
 from testgen.run.rerun import Place
@@ -24,6 +23,7 @@ from testgen.search.runner import write_runner
 from testgen.search.traced import Workshop, c_sources
 from testgen.suite import Suite
 from testgen.suite.read import read_suite
+from testgen.user_path import given_path
 
 
 def quiet_platform(runner: Suite, place: Place, settings: Settings) -> Platform:

@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 from testgen.api.kernel_job import KernelJob
 from testgen.api.run import Say
 from testgen.errors import InputError, ToolError
-from testgen.model.parameters import given_path
 from testgen.run.results import Status
 from testgen.run.settings import PathName
 from testgen.search.mutants import Source
 from testgen.search.mutation import Fate, Mutation, Verdict, Witness, mutation_of
 from testgen.search.schemata import Mutant, Schemata
 from testgen.search.stream import Stream
+from testgen.user_path import given_path
 from testgen.words import counted
 
 _USUAL_TIMEOUT = 3

@@ -16,11 +16,11 @@ from testgen.cases.requests import Requested
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import MAX_NAME_LENGTH, LimitError, check_suite_size
 from testgen.model.case import Case, Skipped
-from testgen.model.parameters import given_path
 from testgen.runtimes import is_runtime_file, runtime_named
 from testgen.sources.plan import Job, Plan, read_plan
 from testgen.suite import Suite
 from testgen.suite.folder import out_of_date
+from testgen.user_path import given_path
 from testgen.workers import in_parallel
 
 _OF_THE_FOLDER = ("seed", "rounding", "emit_tflite", "standalone", "allow_aborts", "framework")

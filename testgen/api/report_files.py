@@ -13,12 +13,12 @@ from testgen.analysis.operator_table import operator_table
 from testgen.analysis.page import page_html
 from testgen.analysis.results_json import SIGN, results_json, results_of
 from testgen.errors import InputError, TestgenError
-from testgen.model.parameters import given_path
 from testgen.render.environment import render
 from testgen.run.coverage.counts import Counts
 from testgen.run.results import CaseResult, RunResult, Status
 from testgen.run.settings import PathName
 from testgen.run.signals import Terminated
+from testgen.user_path import given_path
 
 JUNIT = ("a JUnit report", b"<testsuite")
 PAGE = ("a page of testgen's", b'name="generator" content="testgen"')

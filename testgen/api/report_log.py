@@ -12,7 +12,7 @@ from typing import Any
 from testgen.api.report_files import ReportFiles
 from testgen.api.reports import Reports, baseline_options, part_of
 from testgen.errors import InputError
-from testgen.model.parameters import COUNT, NUMBER, Parameter, given_path
+from testgen.model.parameters import COUNT, NUMBER, Parameter
 from testgen.run.device_log import DeviceLog
 from testgen.run.results import RunResult
 from testgen.run.selection import chosen_names, skipped_results
@@ -20,6 +20,7 @@ from testgen.run.settings import PathName
 from testgen.suite.folder import opened
 from testgen.suite.read import read_suite, stamp_of
 from testgen.textfile import read_text
+from testgen.user_path import given_path
 
 _TARGET = "device"
 _MOST_LOG_BYTES = 256 << 20

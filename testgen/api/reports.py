@@ -15,10 +15,10 @@ from testgen.analysis.page import page_html
 from testgen.analysis.results_json import results_of
 from testgen.api.report_files import Part, ReportFiles, write_report
 from testgen.errors import InputError
-from testgen.model.parameters import given_path
 from testgen.run.results import RunResult, Status
 from testgen.run.settings import PathName
 from testgen.suite import Suite
+from testgen.user_path import given_path
 
 _BASELINE = ("a baseline", baselines.KEY.encode())
 

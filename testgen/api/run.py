@@ -15,7 +15,6 @@ from testgen.api.report_files import ReportFiles
 from testgen.api.reports import Reports, baseline_options, part_of
 from testgen.errors import InputError, TestgenError, ToolError
 from testgen.model.case import Case
-from testgen.model.parameters import given_path
 from testgen.run.agnostic_lanes import try_with_lanes_kept
 from testgen.run.alone import mark_those_that_pass_alone
 from testgen.run.boards import Connection
@@ -34,6 +33,7 @@ from testgen.runtimes import runtime_named
 from testgen.suite import Suite
 from testgen.targets.load import load_target
 from testgen.targets.riscv import has_vectors
+from testgen.user_path import given_path
 from testgen.words import counted
 
 Say = Callable[[str], None]

@@ -4,9 +4,9 @@ from os import PathLike
 
 from testgen.analysis.score import Score, score, smallest_subset
 from testgen.errors import InputError
-from testgen.model.parameters import given_path
 from testgen.suite.read import read_suite
 from testgen.suite.write import write
+from testgen.user_path import given_path
 
 
 def score_suite(

@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 
 from testgen.cli.headings import operator_summary
-from testgen.cli.options import PATH
 from testgen.cli.output import say
+from testgen.cli.values import PATH
 from testgen.extras import install_advice
-from testgen.model.parameters import given_path
 from testgen.ops import OPERATORS, index
 from testgen.resources import HARNESS
 from testgen.run.settings import NOT_ON_WINDOWS
 from testgen.run.tools import TOOLS
+from testgen.user_path import given_path
 
 _EXTRAS = (
     ("tensorflow", "tensorflow", "verify --oracle tensorflow"),

@@ -7,8 +7,8 @@ import click
 
 from testgen.api.adapter import write_adapter, write_runtime_file
 from testgen.cli.completion import completing
-from testgen.cli.options import PATH
 from testgen.cli.output import say
+from testgen.cli.values import PATH
 from testgen.errors import InputError
 from testgen.ops import OPERATORS
 from testgen.runtimes import is_runtime_file

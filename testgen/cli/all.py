@@ -16,8 +16,9 @@ from testgen.cli.generate import (
     suite_options,
 )
 from testgen.cli.headings import HeadedCommand
-from testgen.cli.options import given, option, run_options, taken_for_run
+from testgen.cli.options import option, run_options, taken_for_run
 from testgen.cli.output import say, say_by_reason
+from testgen.cli.values import given
 from testgen.model.case import Skipped
 from testgen.runtimes import name_of
 from testgen.words import counted

@@ -7,8 +7,8 @@ import click
 
 from testgen.analysis.compare import Comparison
 from testgen.api.compare import compare_conventions
-from testgen.cli.options import PATH, given
 from testgen.cli.output import say
+from testgen.cli.values import PATH, given
 from testgen.quant.arrays import Array
 
 

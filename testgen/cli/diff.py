@@ -9,8 +9,6 @@ import click
 from testgen.api.diff import diff_model
 from testgen.cli.headings import HeadedCommand
 from testgen.cli.options import (
-    PATH,
-    given,
     model_input_options,
     option,
     rounding_option,
@@ -19,6 +17,7 @@ from testgen.cli.options import (
 )
 from testgen.cli.output import warnings_said
 from testgen.cli.report import report
+from testgen.cli.values import PATH, given
 from testgen.sources.provenance import ModelWarning
 
 _OPTIONS = [

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from testgen.cli.headings import HeadedCommand
-from testgen.cli.options import PATH, connection_options, given, option, run_options
+from testgen.cli.options import connection_options, option, run_options
 from testgen.cli.run import reported_flash
+from testgen.cli.values import PATH, given
 
 _BOARD = option(
     "--board",

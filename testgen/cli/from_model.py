@@ -8,8 +8,9 @@ import click
 from testgen.api.from_model import from_model
 from testgen.cli.generate import suite_options, write_and_run
 from testgen.cli.headings import HeadedCommand
-from testgen.cli.options import PATH, model_input_options, run_options
+from testgen.cli.options import model_input_options, run_options
 from testgen.cli.output import warnings_said
+from testgen.cli.values import PATH
 from testgen.sources.provenance import ModelWarning
 
 _OPTIONS = suite_options("The suite's folder.  [default: generated/<model>-<runtime>]")

@@ -13,9 +13,7 @@ from testgen.cases.requests import SUITE_OPTIONS
 from testgen.cli.completion import completing
 from testgen.cli.headings import HeadedCommand, Option, under
 from testgen.cli.options import (
-    PATH,
     declared_option,
-    given,
     option,
     rounding_option,
     run_options,
@@ -23,6 +21,7 @@ from testgen.cli.options import (
     taken_for_run,
 )
 from testgen.cli.output import say, say_by_reason
+from testgen.cli.values import PATH, given
 from testgen.errors import InputError
 from testgen.model.parameters import DATA
 from testgen.ops import spec_named

@@ -10,9 +10,10 @@ import click
 
 from testgen.api.grow import GrowResult, Reason, grow_suite
 from testgen.cli.kernel_job import kernel_options, short_path
-from testgen.cli.options import PATH, given, option
+from testgen.cli.options import option
 from testgen.cli.output import say
 from testgen.cli.progress import status_line
+from testgen.cli.values import PATH, given
 
 _WHY = {
     Reason.FAILS: "fails",

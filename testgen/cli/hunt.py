@@ -15,10 +15,8 @@ from testgen.api.hunt_result import HuntResult
 from testgen.api.report_files import ReportFiles
 from testgen.cli.headings import HeadedCommand, OperatorGroup, Option, under
 from testgen.cli.options import (
-    PATH,
     connection_options,
     declared_option,
-    given,
     option,
     rounding_option,
     run_options,
@@ -26,6 +24,7 @@ from testgen.cli.options import (
 )
 from testgen.cli.output import say
 from testgen.cli.progress import status_line
+from testgen.cli.values import PATH, given
 from testgen.errors import TestgenError
 from testgen.ops import spec_named
 from testgen.run.results import Status

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from testgen.cli.options import PATH, option, run_options
+from testgen.cli.options import option, run_options
+from testgen.cli.values import PATH
 
 _FROM_RUN = {
     *("alignment", "compiler", "vector_length"),

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from testgen.analysis.known_failures import KnownFailures
-from testgen.cli.options import PATH
 from testgen.cli.output import say
+from testgen.cli.values import PATH
 from testgen.suite.read import read_suite
 
 

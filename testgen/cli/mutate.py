@@ -8,9 +8,10 @@ import click
 
 from testgen.api.mutate import mutate_kernel
 from testgen.cli.kernel_job import kernel_options
-from testgen.cli.options import PATH, given, option
+from testgen.cli.options import option
 from testgen.cli.output import say, some
 from testgen.cli.progress import status_line
+from testgen.cli.values import PATH, given
 from testgen.search.mutation import Fate
 
 _OPTIONS = [

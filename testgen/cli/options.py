@@ -1,25 +1,16 @@
 """The options that say how to build and run, which several commands share."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import click
 
 from testgen.cli.completion import completing
 from testgen.cli.headings import Option, under
+from testgen.cli.values import PATH, given
 from testgen.errors import InputError
-from testgen.model.parameters import FLAG, Parameter, given_path
+from testgen.model.parameters import FLAG, Parameter
 from testgen.runtimes import RUNTIMES
-
-
-class _Path(click.Path):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if param is not None:
-            given_path(
-                param.opts[0] if param.opts[0][0] == "-" else param.human_readable_name, value
-            )
-        return super().convert(value, param, ctx)
 
 
 class _Percentage(click.types.FloatParamType):
@@ -28,10 +19,6 @@ class _Percentage(click.types.FloatParamType):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number: Any = str(value).removesuffix("%")
         return super().convert(number, param, ctx)
-
-
-# Whoever opens a path says what is wrong with it, and what to do.
-PATH = _Path(path_type=Path, readable=False)
 
 
 def option(*declarations: str, **attributes: Any) -> Option:
@@ -312,12 +299,3 @@ def taken_for_run(values: dict[str, Any], run: bool) -> dict[str, Any]:
     if needing and not run:
         raise InputError(f"{needing[0]} is for running the suite. Add --run, or drop it.")
     return taken
-
-
-def given(values: dict[str, Any]) -> dict[str, Any]:
-    """Without the options that were left out, so that the defaults are the API's."""
-    return {
-        name: value
-        for name, value in values.items()
-        if value is not None and value is not False and value != ()
-    }

@@ -10,8 +10,9 @@ import click
 from testgen.api.plan import Planned, planned_jobs, planned_suites
 from testgen.cli.generate import check_can_run, reports_of_failure
 from testgen.cli.headings import HeadedCommand
-from testgen.cli.options import PATH, given, run_options, taken_for_run
+from testgen.cli.options import run_options, taken_for_run
 from testgen.cli.output import say, say_by_reason, some, warnings_said
+from testgen.cli.values import PATH, given
 from testgen.errors import InputError
 from testgen.sources.plan import read_plan
 from testgen.sources.provenance import ModelWarning

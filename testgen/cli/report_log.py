@@ -8,8 +8,9 @@ import click
 
 from testgen.api.report_log import report_log
 from testgen.cli.headings import HeadedCommand
-from testgen.cli.options import PATH, given, option, run_options
+from testgen.cli.options import option, run_options
 from testgen.cli.report import report
+from testgen.cli.values import PATH, given
 
 _AS_IN_RUN = (
     *("only", "exclude", "junit", "html", "json", "verbose"),

@@ -13,9 +13,10 @@ from testgen.analysis.operator_table import counts_by_operator, operator_table, 
 from testgen.api.chosen import Suites
 from testgen.api.run import flash_suite, run_on_targets
 from testgen.cli.headings import HeadedCommand
-from testgen.cli.options import PATH, given, run_options
+from testgen.cli.options import run_options
 from testgen.cli.output import say
 from testgen.cli.report import report
+from testgen.cli.values import PATH, given
 from testgen.errors import TestgenError
 from testgen.run.coverage.counts import Counts
 from testgen.run.session import Progress

@@ -8,8 +8,8 @@ import click
 from testgen.analysis.score import Entry
 from testgen.api.score import score_suite
 from testgen.cases.formats import DTYPES
-from testgen.cli.options import PATH
 from testgen.cli.output import say
+from testgen.cli.values import PATH
 from testgen.model.fault_class import FaultClass
 from testgen.words import counted
 

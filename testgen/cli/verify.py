@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from testgen.api.verify import verify_suite
-from testgen.cli.options import PATH
 from testgen.cli.output import say, some
+from testgen.cli.values import PATH
 from testgen.oracles import ORACLES
 from testgen.words import counted
 

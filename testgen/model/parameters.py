@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import Field, field
 from numbers import Integral, Real
-from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -116,13 +115,6 @@ def parse_all(declared: Sequence[Parameter], given: Mapping[str, Any]) -> dict[s
         if name not in names:
             raise InputError(f"Unknown option '{name}'. The options are {', '.join(names)}.")
     return {parameter.name: parameter.parse(given.get(parameter.name)) for parameter in declared}
-
-
-def given_path(what: str, path: str | PathLike[str]) -> Path:
-    """An empty path, as an unset shell variable gives, would stand for the current folder."""
-    if path == "":
-        raise InputError(f"{what} is empty. Give a path, or . for the current folder.")
-    return Path(path)
 
 
 def _data(value: Any) -> Any:

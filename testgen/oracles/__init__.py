@@ -11,8 +11,8 @@ import numpy as np
 
 from testgen.errors import InputError, ToolError, UnsupportedError
 from testgen.extras import install_advice
-from testgen.model.builtin import Answer
 from testgen.model.case import Case, Skipped
+from testgen.model.frameworks import Answer
 from testgen.model.whole_model import is_whole
 from testgen.quant.arrays import Array
 from testgen.quant.rounding import Rounding

@@ -5,8 +5,8 @@ import warnings
 
 import numpy as np
 
-from testgen.model.builtin import Answer
 from testgen.model.case import Case
+from testgen.model.frameworks import Answer
 from testgen.oracles.interpreter import interpreted
 from testgen.quant.arrays import Array, is_denormal
 from testgen.render.tflite import one_operator_model

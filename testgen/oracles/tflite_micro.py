@@ -4,8 +4,8 @@ import numpy as np
 from tflite_micro.python.tflite_micro import runtime
 
 from testgen.errors import UnsupportedError
-from testgen.model.builtin import Answer
 from testgen.model.case import Case
+from testgen.model.frameworks import Answer
 from testgen.model.whole_model import is_whole
 from testgen.oracles.interpreter import interpreted
 from testgen.quant.arrays import Array

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from testgen.errors import InputError, ToolError
 from testgen.limits import ALIGNMENTS, MOST_READ_SLACK, SOURCE_SUFFIXES
-from testgen.model.parameters import given_path
 from testgen.targets import COMPILER_NAMES
+from testgen.user_path import given_path
 
 if TYPE_CHECKING:
     from testgen.runtimes._description import Library

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from testgen.errors import UnsupportedError
-from testgen.model.builtin import check_symmetric
 from testgen.model.case import Case
+from testgen.model.frameworks import check_symmetric
 from testgen.model.window import Window, window_of
 from testgen.quant.rounding import Rounding
 from testgen.runtimes._described import BuiltInRuntime

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
 
 from testgen.errors import UnsupportedError
 from testgen.model.activation import check_fused_clamp
-from testgen.model.builtin import check_scales_give_params
 from testgen.model.case import Case
+from testgen.model.frameworks import check_scales_give_params
 from testgen.model.tensor import Tensor
 from testgen.model.window_settings import named_padding
 from testgen.runtimes import check_dimensions

@@ -1,8 +1,8 @@
 """uTensor's TflmSymQuantOps."""
 
 from testgen.errors import UnsupportedError
-from testgen.model.builtin import check_symmetric
 from testgen.model.case import Case
+from testgen.model.frameworks import check_symmetric
 from testgen.runtimes.utensor import Utensor, braces, check_what_both_lack
 
 _ACTIVATIONS = {"none": "None", "relu": "Relu", "relu_n1_to_1": "Relu1", "relu6": "Relu6"}

@@ -26,7 +26,6 @@ from testgen.limits import (
 )
 from testgen.model.case import Case, Skipped
 from testgen.model.operator import Operator
-from testgen.model.parameters import given_path
 from testgen.model.ports import check_filled, each_named
 from testgen.model.tensor import Tensor
 from testgen.model.whole_model import WholeModel
@@ -46,6 +45,7 @@ from testgen.suite.manifest import (
 )
 from testgen.suite.stored_tensors import UnreadTensor, checked_tensor
 from testgen.suite.vectors import Vectors
+from testgen.user_path import given_path
 from testgen.workers import shared_out
 
 _REMEDY = "Generate the suite again."

@@ -15,9 +15,10 @@ from testgen.errors import InputError, UnsupportedError
 from testgen.faults import loops, outputs
 from testgen.faults.fault import dtypes, quantized
 from testgen.faults.kernel import FaultyKernel
-from testgen.model.builtin import Builtin, has_another_algorithm
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import has_another_algorithm
 from testgen.model.operator import Operator
 from testgen.model.parameters import SHAPE
 from testgen.model.ports import Shape

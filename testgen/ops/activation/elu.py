@@ -13,9 +13,10 @@ from testgen.cases.recipe import ZERO_POINTS, Recipe
 from testgen.faults import loops, outputs
 from testgen.faults.fault import dtypes, quantized
 from testgen.faults.kernel import FaultyKernel
-from testgen.model.builtin import Builtin, by_its_function
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import by_its_function
 from testgen.model.operator import Operator
 from testgen.model.tensor import Tensor
 from testgen.ops.spec import OperatorSpec

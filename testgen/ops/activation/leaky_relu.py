@@ -10,8 +10,9 @@ from testgen.cases.covering import LENGTHS
 from testgen.cases.families import add_length_families
 from testgen.cases.recipe import ZERO_POINTS, Recipe
 from testgen.faults import loops, outputs, rounding
-from testgen.model.builtin import Builtin, in_either_precision
+from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import in_either_precision
 from testgen.model.operator import Operator
 from testgen.model.parameters import NUMBER
 from testgen.model.settings import setting

@@ -9,9 +9,10 @@ from testgen.cases.base_recipe import Level
 from testgen.errors import InputError, UnsupportedError
 from testgen.faults.fault import Output, dtypes, in_tail, quantized, wrapped
 from testgen.faults.kernel import FaultyKernel
-from testgen.model.builtin import Builtin, has_another_algorithm
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import has_another_algorithm
 from testgen.model.operator import Operator
 from testgen.model.output_scale import Fixed
 from testgen.model.parameters import FLAG, NUMBER

@@ -11,8 +11,9 @@ from testgen.errors import InputError
 from testgen.limits import shape_text
 from testgen.model.activation import BOUNDS, explicit_clamp, fused_activation
 from testgen.model.assembly import told_params
-from testgen.model.builtin import Answer, Builtin, TensorFlow
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
+from testgen.model.frameworks import Answer, TensorFlow
 from testgen.model.parameters import COUNT, IMAGE, PAIR
 from testgen.model.ports import Shape, Shapes
 from testgen.model.settings import Setting, setting

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from testgen.errors import UnsupportedError
-from testgen.model.builtin import Answer, TensorFlow, check_symmetric
 from testgen.model.calibration import bias_quantization
 from testgen.model.case import Case
+from testgen.model.frameworks import Answer, TensorFlow, check_symmetric
 from testgen.model.tensor import Tensor
 
 _INT32 = 2  # In the schema's TensorType.

@@ -15,9 +15,10 @@ from testgen.faults.catalogue import Traits
 from testgen.faults.fault import Tag
 from testgen.limits import shape_text
 from testgen.model.activation import explicit_clamp, fused_activation
-from testgen.model.builtin import Answer, Builtin, TensorFlow
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, TensorFlow
 from testgen.model.model_layer import ModelLayer
 from testgen.model.operator import Operator
 from testgen.model.parameters import COUNT, FLAG, SHAPE, Kind

@@ -18,9 +18,10 @@ from testgen.faults.fault import has_zero_points, wrapped
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import check_size, shape_text
 from testgen.model.activation import explicit_clamp, fused_activation
-from testgen.model.builtin import Answer, Builtin, TensorFlow
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, TensorFlow
 from testgen.model.operator import Operator
 from testgen.model.parameters import COUNT, IMAGE, PAIR
 from testgen.model.ports import Shape, Shapes

@@ -10,9 +10,10 @@ from testgen.cases.base_recipe import CaseRequest
 from testgen.errors import InputError
 from testgen.faults.fault import Faults, both, dtypes
 from testgen.faults.kernel import FaultyKernel
-from testgen.model.builtin import Builtin, like_micro
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import like_micro
 from testgen.model.ports import ANY_AXIS, Port, PortKind, Shape
 from testgen.model.tensor import Tensor
 from testgen.ops.convert import _conversion as conversion

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from testgen.errors import InputError, UnsupportedError
-from testgen.model.builtin import Builtin, like_micro
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
+from testgen.model.frameworks import like_micro
 from testgen.model.model_layer import ModelLayer
 from testgen.model.ports import ANY_AXIS, Port, PortKind, Shape
 from testgen.model.tensor import Tensor

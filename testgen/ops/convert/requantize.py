@@ -14,9 +14,10 @@ from testgen.errors import InputError, UnsupportedError
 from testgen.faults import loops, outputs, rounding
 from testgen.faults.fault import Output, dtypes, scaled
 from testgen.limits import check_size, shape_text
-from testgen.model.builtin import Answer, Builtin, TensorFlow, like_micro
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, TensorFlow, like_micro
 from testgen.model.operator import Operator
 from testgen.model.output_scale import GIVEN
 from testgen.model.parameters import FLAG, POSITIVE, SHAPE, Parameter, choice

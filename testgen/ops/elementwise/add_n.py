@@ -17,9 +17,10 @@ from testgen.faults import loops, outputs, rounding
 from testgen.faults.fault import scaled
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import shape_text
-from testgen.model.builtin import Answer, Builtin, MicroDefect, TensorFlow, lacks
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, MicroDefect, TensorFlow, lacks
 from testgen.model.operator import Operator
 from testgen.model.parameters import COUNT
 from testgen.model.ports import OUTPUT, Port, Shape, Shapes

@@ -16,9 +16,10 @@ from testgen.faults import loops, outputs
 from testgen.faults.fault import dtypes, scaled
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.activation import ACTIVATIONS, explicit_clamp, fused_activation
-from testgen.model.builtin import Answer, Builtin, MicroDefect, TensorFlow, in_either_precision
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, MicroDefect, TensorFlow, in_either_precision
 from testgen.model.operator import Operator
 from testgen.model.output_scale import Calibrated
 from testgen.model.parameters import FLAG

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from testgen.cases.covering import LENGTHS
-from testgen.model.builtin import MicroDefect, has_another_algorithm
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import MicroDefect, has_another_algorithm
 from testgen.ops.elementwise import _broadcasting as broadcasting
 from testgen.ops.elementwise._comparing import (
     Comparison,

@@ -9,9 +9,10 @@ import numpy as np
 from testgen.cases.draw import Draw
 from testgen.errors import UnsupportedError
 from testgen.faults import outputs, rounding
-from testgen.model.builtin import Answer, Builtin, TensorFlow
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, TensorFlow
 from testgen.model.output_scale import Calibrated
 from testgen.model.tensor import Tensor, Tensors
 from testgen.ops.elementwise._broadcasting import Arithmetic, BinaryRecipe, arithmetic_spec

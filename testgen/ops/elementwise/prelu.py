@@ -18,9 +18,10 @@ from testgen.faults import loops, outputs, rounding
 from testgen.faults.fault import dtypes, has_zero_points, scaled, wrapped
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import shape_text
-from testgen.model.builtin import Answer, Builtin, TensorFlow
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, TensorFlow
 from testgen.model.operator import Operator
 from testgen.model.parameters import POSITIVE, SHAPE_OR_SCALAR
 from testgen.model.ports import INPUT, OUTPUT, Port, PortKind, Shape

@@ -15,9 +15,10 @@ from testgen.faults import loops, outputs, rounding
 from testgen.faults.fault import dtypes, scaled, wrapped
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.assembly import evaluated
-from testgen.model.builtin import Answer, Builtin, TensorFlow, lacks
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, TensorFlow, lacks
 from testgen.model.operator import Operator
 from testgen.model.output_scale import Calibrated
 from testgen.model.tensor import Tensor, Tensors

@@ -12,9 +12,10 @@ from testgen.cases.recipe import Recipe
 from testgen.errors import InputError, UnsupportedError
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import shape_text
-from testgen.model.builtin import Builtin, check_symmetric
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import check_symmetric
 from testgen.model.ports import INPUT, OUTPUT, Shape
 from testgen.ops.indexing import _lookup as lookup
 from testgen.ops.indexing._lookup import Indexed

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from testgen.errors import UnsupportedError
-from testgen.model.builtin import Answer, TensorFlow, check_symmetric
 from testgen.model.case import Case
+from testgen.model.frameworks import Answer, TensorFlow, check_symmetric
 from testgen.quant.arrays import Array
 
 Check = Callable[[Case], None]

@@ -12,9 +12,10 @@ from testgen.cases.covering import LENGTHS, Sizes
 from testgen.errors import InputError
 from testgen.faults.kernel import FaultyKernel
 from testgen.limits import MAX_RANK, shape_text
-from testgen.model.builtin import Answer, Builtin, TensorFlow, by_its_function
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, TensorFlow, by_its_function
 from testgen.model.parameters import SHAPE
 from testgen.model.ports import INPUT, OUTPUT, Shape
 from testgen.model.tensor import Tensors

@@ -12,9 +12,10 @@ from testgen.cases.covering import LENGTHS, Sizes
 from testgen.cases.recipe import Recipe
 from testgen.errors import InputError, UnsupportedError
 from testgen.faults.kernel import FaultyKernel
-from testgen.model.builtin import Builtin, check_symmetric
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import check_symmetric
 from testgen.model.ports import Shape
 from testgen.ops.movement._axis import in_model, model_axes_setting, rising
 from testgen.ops.movement._copies import EVERY_DTYPE, add_few_lengths

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
 from testgen.faults.fault import has_zero_points
-from testgen.model.builtin import Builtin, MicroDefect
+from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import MicroDefect
 from testgen.model.ports import Shape
 from testgen.ops.movement._batch_blocks import (
     INTO_BATCH,

@@ -14,9 +14,10 @@ import numpy as np
 from testgen.errors import InputError, UnsupportedError
 from testgen.limits import LimitError
 from testgen.model import checks
-from testgen.model.builtin import ABSENT, Builtin, has_another_algorithm, schema
+from testgen.model.builtin import ABSENT, Builtin, schema
 from testgen.model.calibration import bias_quantization, quantization_for_range, quantized_bias
 from testgen.model.case import Case
+from testgen.model.frameworks import has_another_algorithm
 from testgen.model.model_layer import ModelLayer
 from testgen.model.operator import Operator
 from testgen.model.output_scale import OutputScale, ValueRange

@@ -12,16 +12,16 @@ from testgen.errors import UnsupportedError
 from testgen.faults.fault import wrapped
 from testgen.model import checks
 from testgen.model.activation import ACTIVATION, activation_alone
-from testgen.model.builtin import (
+from testgen.model.builtin import Builtin
+from testgen.model.calibration import bias_quantization, quantized_bias
+from testgen.model.case import Case
+from testgen.model.frameworks import (
     Answer,
-    Builtin,
     MicroDefect,
     TensorFlow,
     check_symmetric,
     in_either_precision,
 )
-from testgen.model.calibration import bias_quantization, quantized_bias
-from testgen.model.case import Case
 from testgen.model.operator import Operator
 from testgen.model.parameters import COUNT
 from testgen.model.ports import Port, PortKind, Shape, Shapes, shape_from

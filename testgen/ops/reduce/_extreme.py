@@ -9,9 +9,10 @@ import numpy as np
 from testgen.faults import loops
 from testgen.faults.fault import Output, dtypes
 from testgen.faults.kernel import FaultyKernel
-from testgen.model.builtin import Answer, Builtin, MicroDefect, TensorFlow
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, MicroDefect, TensorFlow
 from testgen.model.output_scale import AS_INPUT
 from testgen.ops.reduce import _reduction as reduction
 from testgen.ops.reduce._search import WINNERS, Planted, add_search, scores_of

@@ -14,9 +14,10 @@ from testgen.faults import loops, outputs
 from testgen.faults.fault import quantized, rounding, wrapped
 from testgen.faults.kernel import FaultyKernel
 from testgen.model.axis import axis_as_typed, axis_setting, from_zero
-from testgen.model.builtin import Builtin, MicroDefect, lacks
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import MicroDefect, lacks
 from testgen.model.operator import Operator
 from testgen.model.parameters import FLAG
 from testgen.model.ports import Shape

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from testgen.cases.recipe import ZERO_POINTS
 from testgen.faults.fault import quantized, wrapped
-from testgen.model.builtin import has_another_algorithm
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import has_another_algorithm
 from testgen.ops.reduce import _reduction as reduction
 from testgen.ops.reduce import _summing as summing
 from testgen.ops.spec import OperatorSpec

@@ -10,9 +10,9 @@ from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
 from testgen.faults.fault import Output, dtypes, quantized, rounding
 from testgen.faults.kernel import FaultyKernel
-from testgen.model.builtin import Answer, MicroDefect, TensorFlow
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import Answer, MicroDefect, TensorFlow
 from testgen.model.ports import Shapes
 from testgen.model.tensor import Tensor, Tensors
 from testgen.ops.resize._resize import MODES, Image, Resize, moving, resize_spec, resizer

@@ -9,9 +9,10 @@ from testgen.cases.covering import LENGTHS
 from testgen.cases.recipe import ZERO_POINTS, Recipe
 from testgen.faults import outputs, rounding
 from testgen.faults.fault import quantized, wrapped
-from testgen.model.builtin import Builtin, in_either_precision
+from testgen.model.builtin import Builtin
 from testgen.model.case import Case
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import in_either_precision
 from testgen.model.tensor import Tensor
 from testgen.ops.unary._function import Function, InDomain, function_spec
 from testgen.quant.arrays import Array

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from testgen.model.builtin import Builtin, by_its_function
+from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import by_its_function
 from testgen.ops.unary._function import Function, computing
 from testgen.ops.unary._whole import whole_number_spec
 

@@ -11,8 +11,9 @@ from testgen.cases.recipe import Recipe
 from testgen.errors import InputError
 from testgen.faults import outputs
 from testgen.faults.fault import Output, dtypes, quantized
-from testgen.model.builtin import Builtin, has_another_algorithm, in_either_precision
+from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import has_another_algorithm, in_either_precision
 from testgen.model.output_scale import Calibrated
 from testgen.model.tensor import Tensor, Tensors
 from testgen.ops.unary._function import (

@@ -9,8 +9,9 @@ from testgen.cases.families import add_length_families
 from testgen.cases.recipe import Recipe
 from testgen.faults import loops
 from testgen.faults.fault import dtypes
-from testgen.model.builtin import Builtin, lacks
+from testgen.model.builtin import Builtin
 from testgen.model.fault_class import FaultClass
+from testgen.model.frameworks import lacks
 from testgen.model.operator import Operator
 from testgen.model.output_scale import Calibrated
 from testgen.model.tensor import Tensor, Tensors
