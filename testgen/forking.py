@@ -9,8 +9,8 @@ import os
 import pickle
 import select
 import signal
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -23,29 +23,49 @@ _NUMBER_BYTES = 8
 is_worker = False
 
 
-class Outcome(NamedTuple):
+class _Outcome(NamedTuple):
     batch: int
     results: list[Any]
     """Up to any task that raised an error."""
     error: Exception | None
 
 
-def outcomes(batches: Sequence[Batch], workers: int) -> Generator[Outcome, None, None]:
-    """As they come. Each worker takes the number of its next batch from a pipe that all share."""
+def results(batches: Sequence[Batch], workers: int) -> Generator[Any, None, None]:
+    """Of every task, in order. A task's error is raised in its turn."""
     with ExitStack() as stack:
+        # Each worker takes the number of its next batch from this pipe.
         taking, giving = os.pipe()
         stack.callback(os.close, taking)
         stack.callback(os.close, giving)
-        replies, given = select.poll(), 0
-        for _ in range(workers):
-            replies.register(_start_worker(batches, taking, giving, stack), select.POLLIN)
-        for received in range(len(batches)):
-            # Only a few ahead, so that results cannot pile up.
-            while given < min(received + 2 * workers, len(batches)):
-                os.write(giving, given.to_bytes(_NUMBER_BYTES))
-                given += 1
-            reply = replies.poll()[0][0]
-            yield pickle.loads(_read(reply, int.from_bytes(_read(reply, _NUMBER_BYTES))))
+        replies: list[int] = []
+        with suppress(OSError):  # The system may allow fewer processes, or none.
+            while len(replies) < workers:
+                replies.append(_start_worker(batches, taking, giving, stack))
+        if not replies:
+            yield from (task() for batch in batches for task in batch)
+            return
+        outcomes, early = _as_they_come(len(batches), giving, replies), {}
+        for number in range(len(batches)):
+            while number not in early:
+                outcome = next(outcomes)
+                early[outcome.batch] = outcome
+            outcome = early.pop(number)
+            yield from outcome.results
+            if outcome.error is not None:
+                raise outcome.error
+
+
+def _as_they_come(count: int, giving: int, replies: list[int]) -> Iterator[_Outcome]:
+    waiting, given = select.poll(), 0
+    for reply in replies:
+        waiting.register(reply, select.POLLIN)
+    for received in range(count):
+        # Only a few ahead, so that results cannot pile up.
+        while given < min(received + 2 * len(replies), count):
+            os.write(giving, given.to_bytes(_NUMBER_BYTES))
+            given += 1
+        reply = waiting.poll()[0][0]
+        yield pickle.loads(_read(reply, int.from_bytes(_read(reply, _NUMBER_BYTES))))
 
 
 def _start_worker(batches: Sequence[Batch], taking: int, giving: int, stack: ExitStack) -> int:
@@ -74,8 +94,9 @@ def _start_worker(batches: Sequence[Batch], taking: int, giving: int, stack: Exi
 
 
 def _end_worker(pid: int) -> None:
-    os.kill(pid, signal.SIGKILL)
-    os.waitpid(pid, 0)
+    with suppress(ProcessLookupError, ChildProcessError):  # As where SIGCHLD is ignored.
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
 
 
 def _work(batches: Sequence[Batch], taking: int, writing: int) -> None:
@@ -83,13 +104,13 @@ def _work(batches: Sequence[Batch], taking: int, writing: int) -> None:
     is_worker = True
     with os.fdopen(writing, "wb") as reply:
         while request := os.read(taking, _NUMBER_BYTES):
-            number, results = int.from_bytes(request), []
+            number, done = int.from_bytes(request), []
             try:
                 for task in batches[number]:
-                    results.append(task())
-                message = _pickled(Outcome(number, results, None))
+                    done.append(task())
+                message = _pickled(_Outcome(number, done, None))
             except Exception as error:
-                message = _pickled(Outcome(number, results, _with_traceback(error)))
+                message = _pickled(_Outcome(number, done, _with_traceback(error)))
             reply.write(len(message).to_bytes(_NUMBER_BYTES))
             reply.write(message)
             reply.flush()
@@ -108,7 +129,7 @@ def _read_only(mapping: dict[Any, Any]) -> Any:
     return MappingProxyType(mapping)
 
 
-def _pickled(outcome: Outcome) -> memoryview:
+def _pickled(outcome: _Outcome) -> memoryview:
     # This protocol keeps an array read-only.
     pickler = pickle.Pickler(buffer := io.BytesIO(), protocol=5)
     of_cases: Any = {MappingProxyType: lambda mapping: (_read_only, (dict(mapping),))}

@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -69,15 +69,6 @@ def _in_order(
         from testgen import forking
 
         if not forking.is_worker:
-            with closing(forking.outcomes(batches, min(jobs, len(batches)))) as outcomes:
-                early: dict[int, forking.Outcome] = {}
-                for number in range(len(batches)):
-                    while number not in early:
-                        outcome = next(outcomes)
-                        early[outcome.batch] = outcome
-                    _, results, error = early.pop(number)
-                    yield from results
-                    if error is not None:
-                        raise error
+            yield from forking.results(batches, min(jobs, len(batches)))
             return
     yield from (task() for batch in batches for task in batch)

@@ -202,3 +202,8 @@ def test_bad_input_gets_one_line_and_writes_nothing(options, message):
     assert message in output
     assert output.count("\n") == 1
     assert not Path("generated").exists()
+
+
+def test_scales_for_each_channel_of_an_input_are_refused_with_the_choices():
+    refusal = cli("conv2d --input-quant per-channel-symmetric", status=2)
+    assert refusal.endswith("Use --input-quant per-tensor-asymmetric or per-tensor-symmetric.\n")

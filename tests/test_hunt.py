@@ -242,3 +242,11 @@ def test_shrink_takes_a_layer_sized_case_from_a_suite(builds):
     printed = cli(f"shrink s random_0 --out small {kernel}FILTER_TAIL_UNWRITTEN", status=1)
     assert "1x1x1x1 * 5x1x1x1" in printed
     assert read_suite("small").cases[0].output.shape == (1, 1, 1, 5)
+
+
+def test_a_float_case_that_passes_is_not_drawn_again_for_its_error(monkeypatch):
+    drawn, case = [], Drawing.case
+    monkeypatch.setattr(Drawing, "case", lambda self, n: drawn.append(n) or case(self, n))
+    result = hunt_operator("conv2d", "found", dtype="float32", cases=60, seed=0)
+    assert 0 < result.tally.largest_error < 1e-3
+    assert drawn == [0]  # As the runner's example. Workers draw the others.

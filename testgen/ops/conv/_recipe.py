@@ -12,14 +12,11 @@ from testgen.cases.float_data import float_operands, reals_to_quantize
 from testgen.cases.formats import Format
 from testgen.cases.solver import ATTEMPTS, Problem, Solver, Values
 from testgen.errors import InputError
-from testgen.limits import shape_text
 from testgen.model.activation import ACTIVATIONS
 from testgen.model.calibration import (
     CONVENTION,
     CONVENTION_HELP,
     QUANT,
-    codes_as_given,
-    quantize_as_usual,
 )
 from testgen.model.case import Case
 from testgen.model.checks import output_shapes
@@ -27,11 +24,12 @@ from testgen.model.operator import Operator
 from testgen.model.parameters import FLAG, Parameter, choice
 from testgen.model.ports import Shape
 from testgen.model.tensor import QuantizationType, Tensor
+from testgen.ops.conv._own_data import PER_TENSOR, check_quantization, in_usual_axes, quantized
 from testgen.quant.arrays import FLOAT32_MAX, Array, power_of_two_above
 
 # A thin shape may never reach both bounds, so later attempts need only escape the clamp.
 _BOUNDED_ATTEMPTS = 12
-_PER_TENSOR = "The quantization: per-tensor-asymmetric or per-tensor-symmetric."
+_PER_TENSOR_HELP = f"The quantization: {PER_TENSOR}."
 _DATA_HELP = {
     "input": "Your own input, with or without its batch dimension.",
     "filter": "Your own weights. Without --bias-data, the case has no bias.",
@@ -69,11 +67,11 @@ class WeightedRecipe(BaseRecipe):
     """Without them, floats are quantized as a converter would."""
     no_bias: bool = option(FLAG, False, "Leave the bias out.")
     convention: str | None = option(CONVENTION, None, CONVENTION_HELP)
-    input_quant: str | None = option(QUANT, None, _PER_TENSOR)
+    input_quant: str | None = option(QUANT, None, _PER_TENSOR_HELP)
     filter_quant: str | None = option(
         QUANT, None, "The quantization, such as per-channel-symmetric or per-tensor-asymmetric."
     )
-    output_quant: str | None = option(QUANT, None, _PER_TENSOR)
+    output_quant: str | None = option(QUANT, None, _PER_TENSOR_HELP)
 
     @abstractmethod
     def drawn_filter_shape(self) -> Shape: ...
@@ -129,9 +127,7 @@ class WeightedRecipe(BaseRecipe):
         formats: Sequence[Format],
     ) -> Self:
         options, configured = dict(options), operator.configured(options)
-        given = _in_usual_axes(
-            given, cls.layouts[0], options.pop("filter_layout", None), configured
-        )
+        given = in_usual_axes(given, cls.layouts[0], options.pop("filter_layout", None), configured)
         if "bias" in given and options.get("no_bias"):
             raise InputError("--bias-data and --no-bias contradict each other. Drop one.")
         if "filter" in given:
@@ -144,26 +140,8 @@ class WeightedRecipe(BaseRecipe):
         elif "bias" in given and "filters" in cls.notes:
             options.setdefault("filters", given["bias"].size)
         recipe = super().requested(operator, {**options, "values": None}, given, formats)
-        recipe.check_quantization(all(each.is_float for each in formats))
+        check_quantization(recipe, all(each.is_float for each in formats))
         return recipe
-
-    def check_quantization(self, all_float: bool) -> None:
-        if all_float and self.convention:
-            raise InputError("float32 would ignore --convention. Drop it, or use --dtype int8.")
-        for name in ("input", "filter", "output"):
-            if (asked := self.asked(name)) is None:
-                continue
-            if all_float and asked is not QuantizationType.NONE:
-                raise InputError(
-                    f"float32 would ignore --{name}-quant. Drop it, or use --dtype int8."
-                )
-            if not all_float and asked is QuantizationType.NONE:
-                raise InputError(f"An integer {name} needs a scale. For none, use --dtype float32.")
-            if asked.per_channel and name != "filter":
-                raise InputError(
-                    f"Integer kernels take one scale for the {name} and would ignore the others. "
-                    f"Use --{name}-quant {_PER_TENSOR}"
-                )
 
     def asked(self, name: str) -> QuantizationType | None:
         asked = getattr(self, f"{name}_quant")
@@ -226,7 +204,7 @@ class WeightedRecipe(BaseRecipe):
             return self._case(request, [Tensor(each.astype(np.float32)) for each in data.values()])
 
         x, weights = (
-            self._quantized(name, data[name], number_format) for name in ("input", "filter")
+            quantized(self, name, data[name], number_format) for name in ("input", "filter")
         )
         bias = Tensor(data["bias"] if weights.reals is None else data["bias"].astype(np.float32))
         if self.exact_product and weights.scale.size == 1 and "input" not in self.given:
@@ -234,45 +212,3 @@ class WeightedRecipe(BaseRecipe):
             x = x.with_quantization(scale=scale, value_range=None)
         more = {"bias_bits": number_format.bias_bits, "output": self.asked("output")}
         return self._case(request, (x, weights, bias), **more)
-
-    def _quantized(self, name: str, values: Array, number_format: Format) -> Tensor:
-        is_filter, asked = name == "filter", self.asked(name)
-        bits = number_format.weight_bits if is_filter else number_format.activation_bits
-        if codes := codes_as_given(values, bits, number_format.signed, per_channel=is_filter):
-            if asked:
-                raise InputError(f"--{name}-data is already {values.dtype}. Drop --{name}-quant.")
-            return codes
-        convention = self.convention or "tflite"
-        if convention == "tflite" and number_format.dtype == "int16":
-            convention = "tflite-16x8"
-        # Its per-channel form is rare in kernels for int4.
-        if asked is None and is_filter and self.exact_product and bits == 4:
-            asked = QuantizationType.PER_TENSOR_SYMMETRIC
-        return quantize_as_usual(values, bits, number_format.signed, convention, asked, is_filter)
-
-
-def _in_usual_axes(
-    given: Mapping[str, Array], own: str, layout: str | None, operator: Any
-) -> dict[str, Array]:
-    """The user's arrays, with the filter's output channels first."""
-    given = dict(given)
-    if layout and "filter" not in given:
-        raise InputError("--filter-layout describes --filter-data. Give that too, or drop it.")
-    layout, rank = layout or own, len(own)
-    images = "NHWC or HWC" if rank == 4 else "batch x depth"
-    for name, axes, ranks in (
-        ("input", images, (rank - 1, rank)),
-        ("filter", layout.upper(), (rank,)),
-    ):
-        if name in given and given[name].ndim not in ranks:
-            shape = shape_text(given[name].shape) or "a scalar"
-            raise InputError(f"--{name}-data is {shape}. Reshape it to {axes}.")
-    if "filter" in given:
-        weights = given["filter"]
-        if "m" in layout:  # Keras's depthwise order, whose last two axes make the outputs.
-            weights, layout = weights.reshape(1, *weights.shape[:2], -1), own
-        weights = weights.transpose([layout.index(axis) for axis in own])
-        given["filter"] = weights.swapaxes(0, operator.channel_axis)
-    if "bias" in given and given["bias"].size == max(given["bias"].shape, default=1):
-        given["bias"] = given["bias"].ravel()
-    return given
