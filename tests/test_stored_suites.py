@@ -107,3 +107,12 @@ def test_damaged_vectors_give_the_same_arrays_or_a_clear_error(random):
     for case in opened_or_refused() or []:
         for role, tensor in case.tensors.items():
             assert np.array_equal(tensor.data, whole[f"{case.name}/{role}"])
+
+
+def test_an_array_that_is_said_to_lie_before_the_archive_is_refused():
+    copy_for_reading(CONV2D)
+    archive = bytearray(Path("s/vectors.npz").read_bytes())
+    archive[archive.rindex(b"PK\5\6") + 18] = 0x0E  # In the offset of its list of members.
+    Path("s/vectors.npz").write_bytes(archive)
+    with pytest.raises(InputError, match="lies outside it"):
+        read_suite("s")

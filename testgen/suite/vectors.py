@@ -88,6 +88,8 @@ class Vectors:
             member = self._archive.getinfo(f"{key}.npy")
         except KeyError:
             raise InputError(f"{VECTORS} has no array {key!r}.") from None
+        if not 0 <= member.header_offset < self._archive.start_dir:
+            raise zipfile.BadZipFile(f"{key!r} lies outside it")
         if (values := self._as_written(member, np.dtype(dtype), shape)) is not None:
             return values
         with self._archive.open(member) as file:
