@@ -4,6 +4,9 @@ from typing import Any
 
 import numpy as np
 
+# Most arrays are small, and copying them takes less time than NumPy's comparison needs to start.
+_MOST_BYTES_TO_COPY = 8192
+
 
 def is_same(first: Any, second: Any) -> bool:
     """Of the same type, shape and bits, so that even 0 and -0 differ."""
@@ -12,4 +15,7 @@ def is_same(first: Any, second: Any) -> bool:
     first, second = np.asarray(first), np.asarray(second)
     if (first.dtype, first.shape) != (second.dtype, second.shape) or first.dtype.hasobject:
         return False
-    return bool(first.tobytes() == second.tobytes())
+    if first.nbytes <= _MOST_BYTES_TO_COPY:
+        return bool(first.tobytes() == second.tobytes())
+    bits = f"u{first.itemsize}"
+    return bool((first.view(bits) == second.view(bits)).all())
