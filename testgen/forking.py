@@ -20,7 +20,7 @@ Batch = Sequence[Callable[[], Any]]
 
 _NUMBER_BYTES = 8
 
-is_worker = False
+_is_worker = False
 
 
 class _Outcome(NamedTuple):
@@ -31,7 +31,7 @@ class _Outcome(NamedTuple):
 
 
 def results(batches: Sequence[Batch], workers: int) -> Generator[Any, None, None]:
-    """Of every task, in order. A task's error is raised in its turn."""
+    """Of every task, in order. A task's error is raised in its turn. A worker forks no others."""
     with ExitStack() as stack:
         # Each worker takes the number of its next batch from this pipe.
         taking, giving = os.pipe()
@@ -39,7 +39,7 @@ def results(batches: Sequence[Batch], workers: int) -> Generator[Any, None, None
         stack.callback(os.close, giving)
         replies: list[int] = []
         with suppress(OSError):  # The system may allow fewer processes, or none.
-            while len(replies) < workers:
+            while len(replies) < workers and not _is_worker:
                 replies.append(_start_worker(batches, taking, giving, stack))
         if not replies:
             yield from (task() for batch in batches for task in batch)
@@ -100,8 +100,8 @@ def _end_worker(pid: int) -> None:
 
 
 def _work(batches: Sequence[Batch], taking: int, writing: int) -> None:
-    global is_worker
-    is_worker = True
+    global _is_worker
+    _is_worker = True
     with os.fdopen(writing, "wb") as reply:
         while request := os.read(taking, _NUMBER_BYTES):
             number, done = int.from_bytes(request), []

@@ -68,7 +68,5 @@ def _in_order(
     if min(jobs, len(batches)) > 1 and sys.platform == "linux":
         from testgen import forking
 
-        if not forking.is_worker:
-            yield from forking.results(batches, min(jobs, len(batches)))
-            return
-    yield from (task() for batch in batches for task in batch)
+        return forking.results(batches, min(jobs, len(batches)))
+    return (task() for batch in batches for task in batch)

@@ -24,7 +24,6 @@ _WRECKING = ("crash", "hang", "stack-overflow", "stray-write", "undefined-behavi
 # A board takes a while to be sent a case.
 _SLOWEST_BYTES_A_SECOND = 2000
 _PROGRESS = ("@tg step ", "@tg layer ", "@tg arena ", "@tg error ")
-_PASSED = CaseResult("", Status.PASSED)
 
 
 class Parcel(NamedTuple):
@@ -134,7 +133,7 @@ class Stream:
         if record and record[0] == "end" and record[1].split()[:2] == [sent.name, "passed"]:
             records = filter(None, map(read_record, progress))
             errors = [float(words) for kind, words in records if kind == "error"]
-            return CaseResult("", Status.PASSED, largest_error=max(errors)) if errors else _PASSED
+            return CaseResult("", Status.PASSED, largest_error=max(errors, default=None))
         case = sent.parcel.case()
         transcript = Transcript({sent.name: case.renamed(sent.name)}, False, None, self._locate)
         for earlier in (opening, *progress):
