@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,7 @@ from junitparser import JUnitXml
 from probe_kernel import put, script, write_kernel
 
 import testgen
-from support import cli, tiny_case
+from support import cli, is_alive, tiny_case
 from testgen import InputError, run_suite, write_suite
 from testgen.run.selection import select
 
@@ -28,12 +27,6 @@ def eventually(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
-
-
-def is_alive(pid):
-    with suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    return False
 
 
 def errors_in(path):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from pins import case_bytes
 
-from support import MISBEHAVING, MISBEHAVIOURS, contents, manifest, shell, tiny_case
+from support import MISBEHAVING, MISBEHAVIOURS, contents, is_alive, manifest, shell, tiny_case
 from testgen import InputError, ToolError, generate, run_suite, workers, write_suite
 from testgen.api.generate import cases_for
 from testgen.ops import OPERATORS
@@ -39,11 +39,6 @@ def slow_pid(number):
     return number, os.getpid()
 
 
-def is_running(pid):
-    status = Path(f"/proc/{pid}/stat")
-    return status.exists() and status.read_text().rpartition(")")[2].split()[0] != "Z"
-
-
 def in_a_new_process(line, jobs, status=0):
     environment = {**os.environ, "CMAKE_BUILD_PARALLEL_LEVEL": str(jobs)}
     return shell(sys.executable, "-m", "testgen", *line.split(), env=environment, status=status)
@@ -53,7 +48,7 @@ def test_slow_items_go_to_workers_and_come_back_in_order(as_if_one_thread):
     numbers, pids = zip(*shared_out(slow_pid, range(60)), strict=True)
     assert numbers == tuple(range(60))
     others = set(pids) - {os.getpid()}
-    assert len(others) > 1 and not any(map(is_running, others))
+    assert len(others) > 1 and not any(map(is_alive, others))
 
 
 def test_nothing_is_forked_beside_another_thread():
