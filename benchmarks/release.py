@@ -9,7 +9,6 @@ from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from measuring import TESTGEN, measure, median, row
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -22,6 +21,11 @@ FIRST_TWENTY = (
 )
 LAYER = "conv2d --input 1x14x14x32 --filters 64 --kernel 3x3 --padding valid"
 BROKEN = "--kernel-source ../broken.c"
+# In a process of its own, because a child inherits its parent's peak memory.
+WEIGHTS = """
+import numpy as np
+np.save("weights.npy", np.random.default_rng(0).standard_normal((64, 288), np.float32))
+"""
 
 
 class Job(NamedTuple):
@@ -80,7 +84,7 @@ def write_plan():
 
 def write_inputs():
     write_plan()
-    np.save("weights.npy", np.random.default_rng(0).standard_normal((64, 288), np.float32))
+    measure([sys.executable, "-c", WEIGHTS])
     kernels = (ROOT / "tests/data/broken_kernels.c").read_text()
     Path("broken.c").write_text(f"#define BUG FIRST_SHIFT_FOR_ALL\n{kernels}")
     if PERSON_DETECT.exists():
@@ -105,10 +109,10 @@ def seconds_of(job, programs):
     return [median(each).seconds for each in costs.values()]
 
 
-def against_the_release(jobs=JOBS):
+def against_the_release():
     write_inputs()
     programs = {"then": released_testgen(), "today": testgen_in(ROOT)}
-    for job in jobs:
+    for job in JOBS:
         then, today = seconds_of(job, programs)
         work = job.command + (f", of {job.before.split()[0]}" if job.before else "")
         work = work.replace(LAYER, "conv2d LAYER").replace(BROKEN, "BROKEN")

@@ -14,15 +14,14 @@ from pathlib import Path
 
 from library import LIBRARY_PARTS
 from measuring import TESTGEN, from_nothing, measure, median, misses, resident_mebibytes, row
-from release import PERSON_DETECT, against_the_release
+from release import LAYER, PERSON_DETECT, against_the_release
 
 import testgen
 
 HERE = Path(__file__).resolve().parent
 IMPORTS = [sys.executable, "-c", "import numpy, jinja2, click"]
 BASELINE = [sys.executable, HERE / "baseline.py"]
-SHAPE = "conv2d --input 1x14x14x32 --filters 64 --kernel 3x3 --padding valid"
-PAIRS = f"{SHAPE} --dtype float32,int8"
+PAIRS = f"{LAYER} --dtype float32,int8"
 HUNT = [*TESTGEN, "hunt", "conv2d", "--seed", "0"]
 # In a process of its own, because a child inherits its parent's peak memory.
 MOBILENET = """
@@ -65,7 +64,7 @@ def against_the_baseline():
     compare("Each further pair", *further, 40)
     whole = (
         measure([*BASELINE, "100", "int8", "--run"]),
-        from_nothing(f"{SHAPE} --count 100 --run", 3),
+        from_nothing(f"{LAYER} --count 100 --run", 3),
     )
     compare("Generate, compile and run 100 int8 cases", *(cost.seconds for cost in whole), 12)
 
@@ -114,7 +113,7 @@ def large_suites():
     row("  peak memory of any process, compilers included", many.mebibytes, "MiB", 500)
     row(
         "Generate 1,000 cases of the main job's shape",
-        from_nothing(f"{SHAPE} --count 1000").mebibytes,
+        from_nothing(f"{LAYER} --count 1000").mebibytes,
         "MiB",
         200,
     )
